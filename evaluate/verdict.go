@@ -1,0 +1,135 @@
+package evaluate
+
+// Outcome is what became of an attempt.
+type Outcome string
+
+// Unconfirmed is what the harness could not establish: neither a pass nor a fail.
+const (
+	Pass        Outcome = "pass"
+	Fail        Outcome = "fail"
+	Unconfirmed Outcome = "unconfirmed"
+)
+
+// Verdict is the judgement of one submission. Text in it may come from the candidate.
+type Verdict struct {
+	Outcome Outcome `json:"outcome"`
+	// Reason is empty for a pass. A fail has criteria, no_patch, ambiguous, does_not_apply,
+	// unsafe_path, truncated or too_large. An unconfirmed verdict has endpoint, token_limit,
+	// filtered, sandbox, referee or interrupted.
+	Reason string `json:"reason"`
+	// Detail gives the reason in plain words.
+	Detail   string      `json:"detail,omitempty"`
+	Score    int         `json:"score"`
+	MaxScore int         `json:"max_score"`
+	Criteria []Criterion `json:"criteria"`
+	Findings []Finding   `json:"findings"`
+	Pointers []Pointer   `json:"pointers,omitempty"`
+	// Caveats say what weakens this verdict, such as a limit that the host could not enforce.
+	Caveats []string `json:"caveats,omitempty"`
+	// Patch is nil when the answer held no usable patch.
+	Patch       *Patch       `json:"patch,omitempty"`
+	Exploration *Exploration `json:"exploration,omitempty"`
+	// Output is what the candidate's code and tests printed, cut to the limit on kept output.
+	Output      string `json:"output,omitempty"`
+	Seed        int64  `json:"seed"`
+	Sandbox     string `json:"sandbox,omitempty"`
+	Image       string `json:"image,omitempty"`
+	NodeVersion string `json:"node_version,omitempty"`
+	GradingMS   int64  `json:"grading_ms"`
+}
+
+// Criterion is the mark for one row of the rubric. It has Passed when it has full marks.
+type Criterion struct {
+	ID       string `json:"id"`
+	Passed   bool   `json:"passed"`
+	Score    int    `json:"score"`
+	Max      int    `json:"max"`
+	Required bool   `json:"required"`
+	// Estimate marks a score read from prose, which must be shown as an estimate.
+	Estimate bool   `json:"estimate,omitempty"`
+	Summary  string `json:"summary"`
+	// Scenario names the scenario that the timeline comes from.
+	Scenario string `json:"scenario,omitempty"`
+	Timeline []Step `json:"timeline"`
+}
+
+// Step is one line of a timeline.
+type Step struct {
+	// Life counts the program's processes from 1. It is 0 for a conclusion or a check of the source.
+	Life int `json:"life"`
+	// AtMS is virtual time since the scenario began.
+	AtMS int64 `json:"at_ms"`
+	// Lane is "program", "disk", or the name of the service that was called.
+	Lane   string `json:"lane"`
+	Action string `json:"action"`
+	Detail string `json:"detail,omitempty"`
+	// Killed marks the kill; Broke marks a step at which the invariant broke.
+	Killed bool `json:"killed,omitempty"`
+	Broke  bool `json:"broke,omitempty"`
+}
+
+// Finding is a named mistake that the program was seen to make.
+type Finding struct {
+	ID        string `json:"id"`
+	Criterion string `json:"criterion"`
+	Summary   string `json:"summary"`
+	// Harm is "lost" or "repeated" when the mistake loses or repeats work.
+	Harm string `json:"harm,omitempty"`
+}
+
+// Pointer is a line that a reviewer may want to read. It never costs a point.
+type Pointer struct {
+	Path  string `json:"path"`
+	Line  int    `json:"line"`
+	Topic string `json:"topic"`
+	Text  string `json:"text"`
+}
+
+// Patch is an answer as it was applied.
+type Patch struct {
+	// Digest is the same for answers that leave the same files and note: identical drafts.
+	Digest string `json:"digest"`
+	// Diff is a unified diff of the whole patch, ignored files included.
+	Diff string `json:"diff"`
+	// Note is the prose of the reply.
+	Note  string   `json:"note,omitempty"`
+	Files []string `json:"files"`
+	// Ignored lists changed files outside the editable paths. They never ran.
+	Ignored []string `json:"ignored,omitempty"`
+	// Forms names how the reply wrote its edits.
+	Forms []string `json:"forms,omitempty"`
+	// Repairs lists what had to be mended to apply the reply. A well-formed reply has none.
+	Repairs []string `json:"repairs,omitempty"`
+}
+
+// Exploration says how much of the crash space was searched.
+type Exploration struct {
+	Scenarios  int `json:"scenarios"`
+	KillPoints int `json:"kill_points"`
+	States     int `json:"states"`
+	Lives      int `json:"lives"`
+	// FreshProcesses counts the lives that had a process of their own.
+	FreshProcesses int `json:"fresh_processes"`
+	// Fallback says why every life needed a process of its own, if it did.
+	Fallback string `json:"fallback,omitempty"`
+	// Points has an entry for each distinct state that a kill or a signal left.
+	Points []Point `json:"points,omitempty"`
+	// Replays is the crash table: each of the packet's named points, killed for real.
+	Replays []Point `json:"replays,omitempty"`
+}
+
+// Point is one interruption of the program and what came of it.
+type Point struct {
+	Scenario string `json:"scenario"`
+	// Point is the packet's name for the point, or a description such as "after ack d-7".
+	Point string `json:"point"`
+	// Replay counts the replays of a named point from 1.
+	Replay int  `json:"replay,omitempty"`
+	Pass   bool `json:"pass"`
+	// Unreached marks a named point that this design never comes to. It costs nothing.
+	Unreached bool `json:"unreached,omitempty"`
+	// Broke lists the criteria that broke.
+	Broke []string `json:"broke,omitempty"`
+	// Counts holds the referee's measurements, such as deliveries and acks.
+	Counts map[string]int `json:"counts,omitempty"`
+}
