@@ -1,0 +1,98 @@
+package prompts
+
+import (
+	"context"
+	"time"
+
+	"killpoint/packets"
+)
+
+// Answerer is an *Endpoint, an *Agent or a Sample. All are safe for concurrent use.
+type Answerer interface {
+	// Answer makes one fresh attempt at the packet. An error is always a *Failure, and the Answer
+	// beside it holds whatever did arrive: worth storing, but not to be graded.
+	Answer(ctx context.Context, p *packets.Packet) (Answer, error)
+}
+
+// Answer is what came back from one attempt, with secrets taken out.
+type Answer struct {
+	// Reply is a model's text, inline reasoning included. An empty one is still an answer.
+	Reply string
+	// Changes is not nil when the answer is files rather than text.
+	Changes []packets.Change
+	// Reasoning is what the endpoint sent apart from the reply. It is never graded.
+	Reasoning string
+	// Transcript is what an agent printed.
+	Transcript string
+	// ServedModel is the model that the server named.
+	ServedModel string
+	// FinishReason is the endpoint's own word, or how an agent ended: "exit 0" or "deadline".
+	FinishReason string
+	Usage        Usage
+	// Latency is the time of the request that gave the answer, without retries or waits.
+	Latency time.Duration
+	// Requests counts the requests sent, retries included.
+	Requests int
+	// Warnings say what a reader of the verdict should know, such as a prompt that looks trimmed.
+	Warnings []string
+}
+
+// Usage counts tokens as the endpoint reported them. Nil is unknown, which is not zero.
+type Usage struct {
+	// Input includes Cached, and Output includes Reasoning.
+	Input     *int64 `json:"input,omitempty"`
+	Output    *int64 `json:"output,omitempty"`
+	Cached    *int64 `json:"cached,omitempty"`
+	Reasoning *int64 `json:"reasoning,omitempty"`
+}
+
+// The reasons of a Failure, which are those of an unconfirmed verdict.
+const (
+	ReasonEndpoint    = "endpoint"
+	ReasonTokenLimit  = "token_limit"
+	ReasonFiltered    = "filtered"
+	ReasonSandbox     = "sandbox"
+	ReasonInterrupted = "interrupted"
+)
+
+// Stop says why a candidate will not be asked again in this run.
+type Stop string
+
+// Once an Endpoint has stopped, each further attempt fails at once, with no request.
+const (
+	StopKey   Stop = "rejected_key"
+	StopModel Stop = "unknown_model"
+	// StopConfig is a wrong base URL, or a parameter that the server refuses.
+	StopConfig Stop = "configuration"
+	StopQuota  Stop = "quota"
+	// StopOutage means that the retry budget ran out.
+	StopOutage Stop = "outage"
+)
+
+// Misconfigured reports whether the user's settings are at fault, rather than the provider.
+func (s Stop) Misconfigured() bool {
+	return s == StopKey || s == StopModel || s == StopConfig
+}
+
+// Failure is an attempt that gave nothing to grade, through no established fault of the candidate.
+// Its text holds no secret, but may quote a server or an agent.
+type Failure struct {
+	// Reason is one of the Reason constants.
+	Reason string
+	Detail string
+	// Remedy is the next step, where there is one.
+	Remedy string
+	// Stop is empty when only this attempt is lost.
+	Stop Stop
+}
+
+func (f *Failure) Error() string {
+	if f.Remedy == "" {
+		return f.Detail
+	}
+	return f.Detail + "; " + f.Remedy
+}
+
+func interrupted() *Failure {
+	return &Failure{Reason: ReasonInterrupted, Detail: "interrupted before the answer was complete"}
+}
