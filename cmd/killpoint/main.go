@@ -1,0 +1,102 @@
+// Killpoint sends a frozen take-home prompt to a model, applies the patch that comes back in a
+// throwaway container, crashes the patched program at every point that matters, and records a scored
+// verdict. This package holds only flags, terminal output and exit codes.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/urfave/cli/v2"
+)
+
+// commands lists the commands in the order that help shows them.
+func commands() []*cli.Command {
+	return []*cli.Command{
+		// Ask and grade.
+
+		// Apply a reply.
+
+		// Report and compare.
+
+		// Review.
+
+		// View.
+
+		// Packets.
+
+		// Set up.
+		completionCommand(),
+	}
+}
+
+func main() {
+	ctx := interruptible()
+	err := execute(ctx, newApp(), os.Args[1:])
+	os.Exit(finish(ctx, os.Stderr, err))
+}
+
+func newApp() *cli.App {
+	app := &cli.App{
+		Name:      "killpoint",
+		HelpName:  "killpoint",
+		Usage:     "grade a model's patch by crashing it at every point that matters",
+		UsageText: "killpoint COMMAND [ARGUMENT...] [FLAG...]",
+		Description: `Examples:
+  killpoint run ack-before-write --model sample:starter --model sample:reference
+  killpoint run --model qwen3 --base-url http://localhost:11434/v1 -n 5
+  killpoint grade ack-before-write worker.js
+  killpoint help run
+
+Exit codes: 0 done, 1 failed or worse, 2 wrong usage, 3 unconfirmed, 130 interrupted.`,
+		Version:   version(),
+		Commands:  commands(),
+		Reader:    os.Stdin,
+		Writer:    os.Stdout,
+		ErrWriter: os.Stderr,
+		// Commas belong to the value in a header, a JSON body or an agent's command.
+		DisableSliceFlagSeparator: true,
+		HideHelpCommand:           true,
+		// The default handler exits on the spot, which would skip the removal of containers.
+		ExitErrHandler: func(*cli.Context, error) {},
+		OnUsageError:   onUsageError,
+	}
+	for _, leaf := range leaves(nil, app.Commands) {
+		leaf.HideHelpCommand = true
+		leaf.OnUsageError = onUsageError
+	}
+	return app
+}
+
+func execute(ctx context.Context, app *cli.App, args []string) error {
+	if len(args) > 0 && args[len(args)-1] == completionFlag {
+		return complete(app, args[:len(args)-1])
+	}
+	args, err := arrange(app, args)
+	if err != nil {
+		return err
+	}
+	return app.RunContext(ctx, append([]string{app.Name}, args...))
+}
+
+// interruptible returns a context that the first signal cancels, so that work is stored and
+// containers are removed. A second signal exits at once.
+func interruptible() context.Context {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // under nohup it stays ignored
+		signal.Notify(signals, syscall.SIGHUP)
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	go func() {
+		<-signals
+		cancel()
+		<-signals
+		fmt.Fprintln(os.Stderr, "killpoint: interrupted again: stopping at once")
+		os.Exit(exitInterrupted)
+	}()
+	return ctx
+}

@@ -1,0 +1,40 @@
+package text
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/xrash/smetrics"
+)
+
+// minLikeness is the Jaro-Winkler similarity under which a suggestion confuses more than it helps.
+const minLikeness = 0.8
+
+// Closest returns the known word that word is most likely a slip for, or "" if none is near.
+func Closest(word string, known []string) string {
+	best, bestLikeness := "", minLikeness
+	for _, candidate := range known {
+		if sameLetters(word, candidate) {
+			return candidate
+		}
+		likeness := smetrics.JaroWinkler(strings.ToLower(word), strings.ToLower(candidate), 0.7, 4)
+		if likeness > bestLikeness {
+			best, bestLikeness = candidate, likeness
+		}
+	}
+	return best
+}
+
+// sameLetters spots two swapped letters in a word so short that Jaro-Winkler misses the likeness.
+func sameLetters(a, b string) bool {
+	return len(a) == 3 && len(b) == 3 && (a == b[:1]+b[2:]+b[1:2] || a == b[1:2]+b[:1]+b[2:])
+}
+
+// DidYouMean returns `did you mean "x"?` for the Closest word, or "" if none is near.
+func DidYouMean(word string, known []string) string {
+	closest := Closest(word, known)
+	if closest == "" {
+		return ""
+	}
+	return fmt.Sprintf("did you mean %q?", closest)
+}
