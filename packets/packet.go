@@ -2,6 +2,16 @@
 // It runs nothing: judging is package evaluate's job.
 package packets
 
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"killpoint/packets/internal/suggest"
+)
+
 // Packet is a loaded, validated packet folder. Treat it as read-only.
 type Packet struct {
 	// Format is the version of the packet format.
@@ -13,7 +23,7 @@ type Packet struct {
 	Main string `yaml:"main"`
 	// Editable holds globs under repo/; one that starts with "!" takes paths out again.
 	Editable []string `yaml:"editable"`
-	// Seed feeds every random choice, so that all candidates face the same ids and faults.
+	// Seed feeds every random choice, so that all candidates face the same ids and faults. It is 1 by default.
 	Seed     int64       `yaml:"seed"`
 	Criteria []Criterion `yaml:"criteria"`
 	Findings []Finding   `yaml:"findings"`
@@ -33,25 +43,62 @@ type Packet struct {
 	// Files holds every file but the samples, by slash path from the packet's folder.
 	Files map[string][]byte `yaml:"-"`
 	// Repo holds all that the candidate sees, by slash path from repo/.
-	Repo    map[string][]byte `yaml:"-"`
-	Samples []Sample          `yaml:"-"`
+	Repo map[string][]byte `yaml:"-"`
+	// Samples holds the starter, the reference if there is one, then the rest by name.
+	Samples []Sample `yaml:"-"`
+
+	// sampleFiles holds the samples as they were written, by slash path from samples/.
+	sampleFiles map[string][]byte
+}
+
+// HasReferee reports whether the packet judges from outside the container, not by its tests alone.
+func (p *Packet) HasReferee() bool {
+	_, ok := p.Files[refereeFile]
+	return ok
+}
+
+// CanEdit reports whether a change to a slash path under repo/ is run. The last glob that matches decides.
+func (p *Packet) CanEdit(path string) bool {
+	if !fs.ValidPath(path) {
+		return false
+	}
+	editable := false
+	for _, pattern := range p.Editable {
+		glob, excluded := strings.CutPrefix(pattern, "!")
+		if doublestar.MatchUnvalidated(glob, path) {
+			editable = !excluded
+		}
+	}
+	return editable
+}
+
+// Sample returns the sample with that name.
+func (p *Packet) Sample(name string) (Sample, error) {
+	var names []string
+	for _, sample := range p.Samples {
+		if sample.Name == name {
+			return sample, nil
+		}
+		names = append(names, sample.Name)
+	}
+	return Sample{}, fmt.Errorf("packet %s has no sample %q; %s", p.ID, name, suggest.Hint(name, names))
 }
 
 // Criterion is one row of the rubric, with its defaults filled in.
 type Criterion struct {
-	ID string `json:"id"`
+	ID string `yaml:"id" json:"id"`
 	// Text is the rubric's wording: when the criterion holds.
-	Text string `json:"text"`
+	Text string `yaml:"text" json:"text"`
 	// Max is 1 by default. A criterion worth 0 holds or breaks, and earns no points.
-	Max int `json:"max"`
+	Max int `yaml:"max" json:"max"`
 	// Required is true by default: the submission fails if it scores under Min or, at Max 0, breaks it.
-	Required bool `json:"required"`
+	Required bool `yaml:"required" json:"required"`
 	// Min is Max by default.
-	Min int `json:"min"`
+	Min int `yaml:"min" json:"min"`
 	// Estimate marks a score read from prose.
-	Estimate bool `json:"estimate,omitempty"`
+	Estimate bool `yaml:"estimate" json:"estimate,omitempty"`
 	// Harm is "lost" or "repeated" when breaking the criterion loses or repeats work.
-	Harm string `json:"harm,omitempty"`
+	Harm string `yaml:"harm" json:"harm,omitempty"`
 }
 
 // Finding is a named mistake that the referee may report.

@@ -1,0 +1,92 @@
+package packets
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Export writes the whole packet to a new or empty folder, from which it loads with the same digest.
+func (p *Packet) Export(dir string) error {
+	if p.Variation != "" {
+		return errors.New("a varied packet cannot be exported whole; export the frozen one")
+	}
+	files := maps.Clone(p.Files)
+	for path, content := range p.sampleFiles {
+		files[samplesDir+"/"+path] = content
+	}
+	return writeFolder(dir, files)
+}
+
+// ExportForCandidate writes only prompt.md and repo/ to a new or empty folder.
+func (p *Packet) ExportForCandidate(dir string) error {
+	files := map[string][]byte{promptFile: p.Files[promptFile]}
+	for path, content := range p.Repo {
+		files[repoDir+"/"+path] = content
+	}
+	return writeFolder(dir, files)
+}
+
+// New writes a small packet to a new or empty folder, with an id made from the folder's name.
+func New(dir string) (*Packet, error) {
+	files, err := readEmbedded("template")
+	if err != nil {
+		return nil, err
+	}
+	source, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	idLine := regexp.MustCompile(`(?m)^id:.*$`)
+	files[manifestFile] = idLine.ReplaceAllLiteral(files[manifestFile], []byte("id: "+idFromName(filepath.Base(source))))
+	p, err := assemble(source, dir, files)
+	if err != nil {
+		return nil, err
+	}
+	return p, p.Export(dir)
+}
+
+func idFromName(name string) string {
+	words := regexp.MustCompile(`[a-z0-9_]+`).FindAllString(strings.ToLower(name), -1)
+	id := strings.Join(words, "-")
+	// YAML would read "null" as no value.
+	if !idPattern.MatchString(id) || id == "null" {
+		return "my-packet"
+	}
+	return id
+}
+
+func writeFolder(dir string, files map[string][]byte) error {
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("cannot write a packet to %q; name a new or empty folder: %w", dir, err)
+	}
+	for _, entry := range entries {
+		if !isLitter(entry.Name()) {
+			return fmt.Errorf("%q is not empty, and nothing in it was changed; name a new or empty folder", dir)
+		}
+	}
+	for path, content := range files {
+		if err := writeNewFile(filepath.Join(dir, filepath.FromSlash(path)), content); err != nil {
+			return fmt.Errorf("the packet in %q is incomplete; remove the folder and try again: %w", dir, err)
+		}
+	}
+	return nil
+}
+
+func writeNewFile(path string, content []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Close())
+}

@@ -1,0 +1,3 @@
+export function total(deliveries) {
+  return deliveries.reduce((sum, delivery) => sum + delivery.amount, 0);
+}

@@ -1,0 +1,2 @@
+starter: {outcome: fail, must_fail: [counts-once]}
+reference: {outcome: pass}
