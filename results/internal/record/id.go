@@ -1,0 +1,20 @@
+package record
+
+import "math/rand/v2"
+
+const (
+	idLetters = "abcdefghjkmnpqrstvwxyz"
+	idSymbols = idLetters + "0123456789"
+	idLength  = 10
+)
+
+// NewID draws an id. It starts with a letter, so that no spreadsheet takes it for a number,
+// and leaves out i, l, o and u, which are easily misread.
+func NewID() string {
+	id := make([]byte, idLength)
+	id[0] = idLetters[rand.IntN(len(idLetters))]
+	for i := 1; i < idLength; i++ {
+		id[i] = idSymbols[rand.IntN(len(idSymbols))]
+	}
+	return string(id)
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"killpoint/results/internal/record"
+)
+
+// inRun picks the attempts of the run whose seq is the argument.
+const inRun = "part IN (SELECT seq FROM parts WHERE run = ?)"
+
+// Attempts returns a run's attempts in the order of its plan. It reads no reply and no full verdict.
+func (s *Store) Attempts(ctx context.Context, run string) ([]record.Attempt, error) {
+	var attempts []record.Attempt
+	err := s.EachAttempt(ctx, []string{run}, collect(&attempts))
+	return attempts, err
+}
+
+// EachAttempt streams the attempts of some runs, run by run.
+func (s *Store) EachAttempt(ctx context.Context, runs []string, fn func(record.Attempt) error) error {
+	return s.read(ctx, func(tx *txn) error {
+		for _, ref := range runs {
+			seq, err := tx.findRun(ref)
+			if err != nil {
+				return err
+			}
+			id, err := first[string](tx, "SELECT id FROM runs WHERE seq = ?", seq)
+			if err != nil {
+				return err
+			}
+			if err := tx.eachAttempt(id, inRun, seq, fn); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Attempt finds an attempt by its id or a unique prefix of it, in any letter case.
+func (s *Store) Attempt(ctx context.Context, ref string) (record.Attempt, error) {
+	return fetch(ctx, s, func(tx *txn) (attempt record.Attempt, err error) {
+		seq, err := tx.findAttempt(ref)
+		if err != nil {
+			return attempt, err
+		}
+		run, err := first[string](tx, "SELECT runs.id FROM attempts JOIN parts ON parts.seq = part JOIN runs ON runs.seq = run WHERE attempts.seq = ?", seq)
+		if err != nil {
+			return attempt, err
+		}
+		err = tx.eachAttempt(run, "seq = ?", seq, func(a record.Attempt) error {
+			attempt = a
+			return nil
+		})
+		return attempt, err
+	})
+}
+
+func (tx *txn) findAttempt(ref string) (int64, error) {
+	from, to := prefixRange(ref)
+	var seq int64
+	var ids []string
+	err := tx.each("SELECT seq, id FROM attempts WHERE id >= ? AND id < ? ORDER BY id LIMIT 3", []any{from, to}, func(rows *sql.Rows) error {
+		var id string
+		err := rows.Scan(&seq, &id)
+		ids = append(ids, id)
+		return err
+	})
+	switch {
+	case err != nil:
+		return 0, err
+	case len(ids) == 0 || ref == "":
+		return 0, notFound("no attempt has an id that starts with %q", ref)
+	case len(ids) > 1:
+		return 0, fmt.Errorf("%q starts the ids of several attempts, such as %s: give more of the id", ref, strings.Join(ids, ", "))
+	}
+	return seq, nil
+}
+
+func collect(attempts *[]record.Attempt) func(record.Attempt) error {
+	return func(a record.Attempt) error {
+		*attempts = append(*attempts, a)
+		return nil
+	}
+}
+
+func (tx *txn) eachAttempt(run, where string, arg int64, fn func(record.Attempt) error) error {
+	query := `SELECT id, candidate, asked, packet, ifnull(summary, 0), number, source, draft,
+		answer, served_model, input_tokens, output_tokens, latency_ms, cost
+		FROM attempts WHERE ` + where + " ORDER BY part, seq"
+	var (
+		a                                         = record.Attempt{Run: run}
+		candidate, asked, packet, summary, answer int64
+		input, output, latency                    sql.NullInt64
+		cost                                      sql.NullFloat64
+	)
+	columns := []any{&a.ID, &candidate, &asked, &packet, &summary, &a.Number, &a.Source, &a.Draft,
+		&answer, &a.ServedModel, &input, &output, &latency, &cost}
+	return tx.each(query, []any{arg}, func(rows *sql.Rows) error {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		if err := tx.resolve(&a, candidate, asked, packet, summary); err != nil {
+			return err
+		}
+		a.Answered, a.Replied = answer != noAnswer, answer == replyAnswer
+		a.Usage = record.Usage{
+			InputTokens:  known(input.Int64, input.Valid),
+			OutputTokens: known(output.Int64, output.Valid),
+			LatencyMS:    known(latency.Int64, latency.Valid),
+			Cost:         known(cost.Float64, cost.Valid),
+		}
+		return fn(a)
+	})
+}
+
+func (tx *txn) resolve(a *record.Attempt, candidate, asked, packet, summary int64) (err error) {
+	if a.Candidate, err = shared(tx, "candidates", tx.candidates, candidate); err != nil {
+		return err
+	}
+	if a.Asked, err = shared(tx, "packets", tx.packets, asked); err != nil {
+		return err
+	}
+	if a.Packet, err = shared(tx, "packets", tx.packets, packet); err != nil {
+		return err
+	}
+	a.Summary, err = shared(tx, "summaries", tx.summaries, summary)
+	return err
+}
+
+func known[T any](value T, valid bool) *T {
+	if !valid {
+		return nil
+	}
+	return new(value)
+}

@@ -1,0 +1,199 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"killpoint/evaluate"
+	"killpoint/results/internal/record"
+)
+
+// The words that stand for a run.
+const (
+	latest = "latest"
+	pinned = "baseline"
+)
+
+const (
+	newestFirst = " ORDER BY (SELECT min(started) FROM parts WHERE run = runs.seq) DESC, seq DESC"
+	pinnedRun   = "SELECT run FROM baselines ORDER BY seq DESC LIMIT 1"
+)
+
+// Runs lists every run, the newest first.
+func (s *Store) Runs(ctx context.Context) ([]record.Run, error) {
+	return fetch(ctx, s, func(tx *txn) ([]record.Run, error) {
+		seqs, err := column[int64](tx, "SELECT seq FROM runs"+newestFirst)
+		if err != nil {
+			return nil, err
+		}
+		runs := make([]record.Run, len(seqs))
+		for i, seq := range seqs {
+			if runs[i], err = tx.run(seq); err != nil {
+				return nil, err
+			}
+		}
+		return runs, nil
+	})
+}
+
+// Run finds a run by "latest" (or ""), "baseline", its id, its name or a unique prefix of its id.
+// Of several runs with one name it takes the newest. A shard's own id finds the run that it joined.
+func (s *Store) Run(ctx context.Context, ref string) (record.Run, error) {
+	return fetch(ctx, s, func(tx *txn) (record.Run, error) {
+		seq, err := tx.findRun(ref)
+		if err != nil {
+			return record.Run{}, err
+		}
+		return tx.run(seq)
+	})
+}
+
+// Pin makes a run the baseline. Earlier pins stay on record.
+func (s *Store) Pin(ctx context.Context, ref string) error {
+	return s.write(ctx, func(tx *txn) error {
+		seq, err := tx.findRun(ref)
+		if err != nil {
+			return err
+		}
+		_, err = tx.exec("INSERT INTO baselines (run, time) VALUES (?, ?)", seq, time.Now().UnixMicro())
+		return err
+	})
+}
+
+func (tx *txn) findRun(ref string) (int64, error) {
+	switch ref {
+	case "", latest:
+		return tx.only("the store has no runs yet: make one with `killpoint run` or `killpoint grade`", "SELECT seq FROM runs"+newestFirst+" LIMIT 1")
+	case pinned:
+		return tx.only("no baseline is pinned: pin a good run with `killpoint baseline RUN`", pinnedRun)
+	}
+	if seq, err := first[int64](tx, "SELECT run FROM parts WHERE id = ?", ref); seq != 0 || err != nil {
+		return seq, err
+	}
+	if seq, err := first[int64](tx, "SELECT seq FROM runs WHERE name = ?"+newestFirst+" LIMIT 1", ref); seq != 0 || err != nil {
+		return seq, err
+	}
+	from, to := prefixRange(ref)
+	seqs, err := column[int64](tx, "SELECT DISTINCT run FROM parts WHERE id >= ? AND id < ?", from, to)
+	switch {
+	case err != nil:
+		return 0, err
+	case len(seqs) == 0:
+		return 0, notFound("no run has the id or name %q: `killpoint runs` lists them", ref)
+	case len(seqs) > 1:
+		return 0, fmt.Errorf("%q starts the ids of %d runs: give more of the id (`killpoint runs` lists them)", ref, len(seqs))
+	}
+	return seqs[0], nil
+}
+
+func (tx *txn) only(missing, query string) (int64, error) {
+	seq, err := first[int64](tx, query)
+	if err == nil && seq == 0 {
+		err = notFoundError(missing)
+	}
+	return seq, err
+}
+
+// prefixRange bounds the ids that start with prefix, in a way that can use an index.
+func prefixRange(prefix string) (from, to string) {
+	from = strings.ToLower(prefix)
+	return from, from + "\x7f"
+}
+
+func (tx *txn) run(seq int64) (record.Run, error) {
+	var run record.Run
+	err := tx.each("SELECT id, name, kind, seq IS ("+pinnedRun+") FROM runs WHERE seq = ?", []any{seq}, func(rows *sql.Rows) error {
+		return rows.Scan(&run.ID, &run.Name, &run.Kind, &run.Baseline)
+	})
+	if err == nil {
+		err = tx.readParts(seq, &run)
+	}
+	if err == nil {
+		err = tx.readProgress(seq, &run)
+	}
+	return run, err
+}
+
+func (tx *txn) readParts(seq int64, run *record.Run) error {
+	here := map[int]bool{}
+	const query = "SELECT id, shard, shards, plan_digest, started, harness, settings FROM parts WHERE run = ? ORDER BY shard"
+	err := tx.each(query, []any{seq}, func(rows *sql.Rows) error {
+		var p record.Part
+		var started int64
+		var settings []byte
+		if err := rows.Scan(&p.ID, &p.Shard.Index, &p.Shard.Count, &p.PlanDigest, &started, &p.Harness, &settings); err != nil {
+			return err
+		}
+		p.Started = fromMicros(started)
+		if len(settings) > 0 {
+			p.Settings = settings
+		}
+		if run.Started.IsZero() || p.Started.Before(run.Started) {
+			run.Started = p.Started
+		}
+		here[p.Shard.Index] = true
+		run.Parts = append(run.Parts, p)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if len(run.Parts) == 0 {
+		return fmt.Errorf("the store is damaged: run %s has no plan", run.ID)
+	}
+	for index := 1; index <= run.Parts[0].Shard.Count; index++ {
+		if !here[index] {
+			run.MissingShards = append(run.MissingShards, index)
+		}
+	}
+	return nil
+}
+
+func (tx *txn) readProgress(seq int64, run *record.Run) error {
+	run.Candidates, run.Packets = []string{}, []string{}
+	const query = "SELECT candidate, asked, ifnull(summary, 0) FROM attempts WHERE " + inRun
+	err := tx.each(query, []any{seq}, func(rows *sql.Rows) error {
+		var candidateSeq, packetSeq, summarySeq int64
+		if err := rows.Scan(&candidateSeq, &packetSeq, &summarySeq); err != nil {
+			return err
+		}
+		var a record.Attempt
+		if err := tx.resolve(&a, candidateSeq, packetSeq, packetSeq, summarySeq); err != nil {
+			return err
+		}
+		run.Candidates = insertOnce(run.Candidates, a.Candidate.Name)
+		run.Packets = insertOnce(run.Packets, a.Packet.ID)
+		count(run, a.Summary)
+		return nil
+	})
+	return err
+}
+
+func count(run *record.Run, s *record.Summary) {
+	run.Planned++
+	switch s.Outcome {
+	case evaluate.Pass:
+		run.Passed++
+	case evaluate.Fail:
+		run.Failed++
+	case evaluate.Unconfirmed:
+		run.Unconfirmed++
+		if s.Reason == "interrupted" {
+			run.Interrupted++
+		}
+	default:
+		run.Pending++
+	}
+}
+
+func insertOnce(sorted []string, value string) []string {
+	at, found := slices.BinarySearch(sorted, value)
+	if found {
+		return sorted
+	}
+	return slices.Insert(sorted, at, value)
+}

@@ -1,0 +1,165 @@
+// Package store keeps records in one SQLite file, which several processes may write at once.
+// Records are only added.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	codes "modernc.org/sqlite/lib"
+)
+
+// lockWait is how long a write waits for another process, which may be in a long import.
+const lockWait = 2 * time.Minute
+
+// Store is an open store. It is safe for concurrent use.
+type Store struct {
+	path string
+	db   *sql.DB
+	// writing queues this process's writers, which would otherwise poll SQLite's lock.
+	writing sync.Mutex
+}
+
+// Open opens the store at path, and creates it and its folder if need be.
+func Open(ctx context.Context, path string) (*Store, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return nil, fmt.Errorf("cannot make the folder for the store %s: %w; choose another place with --store", path, err)
+	}
+	return open(ctx, path, "mode=rwc")
+}
+
+// OpenExisting opens the store at path and creates nothing. With no store there it gives ErrNoStore.
+func OpenExisting(ctx context.Context, path string) (*Store, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && info.Mode().IsRegular() && info.Size() == 0) {
+		return nil, fmt.Errorf("%w: there is no store at %s; make one with `killpoint run`, `grade` or `import`, or name another with --store", ErrNoStore, path)
+	}
+	return open(ctx, path, "mode=rw")
+}
+
+func open(ctx context.Context, path, mode string) (*Store, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("the store %s is not a file: give --store a file's path, such as %s", path, filepath.Join(path, "results.db"))
+	}
+	s, err := connect(path, mode)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.prepare(ctx); err != nil {
+		s.db.Close()
+		return nil, s.explain(err)
+	}
+	return s, nil
+}
+
+func connect(path, mode string) (*Store, error) {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	address := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
+		// A commit is synced before it returns, so that a power cut loses no paid reply.
+		RawQuery: fmt.Sprintf("%s&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)",
+			mode, lockWait.Milliseconds()),
+	}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, err
+	}
+	return &Store{path: path, db: db}, nil
+}
+
+// prepare brings the schema up to date. Processes that switch a new file to write-ahead logging
+// together can be refused at once, whatever the busy timeout, so it tries again.
+func (s *Store) prepare(ctx context.Context) error {
+	deadline := time.Now().Add(lockWait)
+	for {
+		err := s.upgrade(ctx)
+		if resultCode(err) != codes.SQLITE_BUSY || time.Now().After(deadline) {
+			return err
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func (s *Store) upgrade(ctx context.Context) error {
+	var version int
+	err := s.transact(ctx, true, func(tx *sql.Tx) (err error) {
+		version, err = schemaVersion(ctx, tx)
+		return err
+	})
+	if err != nil || version == len(migrations) {
+		return err
+	}
+	if _, err := s.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
+		return err
+	}
+	return s.transact(ctx, false, func(tx *sql.Tx) error { return migrate(ctx, tx) })
+}
+
+// Path is the path that the store was opened with.
+func (s *Store) Path() string { return s.path }
+
+// Close closes the store.
+func (s *Store) Close() error { return s.explain(s.db.Close()) }
+
+// Check reads the whole file for damage, and proves that it can be written.
+func (s *Store) Check(ctx context.Context) error {
+	var result string
+	if err := s.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&result); err != nil {
+		return s.explain(err)
+	}
+	if result != "ok" {
+		return fmt.Errorf("the store %s is damaged: %s; restore a copy, or import your exports into a new file with --store",
+			s.path, strings.Join(strings.Fields(result), " "))
+	}
+	return s.write(ctx, func(tx *txn) error { return migrate(tx.ctx, tx.sql) })
+}
+
+// read runs fn on one consistent view of the store.
+func (s *Store) read(ctx context.Context, fn func(*txn) error) error {
+	return s.explain(s.transact(ctx, true, func(tx *sql.Tx) error { return fn(newTxn(ctx, tx)) }))
+}
+
+// write stores all that fn writes, or nothing.
+func (s *Store) write(ctx context.Context, fn func(*txn) error) error {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.explain(s.transact(ctx, false, func(tx *sql.Tx) error { return fn(newTxn(ctx, tx)) }))
+}
+
+// fetch is read for a function that returns a value.
+func fetch[T any](ctx context.Context, s *Store, fn func(*txn) (T, error)) (T, error) {
+	var value T
+	err := s.read(ctx, func(tx *txn) (err error) {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
+}
+
+func (s *Store) transact(ctx context.Context, readOnly bool, fn func(*sql.Tx) error) error {
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly})
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err = fn(tx); err == nil {
+		err = tx.Commit()
+	}
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
