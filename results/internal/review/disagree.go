@@ -1,0 +1,214 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"killpoint/evaluate"
+	"killpoint/packets"
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/store"
+)
+
+// gravity orders disagreements, the gravest first.
+type gravity int
+
+const (
+	passedHarmfulDraft gravity = iota
+	passedHarmfulRow
+	verdictsDiffer
+	marksDiffer
+)
+
+func findDisagreements(ctx context.Context, st *store.Store, drafts []ratedDraft) ([]Disagreement, error) {
+	disagreements := []Disagreement{}
+	for _, draft := range drafts {
+		marksInDispute := slices.ContainsFunc(draft.Packet.Rubric, draft.marksDiffer)
+		if !marksInDispute && !draft.verdictsDiffer() {
+			continue
+		}
+		var evidence evaluate.Verdict
+		if draft.Scored() {
+			grading, err := st.Verdict(ctx, draft.ID)
+			if err != nil {
+				return nil, err
+			}
+			evidence = grading.Verdict
+		}
+		disagreements = append(disagreements, draft.disagreement(evidence))
+	}
+	slices.SortStableFunc(disagreements, func(a, b Disagreement) int {
+		return cmp.Or(cmp.Compare(a.gravity, b.gravity), cmp.Compare(a.Harm, b.Harm))
+	})
+	return disagreements, nil
+}
+
+func (d ratedDraft) marksDiffer(criterion packets.Criterion) bool {
+	scores := map[int]bool{}
+	for _, r := range d.ratings {
+		if mark, scored := r.mark(criterion.ID); scored {
+			scores[*mark.Score] = true
+		}
+	}
+	return len(scores) > 1
+}
+
+func (d ratedDraft) verdictsDiffer() bool {
+	return len(d.labels(gave(pass))) > 0 && len(d.labels(gave(fail))) > 0
+}
+
+func gave(verdict string) func(rating) bool {
+	return func(r rating) bool { return r.Verdict == verdict }
+}
+
+func (d ratedDraft) labels(chosen func(rating) bool) []string {
+	var labels []string
+	for _, r := range d.ratings {
+		if chosen(r) {
+			labels = append(labels, r.rater.Label)
+		}
+	}
+	return labels
+}
+
+func (d ratedDraft) disagreement(evidence evaluate.Verdict) Disagreement {
+	found := Disagreement{
+		Attempt: d.ID, Packet: d.Packet.ID, Candidates: d.candidates,
+		Verdicts: []Opinion{}, Criteria: []Dispute{},
+	}
+	for _, r := range d.ratings {
+		if r.Verdict != "" || r.Comment != "" {
+			found.Verdicts = append(found.Verdicts, Opinion{Rater: r.rater, Mark: r.Verdict, Comment: r.Comment})
+		}
+	}
+	for _, criterion := range d.Packet.Rubric {
+		dispute := d.dispute(criterion, evidence)
+		explainsVerdict := d.verdictsDiffer() && (dispute.Harm != "" || d.anyoneFailed(criterion))
+		if d.marksDiffer(criterion) || explainsVerdict {
+			found.Criteria = append(found.Criteria, dispute)
+		}
+	}
+	// Lost work comes first, then repeated work.
+	slices.SortStableFunc(found.Criteria, func(a, b Dispute) int {
+		return cmp.Compare(cmp.Or(a.Harm, "~"), cmp.Or(b.Harm, "~"))
+	})
+	d.weigh(&found)
+	return found
+}
+
+func (d ratedDraft) anyoneFailed(criterion packets.Criterion) bool {
+	return slices.ContainsFunc(d.ratings, func(r rating) bool {
+		mark, scored := r.mark(criterion.ID)
+		return scored && *mark.Score < topScore(criterion)
+	})
+}
+
+func (d ratedDraft) dispute(criterion packets.Criterion, evidence evaluate.Verdict) Dispute {
+	dispute := Dispute{
+		Criterion: criterion.ID, Text: criterion.Text, Max: criterion.Max, Estimate: criterion.Estimate,
+		Marks: []Opinion{}, Timeline: []evaluate.Step{},
+	}
+	for _, r := range d.ratings {
+		if mark, scored := r.mark(criterion.ID); scored || mark.Comment != "" {
+			dispute.Marks = append(dispute.Marks, Opinion{Rater: r.rater, Mark: MarkText(mark, criterion), Comment: mark.Comment})
+		}
+	}
+	for _, result := range evidence.Criteria {
+		if result.ID == criterion.ID && !result.Passed {
+			dispute.Summary, dispute.Harm = result.Summary, shownHarm(criterion, result, evidence.Findings)
+			dispute.Timeline = append(dispute.Timeline, result.Timeline...)
+		}
+	}
+	return dispute
+}
+
+// shownHarm says whether a failed criterion lost or repeated work. A finding knows better than the
+// rubric; and a criterion that failed with no life run, as on a syntax error, showed neither.
+func shownHarm(criterion packets.Criterion, result evaluate.Criterion, findings []evaluate.Finding) string {
+	for _, finding := range findings {
+		if finding.Criterion == criterion.ID && finding.Harm != "" {
+			return finding.Harm
+		}
+	}
+	if slices.ContainsFunc(result.Timeline, func(step evaluate.Step) bool { return step.Life > 0 }) {
+		return criterion.Harm
+	}
+	return ""
+}
+
+// weigh fills in a disagreement's gravity, harm and headline.
+func (d ratedDraft) weigh(found *Disagreement) {
+	harmful := slices.DeleteFunc(slices.Clone(found.Criteria), func(c Dispute) bool { return c.Harm == "" })
+	passers := d.labels(func(r rating) bool { return r.rater.Kind != Harness && passes(r, d.Packet, harmful) })
+	if len(harmful) > 0 && len(passers) > 0 {
+		found.gravity, found.Harm = passedHarmfulDraft, harmful[0].Harm
+		found.Headline = fmt.Sprintf("passed by %s, but the harness showed %s work", list(passers), found.Harm)
+		return
+	}
+	for _, row := range harmful {
+		if passers := d.labels(func(r rating) bool { return hasFullMarks(r, row) }); len(passers) > 0 {
+			found.gravity, found.Harm = passedHarmfulRow, row.Harm
+			found.Headline = fmt.Sprintf("full marks for %s from %s, but the harness showed %s work", row.Criterion, list(passers), row.Harm)
+			return
+		}
+	}
+	if d.verdictsDiffer() {
+		found.gravity = verdictsDiffer
+		found.Headline = fmt.Sprintf("passed by %s, failed by %s", list(d.labels(gave(pass))), list(d.labels(gave(fail))))
+		return
+	}
+	var rows []string
+	for _, row := range found.Criteria {
+		rows = append(rows, row.Criterion)
+	}
+	found.gravity, found.Headline = marksDiffer, "marks differ on "+list(rows)
+}
+
+func hasFullMarks(r rating, row Dispute) bool {
+	mark, scored := r.mark(row.Criterion)
+	return scored && *mark.Score == max(1, row.Max)
+}
+
+// passes reports whether a reviewer let a draft through: by their verdict or, with none, by giving a
+// harmful row full marks and no mark that would fail the draft.
+func passes(r rating, packet *record.Packet, harmful []Dispute) bool {
+	if r.Verdict != "" {
+		return r.Verdict == pass
+	}
+	best := 0
+	for _, criterion := range packet.Rubric {
+		mark, scored := r.mark(criterion.ID)
+		switch {
+		case !scored:
+			best += criterion.Max
+		case criterion.Required && *mark.Score < leastScore(criterion):
+			return false
+		default:
+			best += min(*mark.Score, criterion.Max)
+		}
+	}
+	return best >= packet.MinScore && slices.ContainsFunc(harmful, func(row Dispute) bool { return hasFullMarks(r, row) })
+}
+
+// MarkText writes a mark as "1/2", "holds" or "breaks", or "" if it is only a comment.
+func MarkText(mark record.Mark, criterion packets.Criterion) string {
+	switch {
+	case mark.Score == nil:
+		return ""
+	case criterion.Max > 0:
+		return fmt.Sprintf("%d/%d", *mark.Score, criterion.Max)
+	case *mark.Score > 0:
+		return "holds"
+	}
+	return "breaks"
+}
+
+func list(words []string) string {
+	if len(words) < 2 {
+		return strings.Join(words, "")
+	}
+	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
+}
