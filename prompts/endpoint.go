@@ -1,41 +1,74 @@
 package prompts
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 	"time"
 
-	openai "github.com/sashabaranov/go-openai"
-
 	"killpoint/packets"
+	"killpoint/prompts/internal/api"
+	"killpoint/prompts/internal/redact"
 )
 
-// Budget bounds how long a run goes on retrying an endpoint that gives no answer.
-type Budget struct{ outage time.Duration }
+// Endpoint is one model behind an OpenAI-compatible API, for the length of one run.
+type Endpoint struct {
+	config   EndpointConfig
+	address  api.Address
+	client   *api.Client
+	redactor *redact.Redactor
+	health   *health
 
-// NewBudget gives up on an endpoint after an outage of that length; 0 means 2 minutes.
-// Back-off scales with it, so a short one makes a quick test.
-func NewBudget(outage time.Duration) *Budget { return &Budget{outage} }
-
-// Endpoint is one model behind an OpenAI-compatible API.
-type Endpoint struct{ config EndpointConfig }
+	// stopped ends, with a *Failure as its cause, once the model is not to be asked again.
+	stopped context.Context
+	stop    context.CancelCauseFunc
+	// abandoned also ends the open requests, which otherwise may still bring a paid reply.
+	abandoned context.Context
+	abandon   context.CancelFunc
+}
 
 // NewEndpoint checks the configuration. It contacts nothing.
 func NewEndpoint(config EndpointConfig) (*Endpoint, error) {
-	if config.BaseURL == "" {
-		return nil, errors.New("no base URL is set")
+	address, err := api.ParseAddress(config.BaseURL)
+	if err != nil {
+		return nil, err
 	}
-	return &Endpoint{config}, nil
+	config, err = config.checked()
+	if err != nil {
+		return nil, err
+	}
+	e := &Endpoint{
+		config:   config,
+		address:  address,
+		redactor: redact.New(slices.Concat([]string{config.Key}, address.Secrets(), config.Parameters.secrets())...),
+		health:   config.Budget.healthOf(address.Root()),
+		client: api.NewClient(api.Config{
+			Address:      address,
+			Key:          config.Key,
+			Headers:      config.Parameters.Headers,
+			Responses:    config.Parameters.API == responsesAPI,
+			Stream:       config.Parameters.Stream,
+			Fields:       config.Parameters.fields(config.Model, address),
+			Timeout:      config.Timeout,
+			StallTimeout: config.StallTimeout,
+		}),
+	}
+	e.stopped, e.stop = context.WithCancelCause(context.Background())
+	e.abandoned, e.abandon = context.WithCancel(context.Background())
+	return e, nil
 }
 
 // BaseURL is the API's root without its secrets, fit to record.
-func (e *Endpoint) BaseURL() string { return e.config.BaseURL }
+func (e *Endpoint) BaseURL() string { return e.redactor.Work(e.address.String(), "") }
 
 // Parameters are the request's parameters without their secrets, fit to record.
-func (e *Endpoint) Parameters() Parameters { return e.config.Parameters }
+func (e *Endpoint) Parameters() Parameters { return e.config.Parameters.redacted(e.redactor) }
 
 // Redact takes this endpoint's secrets out of a text.
-func (e *Endpoint) Redact(text string) string { return text }
+func (e *Endpoint) Redact(text string) string { return e.redactor.Text(text) }
 
 // Answer implements Answerer.
 func (e *Endpoint) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
@@ -44,28 +77,164 @@ func (e *Endpoint) Answer(ctx context.Context, p *packets.Packet) (Answer, error
 
 // Ask sends any message, and otherwise works as Answer does.
 func (e *Endpoint) Ask(ctx context.Context, message string) (Answer, error) {
-	began := time.Now()
-	response, err := e.client().CreateChatCompletion(ctx, openai.ChatCompletionRequest{
-		Model:    e.config.Model,
-		Messages: []openai.ChatCompletionMessage{{Role: "user", Content: message}},
-	})
-	if err != nil || len(response.Choices) == 0 {
-		return Answer{}, &Failure{Reason: ReasonEndpoint, Detail: "the endpoint gave no answer"}
+	if message == "" {
+		return Answer{}, &Failure{Reason: ReasonEndpoint, Detail: "the message is empty"}
 	}
-	return Answer{Reply: response.Choices[0].Message.Content, ServedModel: response.Model, Latency: time.Since(began), Requests: 1}, nil
+	retries := e.config.Budget.newRetries()
+	reply, failure := e.retry(ctx, message, retries)
+	answer := e.answerFrom(reply, message, failure == nil)
+	answer.Requests = retries.requests
+	if failure != nil {
+		return answer, failure
+	}
+	return answer, nil
+}
+
+// retry sends the message until it is answered or hope is gone. With a failure it returns the
+// longest partial reply.
+func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) (api.Reply, *Failure) {
+	var partial api.Reply
+	if e.health.serverIsSilent() {
+		e.stop(e.outageFailure(&api.Fault{Kind: api.Silent, Message: "the server gave no sign of life"}))
+	}
+	for {
+		if failure := e.halted(ctx); failure != nil {
+			return partial, failure
+		}
+		requested := time.Now()
+		retries.requests++
+		reply, fault := e.request(ctx, message, requested)
+		if fault == nil {
+			e.health.answered()
+			return reply, nil
+		}
+		if !fault.Kind.Passes() {
+			e.health.answered()
+			failure := e.failure(fault)
+			if failure.Stop != "" {
+				e.stop(failure)
+			}
+			if reply.Text == "" && reply.FinishReason == "" {
+				reply = partial
+			}
+			return reply, failure
+		}
+
+		if len(reply.Text) >= len(partial.Text) {
+			partial = reply
+		}
+		if failure := e.halted(ctx); failure != nil {
+			return partial, failure
+		}
+		if failure := e.backOff(ctx, retries, reply, fault, requested); failure != nil {
+			return partial, failure
+		}
+	}
+}
+
+func (e *Endpoint) request(ctx context.Context, message string, requested time.Time) (api.Reply, *api.Fault) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(e.abandoned, cancel)()
+	defer e.health.open(requested)()
+	return e.client.Ask(ctx, message)
+}
+
+// backOff waits after a passing fault, or returns the failure that ends the attempt.
+func (e *Endpoint) backOff(ctx context.Context, retries *retries, reply api.Reply, fault *api.Fault, requested time.Time) *Failure {
+	left, giveUp := e.health.faulted(fault.Kind, requested, retries.requests)
+	if giveUp {
+		failure := e.outageFailure(fault)
+		e.stop(failure)
+		if fault.Kind == api.Silent || fault.Kind == api.TimedOut {
+			e.abandon()
+		}
+		return failure
+	}
+	if retries.exhausted(reply, fault) {
+		failure := e.failure(fault)
+		failure.Detail = fmt.Sprintf("no answer in %d requests; the last: %s", retries.requests, failure.Detail)
+		return failure
+	}
+
+	wait := retries.wait(fault.RetryAfter, left)
+	if e.config.OnRetry != nil {
+		e.config.OnRetry(e.quote(fault.Message), wait)
+	}
+	select {
+	case <-time.After(wait):
+	case <-ctx.Done():
+	case <-e.stopped.Done():
+	}
+	return nil
+}
+
+// halted says why no request may be sent now, if that is so.
+func (e *Endpoint) halted(ctx context.Context) *Failure {
+	if ctx.Err() != nil {
+		return interrupted()
+	}
+	if failure, ok := errors.AsType[*Failure](context.Cause(e.stopped)); ok {
+		return new(*failure)
+	}
+	return nil
+}
+
+func (e *Endpoint) answerFrom(reply api.Reply, message string, complete bool) Answer {
+	if !complete {
+		reply.Text, _ = e.redactor.Cut(e.redactor.Work(reply.Text, message), "")
+	}
+	answer := Answer{
+		Reply:        e.redactor.Work(reply.Text, message),
+		Reasoning:    e.redactor.Work(reply.Reasoning, message),
+		ServedModel:  e.redactor.Work(reply.Model, e.config.Model),
+		FinishReason: e.redactor.Work(reply.FinishReason, ""),
+		Usage:        Usage(reply.Usage),
+		Latency:      reply.Latency,
+	}
+	if complete && answer.Reply != reply.Text {
+		answer.Warnings = append(answer.Warnings, "a secret was taken out of the reply before it was graded")
+	}
+	if complete && reply.Refusal != "" {
+		answer.Warnings = append(answer.Warnings, "the endpoint reported a refusal beside the reply: "+e.quote(reply.Refusal))
+	}
+	if reply.Oversize {
+		answer.Warnings = append(answer.Warnings, "only the first 16 MiB of the reply were read")
+	}
+	// Ollama trims a prompt that does not fit and still answers 200. Code and prose take 3 to 5 bytes a token.
+	const mostBytesPerToken, shortMessage = 7, 2000
+	if input := reply.Usage.Input; input != nil && len(message) > shortMessage && *input*mostBytesPerToken < int64(len(message)) {
+		answer.Warnings = append(answer.Warnings, fmt.Sprintf(
+			"the server counted only %d tokens in a prompt of %d bytes, so it may have trimmed it; check its context size (Ollama: OLLAMA_CONTEXT_LENGTH)",
+			*input, len(message)))
+	}
+	return answer
 }
 
 // Check asks for the list of models, which costs no tokens. It returns a line that says what it
-// found, or a *Failure.
+// found, or a *Failure. A model that is not listed is no failure: many servers take any name.
 func (e *Endpoint) Check(ctx context.Context) (string, error) {
-	if _, err := e.client().ListModels(ctx); err != nil {
-		return "", &Failure{Reason: ReasonEndpoint, Detail: "the endpoint gave no list of models"}
+	patience := min(e.config.StallTimeout, 10*time.Second)
+	limited, cancel := context.WithTimeoutCause(ctx, patience, &api.Fault{Message: fmt.Sprintf("no response within %s", patience)})
+	defer cancel()
+	names, fault := e.client.Models(limited)
+	switch {
+	case ctx.Err() != nil:
+		return "", interrupted()
+	case fault != nil && (fault.Status == 404 || fault.Status == 405):
+		return fmt.Sprintf("answers, but lists no models (HTTP %d); check that the base URL is the API's root, which often ends in /v1", fault.Status), nil
+	case fault != nil:
+		failure := e.failure(fault)
+		failure.Remedy = cmp.Or(failure.Remedy, "check that a server is running at "+e.BaseURL())
+		return "", failure
+	case slices.Contains(names, e.config.Model) || slices.Contains(names, "models/"+e.config.Model):
+		return "answers, and lists " + e.config.Model, nil
+	case len(names) == 0:
+		return "answers, but lists no models", nil
 	}
-	return "answers", nil
-}
-
-func (e *Endpoint) client() *openai.Client {
-	config := openai.DefaultConfig(e.config.Key)
-	config.BaseURL = e.config.BaseURL
-	return openai.NewClientWithConfig(config)
+	listed := e.redactor.Work(strings.Join(names[:min(len(names), 5)], ", "), "")
+	if len(names) > 5 {
+		listed += fmt.Sprintf(" and %d more", len(names)-5)
+	}
+	return fmt.Sprintf("answers, but does not list %s; it has %s", e.config.Model, oneLine(listed)), nil
 }

@@ -1,6 +1,23 @@
 package prompts
 
-import "time"
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"killpoint/prompts/internal/api"
+	"killpoint/prompts/internal/redact"
+)
+
+const responsesAPI = "responses"
 
 // EndpointConfig says where a model is and how to ask it. Only BaseURL and Model are required.
 // It holds secrets: record Endpoint.BaseURL and Endpoint.Parameters instead.
@@ -14,8 +31,8 @@ type EndpointConfig struct {
 	Parameters  Parameters
 	// Timeout bounds one request; 10 minutes by default.
 	Timeout time.Duration
-	// StallTimeout bounds a silence in the middle of a reply, or from a server that shows no other
-	// sign of life; 1 minute by default.
+	// StallTimeout bounds a silence in the middle of a reply; 1 minute by default. Before the reply
+	// begins, a server that answers nothing at all for twice as long has stalled too.
 	StallTimeout time.Duration
 	// Budget is shared by the endpoints of a run. Nil gives this one a default budget of its own.
 	Budget *Budget
@@ -38,4 +55,180 @@ type Parameters struct {
 	Headers map[string]string `json:"headers,omitempty"`
 	// Body holds further fields of the request. A nil value removes a field.
 	Body map[string]any `json:"body,omitempty"`
+}
+
+// checked returns the configuration with its defaults filled in.
+func (c EndpointConfig) checked() (EndpointConfig, error) {
+	c.Key = strings.TrimSpace(c.Key)
+	switch {
+	case c.Model == "":
+		return c, errors.New("no model is named")
+	case strings.ContainsFunc(c.Key, unicode.IsControl):
+		return c, fmt.Errorf("the key in %s holds a line break or a control character", cmp.Or(c.KeyVariable, "its variable"))
+	case c.Timeout < 0 || c.StallTimeout < 0:
+		return c, errors.New("a timeout cannot be negative")
+	}
+	c.Timeout = cmp.Or(c.Timeout, 10*time.Minute)
+	c.StallTimeout = cmp.Or(c.StallTimeout, time.Minute)
+	if c.Budget == nil {
+		c.Budget = NewBudget(0)
+	}
+	var err error
+	c.Parameters, err = c.Parameters.checked()
+	return c, err
+}
+
+// checked returns a copy in one spelling, so that equal parameters are recorded alike.
+func (p Parameters) checked() (Parameters, error) {
+	if p.API == "chat" {
+		p.API = ""
+	}
+	tokenFields := []string{"", "max_tokens", "max_completion_tokens", "max_output_tokens"}
+	switch {
+	case p.API != "" && p.API != responsesAPI:
+		return p, fmt.Errorf(`the api is %q; it can be "chat" or "responses"`, p.API)
+	case p.MaxTokens < 0:
+		return p, fmt.Errorf("the token cap is %d; it must be positive", p.MaxTokens)
+	case !slices.Contains(tokenFields, p.MaxTokensField):
+		return p, fmt.Errorf("the token cap's field is %q; it can be %s", p.MaxTokensField, strings.Join(tokenFields[1:], ", "))
+	case p.Temperature != nil && (*p.Temperature < 0 || math.IsNaN(*p.Temperature) || math.IsInf(*p.Temperature, 0)):
+		return p, fmt.Errorf("the temperature is %v; it must be a number from 0 up", *p.Temperature)
+	}
+
+	p.Headers = maps.Clone(p.Headers)
+	for name, value := range p.Headers {
+		// A malformed name may be a whole header, secret and all, so it is not quoted.
+		if name == "" || strings.ContainsFunc(name, isNotInHeaderName) {
+			return p, errors.New("a header's name must be letters, digits and hyphens")
+		}
+		p.Headers[name] = strings.TrimSpace(value)
+		if strings.ContainsFunc(p.Headers[name], unicode.IsControl) {
+			return p, fmt.Errorf("the header %s holds a line break or a control character", name)
+		}
+	}
+
+	for _, name := range []string{"model", "messages", "input", "stream"} {
+		if _, set := p.Body[name]; set {
+			return p, fmt.Errorf("the extra body field %q is not allowed: the model, the message and streaming have their own settings", name)
+		}
+	}
+	var err error
+	if p.Body, err = asJSONObject(p.Body); err != nil {
+		return p, fmt.Errorf("the extra body fields cannot be written as JSON: %w", err)
+	}
+	return p, nil
+}
+
+func isNotInHeaderName(r rune) bool {
+	return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r))
+}
+
+// asJSONObject returns a deep copy that holds only JSON's own types, with its numbers exact.
+func asJSONObject(object map[string]any) (map[string]any, error) {
+	encoded, err := json.Marshal(object)
+	if err != nil {
+		return nil, err
+	}
+	decoder := json.NewDecoder(bytes.NewReader(encoded))
+	decoder.UseNumber()
+	var copied map[string]any
+	err = decoder.Decode(&copied)
+	return copied, err
+}
+
+// fields are all of a request's body but the message.
+func (p Parameters) fields(model string, address api.Address) map[string]any {
+	fields := map[string]any{"model": model}
+	tokenField := address.TokenField()
+	if p.API == responsesAPI {
+		tokenField = "max_output_tokens"
+	}
+	if p.MaxTokens > 0 {
+		fields[cmp.Or(p.MaxTokensField, tokenField)] = p.MaxTokens
+	}
+	if p.Temperature != nil {
+		fields["temperature"] = *p.Temperature
+	}
+	if p.Seed != nil {
+		fields["seed"] = *p.Seed
+	}
+	switch {
+	case p.ReasoningEffort == "":
+	case p.API == responsesAPI:
+		fields["reasoning"] = map[string]any{"effort": p.ReasoningEffort}
+	default:
+		fields["reasoning_effort"] = p.ReasoningEffort
+	}
+	api.Merge(fields, p.Body)
+	// A removal must also reach the fields that the client adds, such as stream_options.
+	for name, value := range p.Body {
+		if value == nil {
+			fields[name] = nil
+		}
+	}
+	return fields
+}
+
+// publicHeaders never hold a secret, and some change how a model answers, so their values are recorded.
+var publicHeaders = []string{
+	"accept", "content-type", "user-agent", "http-referer", "x-title", "anthropic-beta", "anthropic-version", "openai-beta",
+}
+
+func isPublicHeader(name string) bool {
+	return slices.Contains(publicHeaders, strings.ToLower(name))
+}
+
+func (p Parameters) secrets() []string {
+	var secrets []string
+	for name, value := range p.Headers {
+		if !isPublicHeader(name) {
+			_, afterScheme, _ := strings.Cut(value, " ")
+			secrets = append(secrets, value, afterScheme)
+		}
+	}
+	mapStrings("", p.Body, func(name, value string) string {
+		if redact.IsSecretName(name) {
+			secrets = append(secrets, value)
+		}
+		return value
+	})
+	return secrets
+}
+
+func (p Parameters) redacted(redactor *redact.Redactor) Parameters {
+	p.Headers = maps.Clone(p.Headers)
+	for name, value := range p.Headers {
+		p.Headers[name] = redact.Mark
+		if isPublicHeader(name) {
+			p.Headers[name] = redactor.Work(value, "")
+		}
+	}
+	p.Body = mapStrings("", p.Body, func(name, value string) string {
+		if redact.IsSecretName(name) {
+			return redact.Mark
+		}
+		return redactor.Work(value, "")
+	}).(map[string]any)
+	return p
+}
+
+// mapStrings copies a JSON value, changing each string by the name of the field that holds it.
+func mapStrings(name string, value any, change func(name, value string) string) any {
+	switch value := value.(type) {
+	case string:
+		return change(name, value)
+	case []any:
+		items := slices.Clone(value)
+		for i, item := range items {
+			items[i] = mapStrings(name, item, change)
+		}
+		return items
+	case map[string]any:
+		object := maps.Clone(value)
+		for field, item := range object {
+			object[field] = mapStrings(field, item, change)
+		}
+		return object
+	}
+	return value
 }

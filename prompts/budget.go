@@ -1,0 +1,175 @@
+package prompts
+
+import (
+	"cmp"
+	"sync"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+
+	"killpoint/prompts/internal/api"
+)
+
+// Budget bounds how long a run goes on retrying a model that gives no answer. It measures an outage,
+// not a number of retries: any answer ends the outage, so a flaky endpoint is never given up, and
+// a dead one costs the same time however many attempts are planned.
+type Budget struct {
+	limit time.Duration
+
+	mu      sync.Mutex
+	servers map[string]*serverHealth
+}
+
+// NewBudget gives up on a model after an outage of that length; 0 means 2 minutes.
+// Back-off scales with it, so a short one makes a quick test.
+func NewBudget(outage time.Duration) *Budget {
+	return &Budget{limit: cmp.Or(max(outage, 0), 2*time.Minute), servers: map[string]*serverHealth{}}
+}
+
+// outage is a time with faults and no answer.
+type outage struct {
+	// since is zero while all is well.
+	since      time.Time
+	lastAnswer time.Time
+	faults     int
+}
+
+func (o *outage) end() {
+	*o = outage{lastAnswer: time.Now()}
+}
+
+// extend counts from the start of the request that failed, unless another was answered since.
+func (o *outage) extend(requested time.Time) time.Duration {
+	if o.since.IsZero() {
+		o.since = requested
+		if o.lastAnswer.After(requested) {
+			o.since = o.lastAnswer
+		}
+	}
+	o.faults++
+	return time.Since(o.since)
+}
+
+// serverHealth is shared by the models at one base URL, so that each does not wait out the same outage.
+type serverHealth struct {
+	outage
+	// silent marks a server that hung for the whole budget: even one more request would cost as much again.
+	silent bool
+}
+
+// health is one model's share of a Budget, whose lock guards it.
+type health struct {
+	budget *Budget
+	server *serverHealth
+	model  outage
+	// inFlight holds the start of each open request.
+	inFlight map[*time.Time]bool
+}
+
+func (b *Budget) healthOf(root string) *health {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.servers[root] == nil {
+		b.servers[root] = &serverHealth{}
+	}
+	return &health{budget: b, server: b.servers[root], inFlight: map[*time.Time]bool{}}
+}
+
+func (h *health) serverIsSilent() bool {
+	h.budget.mu.Lock()
+	defer h.budget.mu.Unlock()
+	return h.server.silent
+}
+
+// open notes a request until the function that it returns is called.
+func (h *health) open(requested time.Time) (closed func()) {
+	h.budget.mu.Lock()
+	defer h.budget.mu.Unlock()
+	h.inFlight[&requested] = true
+	return func() {
+		h.budget.mu.Lock()
+		defer h.budget.mu.Unlock()
+		delete(h.inFlight, &requested)
+	}
+}
+
+func (h *health) answered() {
+	h.budget.mu.Lock()
+	defer h.budget.mu.Unlock()
+	h.model.end()
+	h.server.end()
+	h.server.silent = false
+}
+
+// faulted notes a passing fault on an attempt's nth request. It returns what is left of the budget,
+// and whether to give the model up.
+func (h *health) faulted(kind api.Kind, requested time.Time, nth int) (left time.Duration, giveUp bool) {
+	// One slow request can outlast the budget, and one or two faults are no outage.
+	const fewestFaults = 3
+
+	h.budget.mu.Lock()
+	defer h.budget.mu.Unlock()
+	limit := h.budget.limit
+	left = limit - h.model.extend(requested)
+	serverIsDown := h.server.extend(requested) >= limit
+
+	switch {
+	case kind == api.Silent && serverIsDown:
+		h.server.silent = true
+		return left, true
+	case kind == api.RateLimited && h.isWorking():
+		return left, false
+	case kind == api.TimedOut:
+		return left, left <= 0 && h.model.faults >= 2
+	}
+	return left, (left <= 0 && h.model.faults >= fewestFaults) || (serverIsDown && nth >= fewestFaults)
+}
+
+// isWorking reports a request that has long been open. A provider that limits concurrency refuses
+// all others while it works on that one.
+func (h *health) isWorking() bool {
+	for requested := range h.inFlight {
+		if time.Since(*requested) > h.budget.limit/4 {
+			return true
+		}
+	}
+	return false
+}
+
+// retries paces and bounds the requests of one attempt, which may be hopeless while others succeed.
+type retries struct {
+	limit                    time.Duration
+	backOff                  *backoff.ExponentialBackOff
+	requests, paid, timeouts int
+}
+
+// newRetries waits from half a second up to 15 s under the default budget.
+func (b *Budget) newRetries() *retries {
+	return &retries{limit: b.limit, backOff: &backoff.ExponentialBackOff{
+		InitialInterval:     b.limit / 240,
+		MaxInterval:         b.limit / 8,
+		Multiplier:          2,
+		RandomizationFactor: 0.25,
+	}}
+}
+
+// exhausted notes a fault, and reports whether the attempt has had its share.
+func (r *retries) exhausted(reply api.Reply, fault *api.Fault) bool {
+	const maxRequests, maxPaid, maxTimeouts = 25, 6, 3
+	if reply.Text != "" || reply.Reasoning != "" {
+		r.paid++
+	}
+	if fault.Kind == api.TimedOut {
+		r.timeouts++
+	}
+	return r.requests >= maxRequests || r.paid >= maxPaid || r.timeouts >= maxTimeouts
+}
+
+// wait honours Retry-After as far as the budget allows, and times the last request for its end.
+func (r *retries) wait(retryAfter, left time.Duration) time.Duration {
+	wait := max(r.backOff.NextBackOff(), min(retryAfter, r.limit/2))
+	if left > 0 {
+		return min(wait, left)
+	}
+	return wait
+}

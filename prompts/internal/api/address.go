@@ -1,0 +1,98 @@
+package api
+
+import (
+	"encoding/base64"
+	"errors"
+	"net/url"
+	"strings"
+
+	"killpoint/prompts/internal/redact"
+)
+
+// Address is a base URL, with the parts that go-openai's plain concatenation would break set aside.
+type Address struct {
+	// root has no user, query or trailing slash.
+	root  string
+	host  string
+	user  *url.Userinfo
+	query string
+}
+
+// ParseAddress reads a base URL as people paste it. Its errors do not quote it: it may hold a secret.
+func ParseAddress(baseURL string) (Address, error) {
+	const example = "such as https://api.openai.com/v1 or http://localhost:8080/v1"
+	baseURL = strings.TrimSpace(baseURL)
+	if baseURL == "" {
+		return Address{}, errors.New("no base URL is set; give the API's root, " + example)
+	}
+	parsed, err := url.Parse(baseURL)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
+		return Address{}, errors.New("the base URL is not an http:// or https:// address; give the API's root, " + example)
+	}
+	path := strings.TrimRight(parsed.EscapedPath(), "/")
+	for _, pasted := range []string{"/chat/completions", "/responses"} {
+		path = strings.TrimSuffix(path, pasted)
+	}
+	return Address{
+		root:  parsed.Scheme + "://" + parsed.Host + path,
+		host:  strings.ToLower(parsed.Hostname()),
+		user:  parsed.User,
+		query: parsed.RawQuery,
+	}, nil
+}
+
+// Root is the address without its user and query.
+func (a Address) Root() string { return a.root }
+
+// String gives the address without its user and its query's values.
+func (a Address) String() string {
+	if a.query == "" {
+		return a.root
+	}
+	var fields []string
+	for field := range strings.SplitSeq(a.query, "&") {
+		name, _, hasValue := strings.Cut(field, "=")
+		switch {
+		case !hasValue:
+			field = redact.Mark
+		case !isPublicQuery(name):
+			field = name + "=" + redact.Mark
+		}
+		fields = append(fields, field)
+	}
+	return a.root + "?" + strings.Join(fields, "&")
+}
+
+// Secrets lists what String leaves out.
+func (a Address) Secrets() []string {
+	var secrets []string
+	if a.user != nil {
+		name := a.user.Username()
+		password, _ := a.user.Password()
+		secrets = append(secrets, name, password, base64.StdEncoding.EncodeToString([]byte(name+":"+password)))
+	}
+	for field := range strings.SplitSeq(a.query, "&") {
+		name, value, hasValue := strings.Cut(field, "=")
+		if !hasValue {
+			value = name
+		}
+		if !isPublicQuery(name) {
+			unescaped, _ := url.QueryUnescape(value)
+			secrets = append(secrets, value, unescaped)
+		}
+	}
+	return secrets
+}
+
+// TokenField names a chat request's token cap. OpenAI's reasoning models refuse the old name, and
+// Ollama and DeepSeek silently ignore the new one.
+func (a Address) TokenField() string {
+	for _, domain := range []string{".openai.com", ".azure.com", ".azure.us", ".azure.cn", ".api.cognitive.microsoft.com"} {
+		if strings.HasSuffix(a.host, domain) {
+			return "max_completion_tokens"
+		}
+	}
+	return "max_tokens"
+}
+
+func isPublicQuery(name string) bool { return name == "api-version" }

@@ -1,0 +1,97 @@
+package api
+
+import (
+	"cmp"
+	"encoding/json"
+)
+
+// chatBody is a chat completion, or one chunk of one.
+type chatBody struct {
+	Object  string
+	Model   string
+	Error   json.RawMessage
+	Usage   *wireUsage
+	Choices []struct {
+		Index        int
+		Message      chatMessage
+		Delta        chatMessage
+		FinishReason string `json:"finish_reason"`
+		Error        json.RawMessage
+	}
+}
+
+type chatMessage struct {
+	// Content is null, a string, or an array of parts.
+	Content          any
+	Refusal          string
+	Reasoning        string
+	ReasoningContent string `json:"reasoning_content"`
+}
+
+func (r *reading) chatCompletion(data []byte) *Fault {
+	if data[0] == '[' {
+		return bodyFault(data)
+	}
+	return r.chat(data, false)
+}
+
+func (r *reading) chatChunk(data []byte) *Fault {
+	return r.chat(data, true)
+}
+
+func (r *reading) chat(data []byte, isChunk bool) *Fault {
+	var body chatBody
+	if fault := decode(data, &body); fault != nil {
+		return fault
+	}
+	r.model = cmp.Or(body.Model, r.model)
+	r.count(body.Usage)
+	failed := present(body.Error) || body.Object == "error"
+	for _, choice := range body.Choices {
+		if choice.Index != 0 && isChunk {
+			continue
+		}
+		message := choice.Message
+		if isChunk {
+			message = choice.Delta
+		}
+		r.addContent(message.Content)
+		r.think(cmp.Or(message.ReasoningContent, message.Reasoning))
+		r.refuse(message.Refusal)
+		if present(choice.Error) {
+			return bodyFault(choice.Error)
+		}
+		if !failed {
+			r.finishReason = cmp.Or(choice.FinishReason, r.finishReason)
+		}
+		break
+	}
+	if failed {
+		return bodyFault(data)
+	}
+	return nil
+}
+
+// addContent joins the text parts of a message, and sets reasoning and refusals aside.
+func (r *reading) addContent(content any) {
+	switch content := content.(type) {
+	case string:
+		r.text.WriteString(content)
+	case []any:
+		for _, part := range content {
+			r.addContent(part)
+		}
+	case map[string]any:
+		text, _ := content["text"].(string)
+		switch content["type"] {
+		case "text", "output_text", nil:
+			r.text.WriteString(text)
+		case "refusal":
+			refusal, _ := content["refusal"].(string)
+			r.refuse(refusal)
+		default:
+			thinking, _ := content["thinking"].(string)
+			r.think(cmp.Or(thinking, text))
+		}
+	}
+}

@@ -1,0 +1,202 @@
+package api
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+)
+
+// reading gathers a reply from the body of a 200.
+type reading struct {
+	responses bool
+	watch     *watchdog
+
+	text, reasoning, refusal strings.Builder
+	model, finishReason      string
+	usage                    Usage
+	oversize                 bool
+	// ended marks that nothing more is to come, even if the server holds the connection open.
+	ended bool
+}
+
+// read goes by what the body holds, not by what was asked for or what the headers claim: some
+// servers ignore "stream".
+func (r *reading) read(ctx context.Context, body io.Reader) *Fault {
+	buffered := bufio.NewReader(body)
+	first, err := skipPadding(buffered)
+	switch {
+	case errors.Is(err, io.EOF):
+		return &Fault{Kind: Passing, Message: "HTTP 200 with an empty body"}
+	case err != nil:
+		return transportFault(ctx, err)
+	case first == '{' || first == '[':
+		return r.readWhole(ctx, buffered)
+	}
+	return r.readStream(ctx, buffered)
+}
+
+// skipPadding skips a byte-order mark, and the white space that keeps a connection alive.
+func skipPadding(body *bufio.Reader) (rune, error) {
+	for {
+		char, _, err := body.ReadRune()
+		if err != nil {
+			return 0, err
+		}
+		if !strings.ContainsRune(" \t\r\n\ufeff", char) {
+			return char, body.UnreadRune()
+		}
+	}
+}
+
+func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
+	r.watch.replying.Store(true)
+	limited := &io.LimitedReader{R: body, N: maxBytes}
+	decoder := json.NewDecoder(limited)
+	var whole json.RawMessage
+	if err := decoder.Decode(&whole); err != nil {
+		if limited.N == 0 {
+			start, _ := io.ReadAll(decoder.Buffered())
+			return r.tooLarge(start)
+		}
+		if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
+			return &Fault{Kind: Passing, Message: "HTTP 200 with malformed JSON: " + err.Error()}
+		}
+		return transportFault(ctx, err)
+	}
+	decode := r.chatCompletion
+	if r.responses {
+		decode = r.response
+	}
+	if fault := decode(whole); fault != nil {
+		return fault
+	}
+	if r.finishReason == "" && r.text.Len() == 0 && r.refusal.Len() == 0 {
+		return &Fault{Kind: Passing, Message: "HTTP 200 with no answer in it: " + string(whole)}
+	}
+	return r.outcome()
+}
+
+// tooLarge tells a model that wrote too much from a server that sends something else without end.
+// The model's text is kept, so that it is refused like any other answer over the limit.
+func (r *reading) tooLarge(start []byte) *Fault {
+	// Inside a JSON string every quote is escaped, so this finds the string that was cut.
+	opening := bytes.LastIndex(start, []byte(`":"`))
+	opening = max(opening, bytes.LastIndex(start, []byte(`": "`)))
+	name := start[:max(opening, 0)]
+	isText := bytes.HasSuffix(name, []byte(`"content`)) || bytes.HasSuffix(name, []byte(`"text`))
+	if !isText || opening > len(start)/2 {
+		return &Fault{Kind: Refused, Message: "the response is larger than 16 MiB"}
+	}
+	_, text, _ := bytes.Cut(start[opening+1:], []byte(`"`))
+	r.text.Write(text)
+	r.oversize = true
+	return nil
+}
+
+func (r *reading) readStream(ctx context.Context, body io.Reader) *Fault {
+	decode := r.chatChunk
+	if r.responses {
+		decode = r.responseEvent
+	}
+	events := newEventReader(body)
+	var fault *Fault
+	for fault == nil && !r.ended {
+		event, err := events.next()
+		switch {
+		case errors.Is(err, io.EOF), err == nil && string(event.data) == "[DONE]":
+			r.ended = true
+		case errors.Is(err, bufio.ErrTooLong):
+			fault = &Fault{Kind: Refused, Message: "an event of the stream is larger than 16 MiB"}
+		case err != nil:
+			fault = transportFault(ctx, err)
+		case event.name == "error":
+			fault = bodyFault(event.data)
+		case event.name != "ping":
+			fault = decode(event.data)
+		}
+		if r.text.Len() > 0 {
+			r.watch.replying.Store(true)
+		}
+		if r.text.Len() > maxBytes {
+			r.oversize = true
+			return nil
+		}
+	}
+
+	// Once the model has finished, only the usage can be lost.
+	if r.finishReason != "" {
+		if outcome := r.outcome(); outcome == nil || fault == nil || !outcome.Kind.Passes() {
+			return outcome
+		}
+	}
+	if fault == nil && events.count == 0 && events.stray != "" {
+		return &Fault{Kind: Passing, Message: "HTTP 200 with neither JSON nor a stream: " + events.stray}
+	}
+	return cmp.Or(fault, &Fault{Kind: Passing, Message: "the stream ended before the model finished"})
+}
+
+// outcome reads the finish reason. One that is unknown counts as a normal end.
+func (r *reading) outcome() *Fault {
+	reason, _, _ := strings.Cut(strings.ToLower(r.finishReason), ":")
+	said := " (finish reason " + r.finishReason + ")"
+	switch reason {
+	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
+		return &Fault{Kind: TokenLimit, Message: "the reply was cut off at a token limit" + said}
+	case "content_filter", "safety", "recitation", "prohibited_content", "refusal":
+		return &Fault{Kind: Filtered, Message: strings.TrimSpace("the provider filtered the reply" + said + " " + r.refusal.String())}
+	case "error", "abort", "insufficient_system_resource", "failed", "cancelled", "incomplete", "queued", "in_progress":
+		return &Fault{Kind: Passing, Message: "the provider did not finish the reply" + said}
+	}
+	if r.refusal.Len() > 0 && strings.TrimSpace(r.text.String()) == "" {
+		return &Fault{Kind: Filtered, Message: "the endpoint reported a refusal: " + r.refusal.String()}
+	}
+	return nil
+}
+
+// think keeps reasoning up to a limit: it is only for reading, and may have no end.
+func (r *reading) think(text string) {
+	if r.reasoning.Len() < 1<<20 {
+		r.reasoning.WriteString(text)
+	}
+}
+
+func (r *reading) refuse(text string) {
+	if r.refusal.Len() < 64<<10 {
+		r.refusal.WriteString(text)
+	}
+}
+
+func (r *reading) result() Reply {
+	return Reply{
+		Text:         r.text.String(),
+		Reasoning:    r.reasoning.String(),
+		Refusal:      r.refusal.String(),
+		Model:        r.model,
+		FinishReason: r.finishReason,
+		Usage:        r.usage,
+		Oversize:     r.oversize,
+	}
+}
+
+// decode tolerates a field of an unexpected type, which must not cost a paid reply.
+func decode(data []byte, into any) *Fault {
+	err := json.Unmarshal(data, into)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
+		return nil
+	}
+	return &Fault{Kind: Passing, Message: "the stream was cut or garbled: " + err.Error()}
+}
+
+// present reports whether an "error" field holds anything.
+func present(field json.RawMessage) bool {
+	switch string(field) {
+	case "", "null", "false", `""`, "{}":
+		return false
+	}
+	return true
+}

@@ -1,0 +1,87 @@
+package prompts
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"killpoint/prompts/internal/api"
+)
+
+// failure words a fault for the user.
+func (e *Endpoint) failure(fault *api.Fault) *Failure {
+	f := &Failure{Reason: ReasonEndpoint, Detail: e.quote(fault.Message)}
+	stop := func(why Stop, what, remedy string) {
+		f.Stop, f.Detail, f.Remedy = why, what+": "+f.Detail, remedy
+	}
+	keyVariable := cmp.Or(e.config.KeyVariable, "OPENAI_API_KEY")
+	switch fault.Kind {
+	case api.TokenLimit:
+		f.Reason = ReasonTokenLimit
+		f.Remedy = "no token cap was sent, so set one above the server's default, or give the server a larger context"
+		if limit := e.config.Parameters.MaxTokens; limit > 0 {
+			f.Remedy = fmt.Sprintf("raise the token cap of %d, which reasoning also draws on", limit)
+		}
+	case api.Filtered:
+		f.Reason = ReasonFiltered
+	case api.Overflow:
+		f.Remedy = "give the server a larger context, or lower the token cap"
+	case api.RateLimited:
+		f.Remedy = "send fewer requests at a time"
+	case api.TimedOut:
+		f.Remedy = "if the model is only slow, raise the request timeout"
+	case api.Silent:
+		f.Remedy = "check the server; if it is only busy, stream the reply or raise the stall timeout"
+	case api.BadKey:
+		if e.config.Key == "" {
+			stop(StopKey, "the request was rejected, and no API key is set", "put the key for "+e.BaseURL()+" in "+keyVariable)
+		} else {
+			stop(StopKey, "the API key was rejected", fmt.Sprintf("check that %s holds a key for %s that may use %s", keyVariable, e.BaseURL(), e.config.Model))
+		}
+	case api.UnknownModel:
+		stop(StopModel, fmt.Sprintf("unknown model %q", e.config.Model), "check the name against the models at "+e.BaseURL())
+	case api.ResponsesOnly:
+		stop(StopConfig, fmt.Sprintf("%q does not take chat requests", e.config.Model), `set its api to "responses"`)
+	case api.NoQuota:
+		stop(StopQuota, "the account's quota or credit is exhausted", "add credit or raise the limit in the provider's billing settings, then resume")
+	case api.BadAddress:
+		stop(StopConfig, "no API at "+e.requestURL(), "set the base URL to the API's root, which often ends in /v1")
+	case api.BadParameter:
+		stop(StopConfig, "the server refused a parameter", "change or remove it for this model")
+	}
+	return f
+}
+
+func (e *Endpoint) outageFailure(last *api.Fault) *Failure {
+	f := e.failure(last)
+	f.Stop = StopOutage
+	f.Detail = fmt.Sprintf("gave up after %s without an answer from %s; the last fault: %s", e.config.Budget.limit, e.BaseURL(), f.Detail)
+	f.Remedy = cmp.Or(f.Remedy, "check the server and the base URL") + ", then resume"
+	return f
+}
+
+func (e *Endpoint) requestURL() string {
+	path := "/chat/completions"
+	if e.config.Parameters.API == responsesAPI {
+		path = "/responses"
+	}
+	return e.redactor.Work(e.address.Root()+path, "")
+}
+
+// quote makes a server's words fit for a message. It redacts first, since a cut could split a secret.
+func (e *Endpoint) quote(text string) string {
+	return oneLine(e.redactor.Text(text))
+}
+
+// oneLine drops control characters, and cuts the text to a readable length.
+func oneLine(text string) string {
+	const longest = 400
+	text = strings.ToValidUTF8(text[:min(len(text), 16*longest)], "")
+	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	line := []rune(strings.Join(words, " "))
+	if len(line) > longest {
+		return string(line[:longest]) + "…"
+	}
+	return string(line)
+}
