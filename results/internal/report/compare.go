@@ -1,0 +1,98 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"killpoint/results/internal/page"
+	"killpoint/results/internal/stats"
+)
+
+const (
+	compareAlpha = 0.05
+	// allPairsUpTo is the most candidates on one packet for which every pair is listed.
+	// Beyond it, each is compared with the leader.
+	allPairsUpTo = 12
+	// smallGap is the difference in rate to plan for when the two rates are nearer than that.
+	smallGap = 0.1
+)
+
+// Comparison says whether two candidates differ on one packet. A has the rate that is at least as high.
+type Comparison struct {
+	Packet string `json:"packet"`
+	A      string `json:"a"`
+	B      string `json:"b"`
+	// P is from Fisher's exact test, two-sided, corrected for all the pairs in the report.
+	P         float64 `json:"p"`
+	Different bool    `json:"different"`
+	// AttemptsNeeded is about how many attempts of each would tell them apart, if they are not Different yet.
+	AttemptsNeeded int    `json:"attempts_needed,omitempty"`
+	Summary        string `json:"summary"`
+
+	a, b *Row
+	// brief marks the comparisons that the short view shows.
+	brief bool
+}
+
+// byPacket splits sorted rows where the digest changes.
+func byPacket(rows []*Row) [][]*Row {
+	var groups [][]*Row
+	for i, row := range rows {
+		if i == 0 || row.PacketDigest != rows[i-1].PacketDigest {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], row)
+	}
+	return groups
+}
+
+func compare(rows []*Row) []Comparison {
+	comparisons := []Comparison{}
+	var pValues []float64
+	pairs := 0
+	for _, ranked := range byPacket(rows) {
+		ranked = slices.DeleteFunc(ranked, func(r *Row) bool { return r.Scored == 0 })
+		slices.SortStableFunc(ranked, func(a, b *Row) int { return cmp.Compare(*b.PassRate, *a.PassRate) })
+		// The leader was picked after the fact, so even the pairs that are not listed count.
+		pairs += len(ranked) * (len(ranked) - 1) / 2
+		for i, a := range ranked {
+			if i > 0 && len(ranked) > allPairsUpTo {
+				break
+			}
+			for j, b := range ranked[i+1:] {
+				brief := len(ranked) <= 3 || (i == 0 && j < 3)
+				comparisons = append(comparisons, Comparison{Packet: a.PacketLabel, A: a.CandidateLabel, B: b.CandidateLabel, a: a, b: b, brief: brief})
+				pValues = append(pValues, stats.Differ(a.Count(), b.Count()))
+			}
+		}
+	}
+	for i, p := range stats.Holm(pValues, pairs) {
+		comparisons[i].conclude(p, compareAlpha/float64(pairs))
+	}
+	return comparisons
+}
+
+func (c *Comparison) conclude(p, alphaEach float64) {
+	c.P, c.Different = p, stats.Significant(p, compareAlpha)
+	if c.Different {
+		c.Summary = fmt.Sprintf("%s is better than %s (%s)", c.A, c.B, page.PValue(p))
+		return
+	}
+	high, low := *c.a.PassRate, *c.b.PassRate
+	wouldTell := "would tell"
+	if high-low < smallGap/10 {
+		low = min(max(0, low-smallGap/2), 1-smallGap)
+		high = low + smallGap
+		wouldTell = fmt.Sprintf("would show a gap of %.0f points", smallGap*100)
+	}
+	c.AttemptsNeeded = roundUp(max(stats.AttemptsToTell(high, low, alphaEach), min(c.a.Scored, c.b.Scored)+1))
+	c.Summary = fmt.Sprintf("%s or %s: cannot tell yet; about %d attempts each %s", c.A, c.B, c.AttemptsNeeded, wouldTell)
+}
+
+// roundUp keeps two digits, which is all that an estimate from observed rates deserves.
+func roundUp(n int) int {
+	unit := int(math.Pow10(max(0, len(fmt.Sprint(n))-2)))
+	return (n + unit - 1) / unit * unit
+}

@@ -1,0 +1,143 @@
+package report
+
+import (
+	"encoding/csv"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"killpoint/internal/text"
+)
+
+// field is one cell of a CSV line, with its column's name.
+type field struct{ name, value string }
+
+// WriteCSV prints a line for each row. Rates run from 0 to 1, and an unknown figure is an empty cell.
+func (r *Report) WriteCSV(w io.Writer) error {
+	var lines [][]field
+	for _, row := range r.Rows {
+		fields := slices.Concat(identityFields(row), rateFields(row), r.detailFields(row))
+		for _, criterion := range row.Criteria {
+			fields = append(fields, field{"criterion:" + text.Line(criterion.Label()), number(criterion.PassRate)})
+		}
+		lines = append(lines, fields)
+	}
+	return writeFields(w, slices.Concat(identityFields(&Row{}), rateFields(&Row{})), lines)
+}
+
+func identityFields(row *Row) []field {
+	return []field{
+		{"candidate", inert(row.Candidate)},
+		{"kind", inert(row.Kind)},
+		{"packet", inert(row.Packet)},
+		{"packet_digest", inert(row.PacketDigest)},
+		{"variation", inert(row.Variation)},
+		{"parameters", inert(string(row.Parameters))},
+		{"served_models", inert(strings.Join(row.ServedModels, ", "))},
+	}
+}
+
+func rateFields(row *Row) []field {
+	var low, high *float64
+	if row.Interval != nil {
+		low, high = &row.Interval.Low, &row.Interval.High
+	}
+	return []field{
+		{"planned", strconv.Itoa(row.Planned)},
+		{"scored", strconv.Itoa(row.Scored)},
+		{"passed", strconv.Itoa(row.Passed)},
+		{"failed", strconv.Itoa(row.Failed)},
+		{"unconfirmed", strconv.Itoa(row.Unconfirmed)},
+		{"unconfirmed_by", inert(Reasons(row.UnconfirmedBy))},
+		{"pending", strconv.Itoa(row.Pending)},
+		{"pass_rate", number(row.PassRate)},
+		{"interval_low", number(low)},
+		{"interval_high", number(high)},
+		{"pass_rate_if_unconfirmed_failed", number(row.WorstRate)},
+		{"mean_score", number(row.MeanScore)},
+		{"max_score", strconv.Itoa(row.MaxScore)},
+		{"score_includes_estimate", strconv.FormatBool(row.Estimated)},
+	}
+}
+
+func (r *Report) detailFields(row *Row) []field {
+	var anyOfK, allOfK, latency *float64
+	if chances, ok := row.at(r.K); ok {
+		anyOfK, allOfK = &chances.Any, &chances.All
+	}
+	if row.MedianLatencyMS != nil {
+		latency = new(float64(*row.MedianLatencyMS))
+	}
+	var findings []string
+	for _, finding := range row.Findings {
+		findings = append(findings, fmt.Sprintf("%s (%d)", finding.ID, finding.Attempts))
+	}
+	return []field{
+		{"k", strconv.Itoa(r.K)},
+		{"pass_at_k", number(anyOfK)},
+		{"pass_all_k", number(allOfK)},
+		{"distinct_drafts", strconv.Itoa(row.DistinctDrafts)},
+		{"replies", strconv.Itoa(row.Replies)},
+		{"well_formed", strconv.Itoa(row.WellFormed)},
+		{"answers", strconv.Itoa(row.Answers)},
+		{"answers_with_tokens", strconv.Itoa(row.OutputTokens.Known)},
+		{"input_tokens", number(row.InputTokens.Sum)},
+		{"output_tokens", number(row.OutputTokens.Sum)},
+		{"answers_with_cost", strconv.Itoa(row.Cost.Known)},
+		{"cost", number(row.Cost.Sum)},
+		{"median_latency_ms", number(latency)},
+		{"findings", inert(strings.Join(findings, ", "))},
+		{"runs_finished", strconv.FormatBool(r.finished())},
+	}
+}
+
+func (r *Report) finished() bool {
+	for _, run := range r.Runs {
+		if !run.Finished() {
+			return false
+		}
+	}
+	return true
+}
+
+// writeFields prints the columns of lead, which has no values, and then any others that a line has.
+func writeFields(w io.Writer, lead []field, lines [][]field) error {
+	var header []string
+	columnOf := map[string]int{}
+	for _, fields := range append([][]field{lead}, lines...) {
+		for _, f := range fields {
+			if _, seen := columnOf[f.name]; !seen {
+				columnOf[f.name], header = len(header), append(header, f.name)
+			}
+		}
+	}
+	records := [][]string{header}
+	for _, fields := range lines {
+		cells := make([]string, len(header))
+		for _, f := range fields {
+			cells[columnOf[f.name]] = f.value
+		}
+		records = append(records, cells)
+	}
+	return csv.NewWriter(w).WriteAll(records)
+}
+
+// inert keeps a spreadsheet from running text as a formula, even one that splits cells at semicolons.
+func inert(s string) string {
+	pieces := strings.Split(text.Line(s), ";")
+	for i, piece := range pieces {
+		if strings.IndexAny(strings.TrimLeft(piece, ` "`), "=+-@＝＋－＠") == 0 {
+			pieces[i] = "'" + piece
+		}
+	}
+	return strings.Join(pieces, ";")
+}
+
+func number(value *float64) string {
+	if value == nil {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimRight(strconv.FormatFloat(*value, 'f', 6, 64), "0"), ".")
+}

@@ -1,0 +1,267 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"killpoint/internal/text"
+	"killpoint/results/internal/page"
+	"killpoint/results/internal/record"
+)
+
+const (
+	unknown = "-"
+	// briefFindings is how many findings the short view gives for a row.
+	briefFindings = 3
+	// mostColumns is how many candidates stand side by side in a table of criteria.
+	mostColumns = 5
+)
+
+// WriteTables prints the report for a terminal or as Markdown.
+func (r *Report) WriteTables(w io.Writer, markdown bool) error {
+	p := page.Page{Markdown: markdown}
+	groups := byPacket(r.Rows)
+	title := runsTitle(r.Runs)
+	if len(groups) == 1 {
+		title += ": " + r.Rows[0].PacketLabel
+	}
+	p.Heading(1, title)
+	p.Table(r.ratesTable(len(groups) > 1))
+	p.List(r.comparisonLines(len(groups) > 1)...)
+	p.Table(r.usageTable(len(groups) > 1))
+	if len(groups) == 1 || r.query.Full {
+		for _, rows := range groups {
+			if len(groups) > 1 {
+				p.Heading(2, rows[0].PacketLabel)
+			}
+			for columns := range slices.Chunk(rows, mostColumns) {
+				p.Table(criteriaTable(columns))
+			}
+			p.Table(r.findingsTable(rows))
+		}
+	} else {
+		p.Table(r.weakestTable())
+	}
+	p.List(r.Notes...)
+	return p.Write(w)
+}
+
+func runsTitle(runs []record.Run) string {
+	first, last := runs[0], runs[len(runs)-1]
+	if len(runs) == 1 {
+		return fmt.Sprintf("Run %s, %s", RunLabel(first), page.Time(first.Started))
+	}
+	return fmt.Sprintf("%d runs, %s to %s", len(runs), page.Time(first.Started), page.Time(last.Started))
+}
+
+// rowTable has a line for each row: its candidate, its packet if need be, and then figures.
+func (r *Report) rowTable(withPacket bool, header []string, figures func(*Row) []string) text.Table {
+	lead := 1
+	if withPacket {
+		lead = 2
+	}
+	t := text.Table{Header: append([]string{"candidate", "packet"}[:lead], header...)}
+	for i := range header {
+		t.Right = append(t.Right, lead+i)
+	}
+	for _, row := range r.Rows {
+		t.Add(append([]string{row.CandidateLabel, row.PacketLabel}[:lead], figures(row)...)...)
+	}
+	return t
+}
+
+func (r *Report) ratesTable(withPacket bool) text.Table {
+	header := []string{"passed", "rate (95%)", "score"}
+	if r.K > 1 {
+		header = append(header, fmt.Sprintf("pass@%d", r.K), fmt.Sprintf("pass^%d", r.K))
+	}
+	anyUnconfirmed := slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Unconfirmed > 0 })
+	if anyUnconfirmed {
+		header = append(header, "unconfirmed")
+	}
+	return r.rowTable(withPacket, header, func(row *Row) []string {
+		cells := []string{fraction(row.Passed, row.Scored), rateCell(row.PassRate, row.Interval), scoreCell(row.MeanScore, row.MaxScore)}
+		if chances, ok := row.at(r.K); r.K > 1 && ok {
+			cells = append(cells, page.Percent(chances.Any), page.Percent(chances.All))
+		} else if r.K > 1 {
+			cells = append(cells, unknown, unknown)
+		}
+		if anyUnconfirmed {
+			cells = append(cells, strconv.Itoa(row.Unconfirmed))
+		}
+		return cells
+	})
+}
+
+func (r *Row) at(k int) (PassK, bool) {
+	if i := slices.IndexFunc(r.PassK, func(p PassK) bool { return p.K == k }); i >= 0 {
+		return r.PassK[i], true
+	}
+	return PassK{}, false
+}
+
+func (r *Report) usageTable(withPacket bool) text.Table {
+	header := []string{"drafts", "well-formed", "tokens in/out", "cost", "latency"}
+	return r.rowTable(withPacket, header, func(row *Row) []string {
+		wellFormed, tokens, latency := unknown, unknown, unknown
+		if row.Replies > 0 {
+			wellFormed = fraction(row.WellFormed, row.Replies)
+		}
+		if row.InputTokens.Sum != nil || row.OutputTokens.Sum != nil {
+			tokens = totalCell(row.InputTokens, row.Answers, compact) + "/" + totalCell(row.OutputTokens, row.Answers, compact)
+		}
+		if row.MedianLatencyMS != nil {
+			latency = duration(*row.MedianLatencyMS)
+		}
+		return []string{strconv.Itoa(row.DistinctDrafts), wellFormed, tokens, totalCell(row.Cost, row.Answers, money), latency}
+	})
+}
+
+func (r *Report) comparisonLines(withPacket bool) []string {
+	var lines []string
+	for _, c := range r.Comparisons {
+		switch {
+		case !c.brief && !r.query.Full:
+		case withPacket:
+			lines = append(lines, c.Packet+": "+c.Summary+".")
+		default:
+			lines = append(lines, c.Summary+".")
+		}
+	}
+	if more := len(r.Comparisons) - len(lines); more > 0 {
+		lines = append(lines, fmt.Sprintf("--full shows %s.", text.Count(more, "more comparison")))
+	}
+	return lines
+}
+
+// criteriaTable sets the rows of one packet against its criteria.
+func criteriaTable(rows []*Row) text.Table {
+	t := text.Table{Header: []string{"criterion"}}
+	for i, row := range rows {
+		t.Header, t.Right = append(t.Header, row.CandidateLabel), append(t.Right, i+1)
+	}
+	if !slices.ContainsFunc(rows, func(row *Row) bool { return row.Scored > 0 }) {
+		return t
+	}
+	for i, criterion := range rows[0].Criteria {
+		cells := []string{criterion.Label()}
+		for _, row := range rows {
+			if rate := row.Criteria[i].PassRate; rate != nil {
+				cells = append(cells, page.Percent(*rate))
+			} else {
+				cells = append(cells, unknown)
+			}
+		}
+		t.Add(cells...)
+	}
+	return t
+}
+
+func (r *Report) findingsTable(rows []*Row) text.Table {
+	t := text.Table{Header: []string{"candidate", "commonest findings", "look at"}}
+	for _, row := range rows {
+		if findings := r.findingsCell(row); findings != "" {
+			t.Add(row.CandidateLabel, findings, row.Example)
+		}
+	}
+	return t
+}
+
+// findingsCell also counts the fails that had no usable patch, which have no finding.
+func (r *Report) findingsCell(row *Row) string {
+	counts := map[string]int{}
+	for _, finding := range row.Findings {
+		counts[finding.ID] = finding.Attempts
+	}
+	for reason, n := range row.FailedBy {
+		if reason != "criteria" {
+			counts[reason] = n
+		}
+	}
+	var parts []string
+	for _, id := range commonestFirst(counts) {
+		parts = append(parts, fmt.Sprintf("%s (%d)", id, counts[id]))
+	}
+	if r.query.Full {
+		return strings.Join(parts, ", ")
+	}
+	return firstFew(parts, briefFindings)
+}
+
+// weakestTable stands in for the tables of criteria and findings when there are several packets.
+func (r *Report) weakestTable() text.Table {
+	t := text.Table{Header: []string{"candidate", "packet", "weakest criteria (--full: all)", "commonest findings"}}
+	for _, row := range r.Rows {
+		criteria := slices.DeleteFunc(slices.Clone(row.Criteria), func(c Criterion) bool { return c.Passed == c.Scored })
+		slices.SortStableFunc(criteria, func(a, b Criterion) int { return a.Passed - b.Passed })
+		var weakest []string
+		for _, c := range criteria {
+			weakest = append(weakest, c.Label()+" "+page.Percent(*c.PassRate))
+		}
+		if len(weakest) > 0 {
+			t.Add(row.CandidateLabel, row.PacketLabel, firstFew(weakest, briefFindings), r.findingsCell(row))
+		}
+	}
+	return t
+}
+
+func firstFew(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s, %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+func fraction(part, whole int) string { return fmt.Sprintf("%d/%d", part, whole) }
+
+func rateCell(rate *float64, interval *Interval) string {
+	if rate == nil {
+		return unknown
+	}
+	return fmt.Sprintf("%s (%.0f-%.0f%%)", page.Percent(*rate), interval.Low*100, interval.High*100)
+}
+
+func scoreCell(mean *float64, most int) string {
+	if mean == nil {
+		return unknown
+	}
+	return fmt.Sprintf("%.1f/%d", *mean, most)
+}
+
+// totalCell ends in "+" when some answers came without the figure.
+func totalCell(total Total, answers int, format func(float64) string) string {
+	switch {
+	case total.Sum == nil:
+		return unknown
+	case total.Known < answers:
+		return format(*total.Sum) + "+"
+	}
+	return format(*total.Sum)
+}
+
+func compact(n float64) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", n/1e6)
+	case n >= 1e4:
+		return fmt.Sprintf("%.0fk", n/1e3)
+	}
+	return fmt.Sprintf("%.0f", n)
+}
+
+func money(amount float64) string {
+	if amount > 0 && amount < 0.1 {
+		return fmt.Sprintf("$%.4f", max(amount, 0.0001))
+	}
+	return fmt.Sprintf("$%.2f", amount)
+}
+
+func duration(ms int64) string {
+	if ms < 1000 {
+		return fmt.Sprintf("%d ms", ms)
+	}
+	return fmt.Sprintf("%.1f s", float64(ms)/1000)
+}
