@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"killpoint/internal/text"
+	"killpoint/results"
 )
 
 var (
@@ -45,6 +46,16 @@ func storePath(c *cli.Context) string {
 		return path
 	}
 	return defaultStore
+}
+
+// openStore opens the store, and creates it if need be. The caller closes it.
+func openStore(c *cli.Context) (*results.Store, error) {
+	return results.Open(c.Context, storePath(c))
+}
+
+// openExistingStore is openStore for a command that has no use for an empty store.
+func openExistingStore(c *cli.Context) (*results.Store, error) {
+	return results.OpenExisting(c.Context, storePath(c))
 }
 
 // sandboxKind is the kind of sandbox that the command line or the environment names.
