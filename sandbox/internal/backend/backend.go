@@ -1,0 +1,100 @@
+// Package backend holds what the Docker and native sandboxes have in common: the interface
+// that each implements, and the facts that are the same inside both.
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+)
+
+// The inside of every container.
+const (
+	WorkDir      = "/work"
+	TempDir      = "/tmp"
+	ToolchainDir = "/node_modules"
+	Hostname     = "sandbox"
+	// User is the user and group id of "nobody", which nearly every image knows.
+	User      = 65534
+	OpenFiles = 4096
+)
+
+// ErrClosed is the error of a container that was closed before it ended.
+var ErrClosed = errors.New("the container was closed")
+
+// Backend is one kind of sandbox.
+type Backend interface {
+	Describe() string
+	Healthy(ctx context.Context) error
+	Prepare(ctx context.Context, runtime Runtime) (Image, error)
+	Close() error
+}
+
+// Image starts containers that all hold the same files.
+type Image interface {
+	Name() string
+	Warnings() []string
+	Start(ctx context.Context, spec Spec) (Container, error)
+}
+
+// Container is a running command: Read is its stdout and Write its stdin.
+type Container interface {
+	io.ReadWriteCloser
+	CloseStdin() error
+	Wait(ctx context.Context) (Exit, error)
+}
+
+// Runtime says what an image holds.
+type Runtime struct {
+	// Image is empty for the default one.
+	Image string
+	// Programs of the host may stand in for Image. If there are none, nothing may.
+	Programs    []string
+	PackageJSON []byte
+	PackageLock []byte
+}
+
+// HasToolchain reports whether npm packages are to be installed.
+func (r Runtime) HasToolchain() bool {
+	return len(r.PackageJSON) > 0 || len(r.PackageLock) > 0
+}
+
+// Spec describes one container.
+type Spec struct {
+	Command []string
+	Limits  Limits
+	// Stderr is written to until Wait or Close returns.
+	Stderr io.Writer
+	// Localhost asks that the name "localhost" resolve, which slows a start on Docker.
+	Localhost bool
+	// Network gives the container a network, and the variables of its image.
+	Network bool
+}
+
+// Limits bound one container. All are positive.
+type Limits struct {
+	MemoryMB  int
+	Processes int
+	ScratchMB int
+}
+
+// MemoryBytes is the memory limit.
+func (l Limits) MemoryBytes() int64 { return int64(l.MemoryMB) << 20 }
+
+// FileBytes bounds the length of a file, which a sparse one could otherwise make endless.
+func (l Limits) FileBytes() int64 { return int64(l.ScratchMB) << 20 }
+
+// ScratchOptions are the tmpfs options of each of the two scratch mounts.
+func (l Limits) ScratchOptions() string {
+	// Empty files take no space, only kernel memory, so their number needs a limit of its own.
+	const filesPerMB = 256
+	return fmt.Sprintf("size=%dk,nr_inodes=%d,mode=755,uid=%d,gid=%d",
+		l.ScratchMB*1024/2, l.ScratchMB*filesPerMB, User, User)
+}
+
+// Exit is how a container ended.
+type Exit struct {
+	Code        int
+	OutOfMemory bool
+}

@@ -1,0 +1,127 @@
+// Package job runs one command over some files, in a container that has only a shell and tar.
+// Everything travels over stdin and stdout, so it works the same on a remote engine.
+package job
+
+import (
+	"archive/tar"
+	"bytes"
+	"crypto/rand"
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"killpoint/sandbox/internal/backend"
+)
+
+//go:embed job.sh
+var source string
+
+// Job is described by the type of the same name in package sandbox.
+type Job struct {
+	Files            map[string][]byte
+	Command          []string
+	Stdin            []byte
+	Collect, Exclude []string
+	Env              []string
+	// Home asks for a writable HOME.
+	Home    bool
+	Timeout time.Duration
+}
+
+// Script is a job that is ready to be sent.
+type Script struct {
+	job Job
+	// marker divides stdout. It is random so that no output holds it by chance.
+	marker  string
+	archive []byte
+}
+
+// New checks and packs a job.
+func New(job Job) (*Script, error) {
+	settings, err := writeSettings(job)
+	if err != nil {
+		return nil, err
+	}
+	files := map[string][]byte{"tmp/.job/settings": settings, "tmp/.job/stdin": job.Stdin}
+	for name, content := range job.Files {
+		if !validPath(name) || name == "." {
+			return nil, fmt.Errorf("the job's file %q is not a clean path under %s", name, backend.WorkDir)
+		}
+		files["work/"+name] = content
+	}
+	archive, err := pack(files)
+	if err != nil {
+		return nil, err
+	}
+	return &Script{job: job, marker: rand.Text(), archive: archive}, nil
+}
+
+// Command is what the container must run.
+func (s *Script) Command() []string {
+	return append([]string{"sh", "-c", source, "sh"}, s.job.Command...)
+}
+
+func validPath(name string) bool { return fs.ValidPath(name) && !strings.ContainsRune(name, 0) }
+
+var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+
+// writeSettings defines the two shell functions that job.sh calls.
+func writeSettings(job Job) ([]byte, error) {
+	var script bytes.Buffer
+	if job.Home {
+		fmt.Fprintf(&script, "export HOME=%s/home\nmkdir \"$HOME\"\n", backend.TempDir)
+	}
+	script.WriteString("set_variables() {\nunset PWD OLDPWD SHLVL\n")
+	for i, variable := range job.Env {
+		name, value, paired := strings.Cut(variable, "=")
+		if !paired || !variableName.MatchString(name) || strings.ContainsRune(value, 0) {
+			// It may be a secret, so it is not quoted.
+			return nil, fmt.Errorf("the job's variable number %d is not of the form NAME=value", i+1)
+		}
+		fmt.Fprintf(&script, "export %s=%s\n", name, quote(value))
+	}
+	script.WriteString("}\ncollect() {\n")
+	if len(job.Collect) == 0 {
+		script.WriteString("exit 0")
+	} else {
+		script.WriteString("exec tar -cf -")
+		for _, name := range job.Exclude {
+			script.WriteString(" --exclude=" + quote(name))
+		}
+	}
+	for _, name := range job.Collect {
+		if !validPath(path.Clean(name)) {
+			return nil, fmt.Errorf("the job cannot collect %q, which is not under %s", name, backend.WorkDir)
+		}
+		script.WriteString(" " + quote("./"+path.Clean(name)))
+	}
+	script.WriteString("\n}\n")
+	return script.Bytes(), nil
+}
+
+func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
+
+func pack(files map[string][]byte) ([]byte, error) {
+	var archive bytes.Buffer
+	writer := tar.NewWriter(&archive)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		header := &tar.Header{Name: name, Size: int64(len(files[name])), Mode: 0o644, Format: tar.FormatGNU}
+		if bytes.HasPrefix(files[name], []byte("#!")) {
+			header.Mode = 0o755
+		}
+		if err := writer.WriteHeader(header); err != nil {
+			return nil, err
+		}
+		if _, err := writer.Write(files[name]); err != nil {
+			return nil, err
+		}
+	}
+	err := writer.Close()
+	return archive.Bytes(), err
+}

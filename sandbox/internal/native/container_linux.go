@@ -1,0 +1,220 @@
+package native
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"sync/atomic"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"killpoint/sandbox/internal/backend"
+)
+
+const namespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID |
+	unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS
+
+type container struct {
+	cmd           *exec.Cmd
+	stdin, stdout *os.File
+	cgroup        *cgroup
+	watchdog      watchdog
+	closed        atomic.Bool
+
+	// done is closed when every process is gone and the fields below are set.
+	done       chan struct{}
+	exit       backend.Exit
+	err        error
+	cleanupErr error
+}
+
+func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (*container, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	p.SwitchUser = s.identity.switchUser
+	p.Cgroups = len(s.cgroups)
+	p.ProcessRlimit = p.Cgroups == 0 && s.processRlimit
+
+	c := &container{cmd: s.initCommand(stderr), done: make(chan struct{})}
+	control, err := c.launch(s.cgroups, p.Limits)
+	if err != nil {
+		return nil, fmt.Errorf("starting a native container: %w", err)
+	}
+	defer control.Close()
+	stop := context.AfterFunc(ctx, func() { _ = control.Close() })
+	defer stop()
+
+	err = setUp(control, p)
+	if err == nil && p.Cgroups == 0 && len(p.Command) > 0 {
+		err = c.watchdog.start(c.cmd.Process, p, c.done)
+	}
+	if err != nil {
+		_ = c.Close()
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		return nil, fmt.Errorf("setting up a native container: %w", err)
+	}
+	return c, nil
+}
+
+func (s *sandbox) initCommand(stderr io.Writer) *exec.Cmd {
+	attributes := &syscall.SysProcAttr{
+		Cloneflags:                 namespaces,
+		UidMappings:                s.identity.users,
+		GidMappings:                s.identity.groups,
+		GidMappingsEnableSetgroups: s.identity.switchUser,
+		// Without a terminal, the container cannot type into the user's shell or hear Ctrl-C.
+		Setsid: true,
+	}
+	if !s.identity.switchUser {
+		// A user other than root would lose these, which the setup needs, by starting it.
+		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP}
+	}
+	return &exec.Cmd{
+		Path:        "/proc/self/exe",
+		Args:        []string{initName},
+		Env:         []string{"GOMAXPROCS=1", "GOGC=off"}, // for a quick start; the command sees neither
+		Dir:         "/",
+		Stderr:      stderr,
+		SysProcAttr: attributes,
+	}
+}
+
+// launch starts the container's first process and returns the socket on which it awaits its plan.
+func (c *container) launch(parents cgroupParents, limits backend.Limits) (control *os.File, err error) {
+	var ours, theirs []*os.File
+	defer func() {
+		closeAll(theirs)
+		if err != nil {
+			closeAll(ours)
+			_ = c.cgroup.remove()
+		}
+	}()
+	for range 3 {
+		our, their, err := socketPair()
+		if err != nil {
+			return nil, err
+		}
+		ours, theirs = append(ours, our), append(theirs, their)
+	}
+	if c.cgroup, err = parents.create(limits); err != nil {
+		return nil, err
+	}
+	doors, err := c.cgroup.doors()
+	theirs = append(theirs, doors...)
+	if err != nil {
+		return nil, err
+	}
+	c.stdin, c.stdout, control = ours[0], ours[1], ours[2]
+	c.cmd.Stdin, c.cmd.Stdout, c.cmd.ExtraFiles = theirs[0], theirs[1], theirs[2:]
+
+	started := make(chan error)
+	go c.supervise(started)
+	return control, <-started
+}
+
+// socketPair stands in for a pipe, which any process in the container could open again through /proc/1/fd.
+func socketPair() (ours, theirs *os.File, err error) {
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Only a non-blocking file has its Read ended by Close.
+	err = unix.SetNonblock(fds[0], true)
+	ours, theirs = os.NewFile(uintptr(fds[0]), "container"), os.NewFile(uintptr(fds[1]), "harness")
+	if err != nil {
+		closeAll([]*os.File{ours, theirs})
+		return nil, nil, err
+	}
+	return ours, theirs, nil
+}
+
+func closeAll(files []*os.File) {
+	for _, file := range files {
+		_ = file.Close()
+	}
+}
+
+func (c *container) supervise(started chan<- error) {
+	// The kernel kills the container when the thread that started it ends, so that thread is held.
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	err := c.cmd.Start()
+	started <- err
+	if err != nil {
+		return
+	}
+	defer close(c.done)
+
+	// The end of a pid namespace's first process is reported only once all the others are gone.
+	err = c.cmd.Wait()
+	c.exit.OutOfMemory = c.cgroup.outOfMemory() || c.watchdog.outOfMemory.Load()
+	c.cleanupErr = c.cgroup.remove()
+	if c.cmd.ProcessState == nil {
+		c.err = err
+		return
+	}
+	status := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
+	c.exit.Code = status.ExitStatus()
+	if status.Signaled() {
+		c.exit.Code = 128 + int(status.Signal())
+		if c.closed.Load() {
+			c.err = backend.ErrClosed
+		}
+	}
+}
+
+// setUp sends the plan and waits until the command has replaced the setup, which closes the socket.
+func setUp(control *os.File, p plan) error {
+	if err := json.NewEncoder(control).Encode(p); err != nil {
+		return err
+	}
+	report, err := io.ReadAll(control)
+	switch {
+	case string(report) == ready:
+		return nil
+	case len(report) > 0:
+		return errors.New(string(report))
+	case err != nil:
+		return err
+	}
+	return errors.New("its first process died")
+}
+
+func (c *container) Read(p []byte) (int, error) {
+	n, err := c.stdout.Read(p)
+	if errors.Is(err, os.ErrClosed) {
+		err = backend.ErrClosed
+	}
+	return n, err
+}
+
+func (c *container) Write(p []byte) (int, error) { return c.stdin.Write(p) }
+
+func (c *container) CloseStdin() error { return c.stdin.Close() }
+
+func (c *container) Wait(ctx context.Context) (backend.Exit, error) {
+	select {
+	case <-c.done:
+		return c.exit, c.err
+	case <-ctx.Done():
+		return backend.Exit{}, ctx.Err()
+	}
+}
+
+func (c *container) Close() error {
+	c.closed.Store(true)
+	_ = c.stdout.Close()
+	_ = c.cmd.Process.Kill() // fails only if it has ended
+	_ = c.stdin.Close()
+	<-c.done
+	return c.cleanupErr
+}

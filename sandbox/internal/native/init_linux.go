@@ -1,0 +1,188 @@
+package native
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"killpoint/sandbox/internal/backend"
+	"killpoint/sandbox/internal/hostroot"
+)
+
+const (
+	// initName is the name under which the binary sets up a container instead of running main.
+	initName = "killpoint-sandbox-init"
+	// ready is all that a successful setup reports.
+	ready = "\x00"
+
+	controlFD     = 3
+	firstCgroupFD = 4
+)
+
+// plan is what the harness tells a container's first process.
+type plan struct {
+	Entries []hostroot.Entry
+	// Command is empty for a trial of the setup alone.
+	Command    []string
+	Path       string
+	Limits     backend.Limits
+	SwitchUser bool
+	// Cgroups counts the open files, from firstCgroupFD on, by which the process joins its cgroups.
+	Cgroups       int
+	ProcessRlimit bool
+}
+
+// The hook is an init function so that any binary with this package, a test too, can be a sandbox.
+func init() {
+	if len(os.Args) != 1 || os.Args[0] != initName || os.Getpid() != 1 {
+		return
+	}
+	// Users, capabilities and filters are set for this thread alone; exec ends the others.
+	runtime.LockOSThread()
+	control := os.NewFile(controlFD, "control")
+	var p plan
+	err := json.NewDecoder(control).Decode(&p)
+	if err == nil {
+		err = confine(p)
+	}
+	if err != nil {
+		fmt.Fprint(control, err)
+		os.Exit(1)
+	}
+	// This fails if the harness died before the signal for its death was asked for.
+	if _, err := control.WriteString(ready); err != nil || len(p.Command) == 0 {
+		os.Exit(0)
+	}
+	fmt.Fprintln(os.Stderr, become(p))
+	runtime.KeepAlive(control)
+	os.Exit(127) // as a shell does for a command that it cannot find
+}
+
+func confine(p plan) error {
+	steps := []struct {
+		name string
+		run  func(plan) error
+	}{
+		{"preparing the process", prepareProcess},
+		{"building the root", buildRoot},
+		{"setting up loopback", setUpNetwork},
+		{"applying the limits", applyLimits},
+		{"dropping privileges", dropPrivileges},
+		{"loading the seccomp filter", loadFilters},
+	}
+	for _, step := range steps {
+		if err := step.run(p); err != nil {
+			return fmt.Errorf("%s: %w", step.name, err)
+		}
+	}
+	// Last, because a change of user clears it.
+	return unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)
+}
+
+func become(p plan) error {
+	if err := os.Setenv("PATH", p.Path); err != nil {
+		return err
+	}
+	file, err := exec.LookPath(p.Command[0])
+	if err != nil {
+		return err
+	}
+	return fmt.Errorf("%s: %w", file, syscall.Exec(file, p.Command, []string{"PATH=" + p.Path}))
+}
+
+func prepareProcess(plan) error {
+	unix.Umask(0o022)
+	// If the host runs out of memory, the container should go before the harness does.
+	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("500"), 0)
+
+	// The harness may itself have inherited open files, which must not reach the command.
+	open, err := os.ReadDir("/proc/self/fd")
+	for _, entry := range open {
+		if fd, _ := strconv.Atoi(entry.Name()); fd >= controlFD {
+			unix.CloseOnExec(fd)
+		}
+	}
+	return err
+}
+
+// setUpNetwork gives the container a loopback interface of its own, as Docker does.
+func setUpNetwork(plan) error {
+	if err := unix.Sethostname([]byte(backend.Hostname)); err != nil {
+		return err
+	}
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	request, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	request.SetUint16(unix.IFF_UP | unix.IFF_LOOPBACK | unix.IFF_RUNNING)
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
+}
+
+func applyLimits(p plan) error {
+	for i := range p.Cgroups {
+		if _, err := unix.Write(firstCgroupFD+i, []byte("0")); err != nil {
+			return fmt.Errorf("joining a cgroup: %w", err)
+		}
+	}
+	_ = unix.Unshare(unix.CLONE_NEWCGROUP) // only hides the names of the host's cgroups
+
+	rlimits := map[int]int64{
+		unix.RLIMIT_CORE:   0,
+		unix.RLIMIT_NOFILE: backend.OpenFiles,
+		unix.RLIMIT_FSIZE:  p.Limits.FileBytes(),
+	}
+	if p.ProcessRlimit {
+		rlimits[unix.RLIMIT_NPROC] = int64(p.Limits.Processes)
+	}
+	if p.Cgroups == 0 {
+		// A backstop for when the watchdog is late. It counts memory reserved and never used,
+		// of which Node has much, so it cannot be the limit itself.
+		rlimits[unix.RLIMIT_DATA] = 2*p.Limits.MemoryBytes() + 2<<30
+	}
+	for resource, wanted := range rlimits {
+		var limit unix.Rlimit
+		if err := unix.Getrlimit(resource, &limit); err != nil {
+			return err
+		}
+		value := min(uint64(wanted), limit.Max)
+		if err := unix.Setrlimit(resource, &unix.Rlimit{Cur: value, Max: value}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func dropPrivileges(p plan) error {
+	// The kernel refuses the first number past its last capability.
+	capability := uintptr(0)
+	for unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0) == nil {
+		capability++
+	}
+	if capability <= unix.CAP_SETFCAP {
+		return fmt.Errorf("capability %d cannot be dropped", capability)
+	}
+	if p.SwitchUser {
+		calls := [][2]uintptr{{unix.SYS_SETGROUPS, 0}, {unix.SYS_SETGID, backend.User}, {unix.SYS_SETUID, backend.User}}
+		for _, call := range calls {
+			if _, _, errno := unix.RawSyscall(call[0], call[1], 0, 0); errno != 0 {
+				return errno
+			}
+		}
+	}
+	var none [2]unix.CapUserData
+	if err := unix.Capset(&unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, &none[0]); err != nil {
+		return err
+	}
+	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+}

@@ -1,0 +1,78 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"killpoint/sandbox/internal/backend"
+	"killpoint/sandbox/internal/job"
+)
+
+// Job is one command run over some files. It works in any image that has a POSIX shell,
+// env, head, tar, rm and mkdir.
+type Job struct {
+	// Files are written under /work, by slash path. One that starts with "#!" is executable.
+	Files   map[string][]byte
+	Command []string
+	Stdin   []byte
+	// Collect names the files and folders under /work to bring back; "." is all of it.
+	Collect []string
+	// Exclude names files and folders that Collect leaves out at any depth, such as "node_modules".
+	Exclude []string
+	// Timeout bounds the command, and is a minute by default. Files are still collected after it.
+	Timeout time.Duration
+	Limits  Limits
+	// Env holds NAME=value pairs. They travel over stdin, so the engine never stores them.
+	Env []string
+	// Network is for coding agents, and needs Docker. It also keeps the image's own
+	// variables and sets HOME to a writable folder.
+	Network bool
+}
+
+// Result is what a job left. All of it is the word of untrusted code.
+type Result struct {
+	Exit     Exit
+	TimedOut bool
+	// Stdout and Stderr each lose their middle when over 1 MiB.
+	Stdout, Stderr []byte
+	// Files holds the regular files collected, by clean slash path under /work.
+	Files map[string][]byte
+	// Skipped names what was found and not brought back: links, pipes and files over 8 MiB.
+	Skipped []string
+	// Incomplete is true if collecting stopped early, at 32 MiB, at 10,000 files or with the container.
+	Incomplete bool
+}
+
+// Run runs a job in a new container, and removes it.
+func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
+	if err := checkCommand(j.Command); err != nil {
+		return Result{}, err
+	}
+	script, err := job.New(job.Job{
+		Files: j.Files, Command: j.Command, Stdin: j.Stdin, Collect: j.Collect, Exclude: j.Exclude,
+		Env: j.Env, Home: j.Network, Timeout: cmp.Or(j.Timeout, time.Minute),
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	c, err := i.start(ctx, backend.Spec{Command: script.Command(), Localhost: true, Network: j.Network}, j.Limits)
+	if err != nil {
+		return Result{}, err
+	}
+	defer c.Close()
+
+	outcome, err := script.Drive(ctx, c.backend, c.Stderr)
+	if err == nil && outcome.Abandoned {
+		// A frozen engine looks just like a command that froze its container.
+		err = i.sandbox.Healthy(ctx)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{
+		Exit: Exit(outcome.Exit), TimedOut: outcome.TimedOut,
+		Stdout: []byte(outcome.Stdout), Stderr: []byte(c.Stderr()),
+		Files: outcome.Files, Skipped: outcome.Skipped, Incomplete: outcome.Incomplete,
+	}, nil
+}

@@ -1,0 +1,131 @@
+// Package sandbox runs untrusted code in throwaway containers, on a Docker engine or in Linux
+// namespaces of its own making.
+//
+// Both kinds look the same from inside: no network, a user that is not root, PATH as the only
+// variable, and nothing writable but /work, where the command starts, and /tmp.
+// An error from this package always means that the sandbox failed, never the code inside.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"killpoint/sandbox/internal/backend"
+	"killpoint/sandbox/internal/docker"
+	"killpoint/sandbox/internal/native"
+)
+
+// The kinds of sandbox.
+const (
+	// Auto takes Docker where an engine answers, and otherwise Native.
+	Auto   = "auto"
+	Docker = "docker"
+	Native = "native"
+)
+
+// Options say which sandbox to open.
+type Options struct {
+	// Kind is Auto if empty.
+	Kind string
+	// Progress, if set, is given a line before each slow step and for each fallback taken.
+	// A line may quote an engine or a registry.
+	Progress func(string)
+}
+
+// Sandbox makes containers of one kind. It is safe for concurrent use.
+type Sandbox struct {
+	kind    string
+	backend backend.Backend
+
+	mu sync.Mutex
+	// open holds the containers that Close has to remove. It is nil afterwards.
+	open map[*Container]bool
+}
+
+// Open connects to a sandbox, and removes what dead harnesses left in it.
+func Open(ctx context.Context, options Options) (*Sandbox, error) {
+	progress := options.Progress
+	if progress == nil {
+		progress = func(string) {}
+	}
+	s := &Sandbox{kind: options.Kind, open: map[*Container]bool{}}
+	var err error
+	switch options.Kind {
+	case Docker:
+		s.backend, err = docker.Open(ctx, progress)
+	case Native:
+		s.backend, err = native.Open(ctx, progress)
+	case Auto, "":
+		s.kind, s.backend, err = openAny(ctx, progress)
+	default:
+		err = fmt.Errorf("unknown sandbox %q; use auto, docker or native", options.Kind)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+func openAny(ctx context.Context, progress func(string)) (string, backend.Backend, error) {
+	engine, dockerErr := docker.Open(ctx, progress)
+	if dockerErr == nil {
+		return Docker, engine, nil
+	}
+	builtin, nativeErr := native.Open(ctx, progress)
+	if ctx.Err() != nil {
+		return "", nil, ctx.Err()
+	}
+	if nativeErr != nil {
+		return "", nil, fmt.Errorf("no sandbox is available, and submitted code never runs without one\n  docker: %w\n  native: %w", dockerErr, nativeErr)
+	}
+	if !errors.Is(dockerErr, docker.ErrNoEngine) {
+		progress(fmt.Sprintf("using the native sandbox, because %v", dockerErr))
+	}
+	return Native, builtin, nil
+}
+
+// Kind is Docker or Native.
+func (s *Sandbox) Kind() string { return s.kind }
+
+// Describe gives the kind and its particulars in one line, such as the engine's version and address.
+func (s *Sandbox) Describe() string { return s.backend.Describe() }
+
+// Healthy reports, within seconds, whether the sandbox still works. It tells a container
+// that its code wrecked from one that was lost with its engine.
+func (s *Sandbox) Healthy(ctx context.Context) error { return s.backend.Healthy(ctx) }
+
+// Close removes every container that is still open.
+func (s *Sandbox) Close() error {
+	s.mu.Lock()
+	containers := slices.Collect(maps.Keys(s.open))
+	s.open = nil
+	s.mu.Unlock()
+
+	failures := make([]error, len(containers))
+	var closing sync.WaitGroup
+	for i, container := range containers {
+		closing.Go(func() { failures[i] = container.Close() })
+	}
+	closing.Wait()
+	return errors.Join(append(failures, s.backend.Close())...)
+}
+
+// track reports false if the sandbox has been closed.
+func (s *Sandbox) track(container *Container) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.open != nil {
+		s.open[container] = true
+	}
+	return s.open != nil
+}
+
+func (s *Sandbox) forget(container *Container) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.open, container)
+}
