@@ -62,7 +62,7 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	}
 	defer c.Close()
 
-	outcome, err := script.Drive(ctx, c.backend, c.Stderr)
+	outcome, err := script.Drive(ctx, jobContainer{c.backend, c.close}, c.Stderr)
 	if err == nil && outcome.Abandoned {
 		// A frozen engine looks just like a command that froze its container.
 		err = i.sandbox.Healthy(ctx)
@@ -76,3 +76,11 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 		Files: outcome.Files, Skipped: outcome.Skipped, Incomplete: outcome.Incomplete,
 	}, nil
 }
+
+// jobContainer lets a job close its container, which must happen only once.
+type jobContainer struct {
+	backend.Container
+	close func() error
+}
+
+func (c jobContainer) Close() error { return c.close() }

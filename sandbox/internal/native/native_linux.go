@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"slices"
 
 	"killpoint/sandbox/internal/backend"
 	"killpoint/sandbox/internal/hostroot"
+	"killpoint/sandbox/internal/toolchain"
 )
 
 // sandbox holds what this host can do.
@@ -59,17 +61,17 @@ func (s *sandbox) Healthy(ctx context.Context) error {
 
 func (s *sandbox) Close() error { return nil }
 
-func (s *sandbox) Prepare(ctx context.Context, runtime backend.Runtime) (backend.Image, error) {
-	if len(runtime.Programs) == 0 {
-		return nil, fmt.Errorf("the native sandbox cannot run the image %s; use --sandbox docker, or name host programs to stand in for it in the packet's runtime.programs", runtime.Image)
+func (s *sandbox) Prepare(ctx context.Context, wanted backend.Runtime) (backend.Image, error) {
+	if len(wanted.Programs) == 0 {
+		return nil, fmt.Errorf("the native sandbox cannot run the image %s; use --sandbox docker, or name host programs to stand in for it in the packet's runtime.programs", wanted.Image)
 	}
-	root, err := hostroot.Find(ctx, runtime.Programs)
+	root, err := hostroot.Find(ctx, wanted.Programs)
 	if err != nil {
 		return nil, err
 	}
 	prepared := &image{sandbox: s, name: root.Name, entries: root.Entries, path: hostroot.SearchPath}
-	if runtime.HasToolchain() {
-		dir, err := s.installToolchain(ctx, runtime, root)
+	if wanted.HasToolchain() {
+		dir, err := s.installToolchain(ctx, wanted, root)
 		if err != nil {
 			return nil, err
 		}
@@ -79,8 +81,12 @@ func (s *sandbox) Prepare(ctx context.Context, runtime backend.Runtime) (backend
 	return prepared, nil
 }
 
-func (s *sandbox) installToolchain(context.Context, backend.Runtime, *hostroot.Root) (string, error) {
-	return "", errors.New("toolchains are not supported yet")
+func (s *sandbox) installToolchain(ctx context.Context, wanted backend.Runtime, root *hostroot.Root) (string, error) {
+	tools, err := toolchain.New(wanted.PackageJSON, wanted.PackageLock)
+	if err != nil {
+		return "", err
+	}
+	return tools.Install(ctx, toolchain.Platform{Architecture: runtime.GOARCH, Musl: root.Musl}, s.progress)
 }
 
 type image struct {

@@ -1,0 +1,95 @@
+package docker
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	cerrdefs "github.com/containerd/errdefs"
+	containers "github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/network"
+
+	"killpoint/sandbox/internal/backend"
+)
+
+// sealed are the options of a mount that covers a folder which the engine would make writable.
+const sealed = "ro,size=4k"
+
+func (i *image) config(spec backend.Spec) *containers.Config {
+	command := spec.Command
+	if !spec.Network {
+		// The engine and the image add variables of their own, which only a program can take away.
+		command = slices.Concat([]string{"env", "-i", "PATH=" + i.path}, command)
+	}
+	return &containers.Config{
+		Image:      i.id,
+		Entrypoint: command[:1],
+		Cmd:        command[1:],
+		User:       fmt.Sprintf("%d:%[1]d", backend.User),
+		WorkingDir: backend.WorkDir,
+		Hostname:   backend.Hostname,
+		// With StdinOnce the command's stdin ends when the harness's connection does.
+		OpenStdin: true, StdinOnce: true,
+		AttachStdin: true, AttachStdout: true, AttachStderr: true,
+		// This skips the engine's slow network setup, and with it /etc/hosts.
+		NetworkDisabled: !spec.Network && !spec.Localhost && !i.toolchain,
+		Healthcheck:     &containers.HealthConfig{Test: []string{"NONE"}},
+		// An engine that is stopping should not wait for the container.
+		StopSignal: "SIGKILL",
+	}
+}
+
+func (i *image) hostConfig(limits backend.Limits) *containers.HostConfig {
+	scratch := "rw,exec,nosuid,nodev," + limits.ScratchOptions()
+	mounts := map[string]string{"/dev/mqueue": sealed}
+	for _, volume := range i.volumes {
+		mounts[volume] = sealed
+	}
+	if i.engine.podman {
+		// Podman mounts these beside a read-only root, unless something else is there.
+		mounts["/run"], mounts["/var/tmp"], mounts["/dev/shm"] = sealed, sealed, sealed
+	}
+	mounts[backend.WorkDir], mounts[backend.TempDir] = scratch, scratch
+	return &containers.HostConfig{
+		NetworkMode:    network.NetworkNone,
+		IpcMode:        containers.IPCModeNone, // no /dev/shm
+		ReadonlyRootfs: true,
+		Tmpfs:          mounts,
+		CapDrop:        []string{"ALL"},
+		SecurityOpt:    []string{"no-new-privileges"},
+		LogConfig:      containers.LogConfig{Type: "none"},
+		Init:           new(false),
+		OomScoreAdj:    500,
+		Resources: containers.Resources{
+			Memory:     limits.MemoryBytes(),
+			MemorySwap: limits.MemoryBytes(),
+			PidsLimit:  new(int64(limits.Processes)),
+			Ulimits: []*containers.Ulimit{
+				{Name: "core"},
+				{Name: "nofile", Soft: backend.OpenFiles, Hard: backend.OpenFiles},
+				{Name: "fsize", Soft: limits.FileBytes(), Hard: limits.FileBytes()},
+			},
+		},
+	}
+}
+
+// connectNetwork gives a network to a container that runs an agent or npm, never a submission.
+func (e *engine) connectNetwork(ctx context.Context, config *containers.Config, host *containers.HostConfig) {
+	name := os.Getenv("KILLPOINT_NETWORK")
+	if name == "" {
+		name = network.NetworkBridge
+		if _, err := e.api.NetworkInspect(ctx, name, network.InspectOptions{}); cerrdefs.IsNotFound(err) && !e.podman {
+			name = network.NetworkHost
+			e.saidHostNetwork.Do(func() {
+				e.progress("the engine has no bridge network, so containers that need a network share its host's; set KILLPOINT_NETWORK to choose another")
+			})
+		}
+	}
+	config.Hostname = ""
+	host.NetworkMode = containers.NetworkMode(name)
+	// Docker Desktop and Podman define this name themselves.
+	if name == network.NetworkBridge && !e.podman && e.info.OperatingSystem != "Docker Desktop" {
+		host.ExtraHosts = []string{"host.docker.internal:host-gateway"}
+	}
+}

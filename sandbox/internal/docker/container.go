@@ -1,0 +1,189 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/docker/docker/api/types"
+	containers "github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/pkg/stdcopy"
+
+	"killpoint/sandbox/internal/backend"
+)
+
+type container struct {
+	engine *engine
+	name   string
+	stream types.HijackedResponse
+	// stdout is a real pipe, whose buffer lets a short command end before anyone reads.
+	stdout *os.File
+	// open ends with Close.
+	open context.Context
+	stop context.CancelFunc
+
+	// done is closed when the stream has ended and the fields below are set.
+	done chan struct{}
+	exit backend.Exit
+	err  error
+}
+
+func (i *image) Start(ctx context.Context, spec backend.Spec) (backend.Container, error) {
+	config, host := i.config(spec), i.hostConfig(spec.Limits)
+	if spec.Network {
+		i.engine.connectNetwork(ctx, config, host)
+	}
+	c, warnings, err := i.engine.run(ctx, config, host, spec.Stderr)
+	if err != nil {
+		return nil, err
+	}
+	i.noteWarnings(warnings)
+	return c, nil
+}
+
+// run creates a container, attaches to it and starts it.
+func (e *engine) run(ctx context.Context, config *containers.Config, host *containers.HostConfig, stderr io.Writer) (*container, []string, error) {
+	name, warnings, err := e.create(ctx, config, host)
+	if err != nil {
+		return nil, nil, err
+	}
+	c := &container{engine: e, name: name, done: make(chan struct{})}
+	if err := c.start(ctx, stderr); err != nil {
+		_ = e.remove(name) // the first error says more
+		return nil, nil, err
+	}
+	return c, warnings, nil
+}
+
+func (c *container) start(ctx context.Context, stderr io.Writer) error {
+	ctx, cancel := context.WithTimeout(ctx, callTime)
+	defer cancel()
+	var err error
+	if c.stream, err = c.attach(ctx); err != nil {
+		return c.engine.failed("attaching to a container", err)
+	}
+	if err := c.engine.api.ContainerStart(ctx, c.name, containers.StartOptions{}); err != nil {
+		c.stream.Close()
+		if strings.Contains(err.Error(), "executable file") {
+			err = fmt.Errorf("%w; the image needs sh and env on its PATH", err)
+		}
+		return c.engine.failed("starting a container", err)
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		c.stream.Close()
+		return err
+	}
+	c.stdout = reader
+	c.open, c.stop = context.WithCancel(context.Background())
+	go c.relay(writer, stderr)
+	return nil
+}
+
+// attach gives up when ctx ends, which the client library does not do once it has connected.
+func (c *container) attach(ctx context.Context) (types.HijackedResponse, error) {
+	type answer struct {
+		stream types.HijackedResponse
+		err    error
+	}
+	answered := make(chan answer)
+	go func() {
+		stream, err := c.engine.api.ContainerAttach(ctx, c.name, containers.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+		select {
+		case answered <- answer{stream, err}:
+		case <-ctx.Done():
+			if err == nil {
+				stream.Close()
+			}
+		}
+	}()
+	select {
+	case a := <-answered:
+		return a.stream, a.err
+	case <-ctx.Done():
+		return types.HijackedResponse{}, ctx.Err()
+	}
+}
+
+// relay splits the engine's stream into stdout and stderr, and then finds out why it ended.
+func (c *container) relay(stdout *os.File, stderr io.Writer) {
+	defer stdout.Close()
+	defer close(c.done)
+	// An error here proves nothing: a command that ends with input unread resets the connection.
+	_, _ = stdcopy.StdCopy(stdout, stderr, c.stream.Reader)
+	c.exit, c.err = c.findExit()
+	if c.err != nil && c.open.Err() != nil {
+		c.err = backend.ErrClosed
+	}
+}
+
+func (c *container) findExit() (backend.Exit, error) {
+	// The stream ends with the command, so a longer wait means that the connection was lost.
+	ctx, cancel := context.WithTimeout(c.open, removeTime)
+	defer cancel()
+	results, failures := c.engine.api.ContainerWait(ctx, c.name, containers.WaitConditionNotRunning)
+	var err error
+	select {
+	case result := <-results:
+		if result.Error != nil && result.Error.Message != "" {
+			err = errors.New(result.Error.Message)
+		}
+	case err = <-failures:
+	}
+	var details containers.InspectResponse
+	if err == nil {
+		details, err = c.engine.api.ContainerInspect(ctx, c.name)
+	}
+	if err == nil && (details.ContainerJSONBase == nil || details.State == nil || details.State.Running) {
+		err = errors.New("it has not stopped")
+	}
+	if err != nil || details.State.ExitCode != 0 {
+		// An engine that is stopping kills its containers, and that is no fault of theirs.
+		if lost := c.engine.Healthy(c.open); lost != nil {
+			return backend.Exit{}, lost
+		}
+	}
+	if err != nil {
+		return backend.Exit{}, c.engine.failed("lost a container", err)
+	}
+	return backend.Exit{Code: details.State.ExitCode, OutOfMemory: details.State.OOMKilled}, nil
+}
+
+func (c *container) Read(p []byte) (int, error) {
+	n, err := c.stdout.Read(p)
+	if err == nil {
+		return n, nil
+	}
+	if c.open.Err() != nil {
+		return n, backend.ErrClosed
+	}
+	<-c.done
+	if c.err != nil {
+		return n, c.err
+	}
+	return n, err
+}
+
+func (c *container) Write(p []byte) (int, error) { return c.stream.Conn.Write(p) }
+
+func (c *container) CloseStdin() error { return c.stream.CloseWrite() }
+
+func (c *container) Wait(ctx context.Context) (backend.Exit, error) {
+	select {
+	case <-c.done:
+		return c.exit, c.err
+	case <-ctx.Done():
+		return backend.Exit{}, ctx.Err()
+	}
+}
+
+func (c *container) Close() error {
+	c.stop()
+	c.stream.Close()
+	_ = c.stdout.Close()
+	<-c.done
+	return c.engine.remove(c.name)
+}
