@@ -1,0 +1,149 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"reflect"
+	"regexp"
+	"strings"
+	"time"
+
+	"killpoint/prompts"
+)
+
+const (
+	defaultURLVariable = "OPENAI_BASE_URL"
+	defaultKeyVariable = "OPENAI_API_KEY"
+	// noKey, as a KeyVariable, keeps the default key from an endpoint that should not see it.
+	noKey = "none"
+)
+
+// ErrUnset means that a candidate needs something of the environment that is not there.
+var ErrUnset = errors.New("not set")
+
+// Candidate is who answers: a model, a packet's sample or a coding agent. Its texts may hold secrets,
+// so only what Seal returns may be stored.
+type Candidate struct {
+	Name        string             `json:"name"`
+	Model       string             `json:"model,omitempty"`
+	BaseURL     string             `json:"base_url,omitempty"`
+	KeyVariable string             `json:"api_key_env,omitempty"`
+	Parameters  prompts.Parameters `json:"parameters,omitzero"`
+	Prices      Prices             `json:"prices,omitzero"`
+	// Timeout bounds one request, or one run of an agent.
+	Timeout      time.Duration `json:"timeout,omitempty"`
+	StallTimeout time.Duration `json:"stall_timeout,omitempty"`
+
+	// Agent is a command line. It runs in Image or, with none, on the host.
+	Agent string   `json:"agent,omitempty"`
+	Image string   `json:"image,omitempty"`
+	Env   []string `json:"env,omitempty"`
+
+	// File is the config file that defined the candidate, if one did.
+	File string `json:"file,omitempty"`
+}
+
+// Prices are for a million tokens. Nil is unknown, which is not free.
+type Prices struct {
+	Input *float64 `json:"input,omitempty"`
+	// CachedInput is Input by default.
+	CachedInput *float64 `json:"cached_input,omitempty"`
+	Output      *float64 `json:"output,omitempty"`
+}
+
+// Known reports whether there are prices to work out a cost from.
+func (p Prices) Known() bool { return p.Input != nil && p.Output != nil }
+
+// Cost is what an answer cost, or nil if the prices or the tokens are unknown.
+func (p Prices) Cost(usage prompts.Usage) *float64 {
+	if !p.Known() || usage.Input == nil || usage.Output == nil {
+		return nil
+	}
+	var cached int64
+	if usage.Cached != nil {
+		cached = min(*usage.Cached, *usage.Input)
+	}
+	cost := float64(*usage.Input-cached) * *p.Input
+	cost += float64(cached) * *cmp.Or(p.CachedInput, p.Input)
+	cost += float64(*usage.Output) * *p.Output
+	return new(cost / 1e6)
+}
+
+// IsAgent reports whether the candidate is a coding agent.
+func (c Candidate) IsAgent() bool { return c.Agent != "" }
+
+// IsSample reports whether the candidate is a packet's own sample.
+func (c Candidate) IsSample() bool {
+	_, isSample := prompts.ParseSample(c.Model)
+	return isSample
+}
+
+// IsModel reports whether the candidate is asked at an endpoint.
+func (c Candidate) IsModel() bool { return !c.IsAgent() && !c.IsSample() }
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
+
+// looksLikeKey spots a key that is also a valid variable's name, such as gsk_3fB9….
+var looksLikeKey = regexp.MustCompile(`[a-z].*\d.*[a-z]`)
+
+// Check refuses settings that contradict each other. It reads no variable.
+func (c Candidate) Check() error {
+	_, namedAsSample := prompts.ParseSample(c.Name)
+	asksEndpoint := c.BaseURL != "" || c.KeyVariable != "" || !reflect.ValueOf(c.Parameters).IsZero()
+	switch {
+	case c.Model == "" && c.Agent == "":
+		return errors.New("a candidate needs a model or an agent")
+	case c.Name == "":
+		return errors.New("an agent needs a name")
+	case namedAsSample && !c.IsSample():
+		return fmt.Errorf("only a packet's sample may be called %q; choose another name", c.Name)
+	case c.IsAgent() && (c.Model != "" || asksEndpoint):
+		return fmt.Errorf("the agent %q takes no model, endpoint or request parameters; put them in its command", c.Name)
+	case !c.IsAgent() && (c.Image != "" || len(c.Env) > 0):
+		return fmt.Errorf("%q is no agent, so it takes no image or env", c.Name)
+	case c.KeyVariable != "" && (!variableName.MatchString(c.KeyVariable) || len(c.KeyVariable) > 24 && looksLikeKey.MatchString(c.KeyVariable)):
+		return fmt.Errorf("api_key_env of %q must be the name of a variable, such as %s, not the key or $NAME", c.Name, defaultKeyVariable)
+	case c.Prices != Prices{} && !c.Prices.Known():
+		return fmt.Errorf("the prices of %q need both input and output", c.Name)
+	}
+	return nil
+}
+
+// WithDefaultURL gives a model with no base URL the one in the environment.
+func (c Candidate) WithDefaultURL() Candidate {
+	if c.IsModel() && c.BaseURL == "" {
+		c.BaseURL = strings.TrimSpace(os.Getenv(defaultURLVariable))
+	}
+	return c
+}
+
+// Endpoint reads a model's secrets from the environment, and says how to ask it.
+func (c Candidate) Endpoint() (prompts.EndpointConfig, error) {
+	c, err := c.WithDefaultURL().Expand()
+	if err != nil {
+		return prompts.EndpointConfig{}, err
+	}
+	if c.BaseURL == "" {
+		return prompts.EndpointConfig{}, fmt.Errorf("the endpoint of %q is %w\n"+
+			"hint: pass --base-url, such as https://api.openai.com/v1 or http://localhost:11434/v1, or set %s",
+			c.Name, ErrUnset, defaultURLVariable)
+	}
+	key, variable := c.key()
+	if key == "" && variable != "" && c.KeyVariable != "" {
+		return prompts.EndpointConfig{}, fmt.Errorf("the variable %s, which holds the key of %q, is %w", variable, c.Name, ErrUnset)
+	}
+	return prompts.EndpointConfig{
+		BaseURL: c.BaseURL, Model: c.Model, Key: key, KeyVariable: variable,
+		Parameters: c.Parameters, Timeout: c.Timeout, StallTimeout: c.StallTimeout,
+	}, nil
+}
+
+func (c Candidate) key() (key, variable string) {
+	if c.KeyVariable == noKey {
+		return "", ""
+	}
+	variable = cmp.Or(c.KeyVariable, defaultKeyVariable)
+	return strings.TrimSpace(os.Getenv(variable)), variable
+}

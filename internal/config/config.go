@@ -1,0 +1,182 @@
+// Package config reads killpoint.yaml, and keeps a candidate's settings apart from its secrets.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml/ast"
+
+	"killpoint/internal/text"
+	"killpoint/packets"
+)
+
+// Config says what to run: a config file, with the command line laid over it. Zero means the default.
+type Config struct {
+	// Packets are built-in ids or folders.
+	Packets    []string
+	Candidates []Candidate
+	Repeats    int
+	Settings
+}
+
+// Settings bound a run without changing what it asks.
+type Settings struct {
+	AskJobs   int `json:"ask_jobs,omitempty"`
+	GradeJobs int `json:"grade_jobs,omitempty"`
+	// MaxCost is in the currency of the candidates' prices.
+	MaxCost float64 `json:"max_cost,omitempty"`
+	// RetryBudget is how long an endpoint may give no answer before it is given up.
+	RetryBudget   time.Duration  `json:"retry_budget,omitempty"`
+	Limits        packets.Limits `json:"limits,omitzero"`
+	RealProcesses bool           `json:"real_processes,omitempty"`
+}
+
+// Find returns the config file of the current folder, or "" if it has none.
+func Find() string {
+	for _, name := range []string{"killpoint.yaml", "killpoint.yml"} {
+		if _, err := os.Stat(name); err == nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// Load reads a config file. Its errors name the file, the line and the key.
+func Load(path string) (Config, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return Config{}, fmt.Errorf("cannot read the config file: %w", err)
+	}
+	config, err := parse(data)
+	if err != nil {
+		if located, ok := errors.AsType[*lineError](err); ok {
+			return Config{}, fmt.Errorf("%s:%d: %w", path, located.line, err)
+		}
+		return Config{}, fmt.Errorf("%s: %w", path, err)
+	}
+
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return Config{}, err
+	}
+	for i := range config.Candidates {
+		config.Candidates[i].File = absolute
+	}
+	for i, packet := range config.Packets {
+		config.Packets[i] = packetFrom(filepath.Dir(absolute), packet)
+	}
+	return config, nil
+}
+
+// packetFrom resolves a packet's folder against the config file's, not the current one.
+func packetFrom(folder, packet string) string {
+	if filepath.IsAbs(packet) || slices.Contains(packets.Builtin(), packet) {
+		return packet
+	}
+	inFolder := filepath.Join(folder, packet)
+	if _, err := os.Stat(inFolder); err != nil && !strings.ContainsAny(packet, `/\`) {
+		return packet // a mistyped id, for which the loader has a suggestion
+	}
+	return inFolder
+}
+
+func parse(data []byte) (Config, error) {
+	data, err := text.Decode(data)
+	if err != nil {
+		return Config{}, err
+	}
+	d, root, err := newDecoder(data)
+	if err != nil || root == nil {
+		return Config{}, err
+	}
+
+	var config Config
+	var jobs int
+	err = d.decode("the file", root, fields{
+		"packets":        &config.Packets,
+		"repeats":        &config.Repeats,
+		"jobs":           &jobs,
+		"ask_jobs":       &config.AskJobs,
+		"grade_jobs":     &config.GradeJobs,
+		"max_cost":       &config.MaxCost,
+		"retry_budget":   &config.RetryBudget,
+		"real_processes": &config.RealProcesses,
+		"limits": fields{
+			"memory_mb":  &config.Limits.MemoryMB,
+			"processes":  &config.Limits.Processes,
+			"scratch_mb": &config.Limits.ScratchMB,
+			"seconds":    &config.Limits.Seconds,
+		},
+		"candidates": eachItem(func(item ast.Node) error {
+			return config.addCandidate(d, item)
+		}),
+	})
+	config.AskJobs = cmp.Or(config.AskJobs, jobs)
+	config.GradeJobs = cmp.Or(config.GradeJobs, jobs)
+	return config, err
+}
+
+func (config *Config) addCandidate(d *decoder, item ast.Node) error {
+	var c Candidate
+	if _, isScalar := scalar(item); isScalar {
+		if err := d.decode("a candidate", item, &c.Model); err != nil {
+			return err
+		}
+	} else if err := d.decode("a candidate", item, candidateFields(&c)); err != nil {
+		return err
+	}
+
+	c.Name = cmp.Or(c.Name, c.Model)
+	if err := c.Check(); err != nil {
+		return errorAt(item, "%v", err)
+	}
+	if _, taken := config.Candidate(c.Name); taken {
+		return errorAt(item, "two candidates are called %q; give each its own name", c.Name)
+	}
+	config.Candidates = append(config.Candidates, c)
+	return nil
+}
+
+func candidateFields(c *Candidate) fields {
+	return fields{
+		"name":             &c.Name,
+		"model":            &c.Model,
+		"base_url":         &c.BaseURL,
+		"api_key_env":      &c.KeyVariable,
+		"api":              &c.Parameters.API,
+		"stream":           &c.Parameters.Stream,
+		"temperature":      &c.Parameters.Temperature,
+		"max_tokens":       &c.Parameters.MaxTokens,
+		"max_tokens_field": &c.Parameters.MaxTokensField,
+		"seed":             &c.Parameters.Seed,
+		"reasoning_effort": &c.Parameters.ReasoningEffort,
+		"headers":          &c.Parameters.Headers,
+		"body":             &c.Parameters.Body,
+		"timeout":          &c.Timeout,
+		"stall_timeout":    &c.StallTimeout,
+		"agent":            &c.Agent,
+		"image":            &c.Image,
+		"env":              &c.Env,
+		"prices": fields{
+			"input":        &c.Prices.Input,
+			"cached_input": &c.Prices.CachedInput,
+			"output":       &c.Prices.Output,
+		},
+	}
+}
+
+// Candidate finds a candidate by its name.
+func (config *Config) Candidate(name string) (Candidate, bool) {
+	index := slices.IndexFunc(config.Candidates, func(c Candidate) bool { return c.Name == name })
+	if index < 0 {
+		return Candidate{}, false
+	}
+	return config.Candidates[index], true
+}

@@ -1,0 +1,104 @@
+package submission
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"killpoint/packets"
+)
+
+var packet = &packets.Packet{
+	ID: "demo", Main: "src/worker.js", Editable: []string{"src/**"},
+	Repo: map[string][]byte{"src/worker.js": []byte("old\n"), "test/a.js": []byte("test\n")},
+}
+
+func write(t *testing.T, files map[string]string) {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	for name, content := range files {
+		if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(name, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func describe(submissions []Submission, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var parts []string
+	for _, s := range submissions {
+		if s.Changes == nil {
+			parts = append(parts, fmt.Sprintf("reply %d %s %q", s.Line, s.Candidate, s.Reply))
+		}
+		for _, change := range s.Changes {
+			parts = append(parts, fmt.Sprintf("%s %q", change.Path, change.Content))
+		}
+	}
+	return strings.Join(parts, "; ")
+}
+
+func TestReadFile(t *testing.T) {
+	for _, test := range []struct{ name, content, want string }{
+		{"a.md", "import x", `reply 0  "import x"`},
+		{"a.MJS", "\ufeffnew\r\n", `src/worker.js "new\n"`},
+		{"a.txt", "import x", `src/worker.js "import x"`},
+		{"a.txt", "import this:\n```js", "reply 0  \"import this:\\n```js\""},
+		{"a.diff", "\xff\xfe-\x00-\x00", `reply 0  "--"`},
+		{"a.json", `{"path":"a","content":"b"}`, `reply 0  "{\"path\":\"a\",\"content\":\"b\"}"`},
+		{"a.json", "[\n {\n\"reply\":\"a\"},\n {\"reply\":\"\"}]", `reply 2  "a"; reply 4  ""`},
+		{"a.jsonl", "\ufeff{\"Reply\":\"a\",\"model\":\"m\"}\r\n\r\n{\"text\":\"prompt\",\"completion\":\"b\"}", `reply 1 m "a"; reply 3  "b"`},
+		{"a.jsonl", "{\"reply\":\"a\"}\n{\"reply\":\"b\n{\"reply\":\"c\"}", "a.jsonl, line 2: not valid JSON"},
+		{"a.jsonl", `{"reply":null}`, `a.jsonl, line 1: "reply" must be the reply's text`},
+		{"a.jsonl", `{"prompt":"a"}`, "a.jsonl, line 1: no field holds the reply"},
+		{"a.jsonl", `{"reply":"a","packet":"other"}`, `a.jsonl, line 1: this reply is for the packet "other"`},
+		{"a.jsonl", "\n", "a.jsonl holds no replies"},
+		{"a.zip", "PK\x03\x04", "a.zip is an archive"},
+	} {
+		write(t, map[string]string{test.name: test.content})
+		if got := describe(Read(packet, test.name, nil)); !strings.HasPrefix(got, test.want) {
+			t.Errorf("%s %q: got %s, want %s", test.name, test.content, got, test.want)
+		}
+	}
+}
+
+func TestReadFolder(t *testing.T) {
+	write(t, map[string]string{
+		"work/prompt.md": "", "work/repo/src/worker.js": "new\n", "work/repo/test/a.js": "test\r\n",
+		"work/repo/.git/config": "x", "work/repo/node_modules/a/b.js": "x", "work/repo/.env": "KEY=x",
+		"replies/a.md": "x",
+	})
+	for _, folder := range []string{"work", "work/repo"} {
+		if got, want := describe(Read(packet, folder, nil)), `src/worker.js "new\n"`; got != want {
+			t.Errorf("%s: got %s, want %s", folder, got, want)
+		}
+	}
+	if got := describe(Read(packet, "replies", nil)); !strings.Contains(got, "no file that belongs to demo") {
+		t.Errorf("a folder of replies: got %s", got)
+	}
+
+	if err := os.Symlink("../../prompt.md", "work/repo/src/link.js"); err != nil {
+		t.Skip(err)
+	}
+	if got := describe(Read(packet, "work", nil)); !strings.Contains(got, "src/link.js is a link") {
+		t.Errorf("a link: got %s", got)
+	}
+}
+
+func FuzzReadReplies(f *testing.F) {
+	f.Add("{\"reply\":\"a\"}\n[{\"text\":\"b\",\"name\":1}]")
+	f.Fuzz(func(t *testing.T, data string) {
+		submissions, _ := readReplies(packet, "a.jsonl", []byte(data))
+		for _, s := range submissions {
+			if s.Line < 1 || s.Line > strings.Count(data, "\n")+1 {
+				t.Errorf("line %d is not in the file", s.Line)
+			}
+		}
+	})
+}
