@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -49,9 +51,10 @@ func setUpScript(env *testscript.Env) error {
 	env.Setenv("ENDPOINT", server.URL)
 	env.Setenv("KILLPOINT_SANDBOX", "native")
 	env.Setenv("DOCKER_HOST", os.Getenv("DOCKER_HOST"))
+	env.Setenv("KILLPOINT_PULL", os.Getenv("KILLPOINT_PULL"))
 	// Toolchains are prepared once for all scripts.
 	if cache, err := os.UserCacheDir(); err == nil {
-		env.Setenv("XDG_CACHE_HOME", cache)
+		env.Setenv("KILLPOINT_CACHE", cmp.Or(os.Getenv("KILLPOINT_CACHE"), filepath.Join(cache, "killpoint")))
 	}
 	here, err := os.Getwd()
 	env.Setenv("ROOT", here+"/../..")

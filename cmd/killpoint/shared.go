@@ -13,6 +13,7 @@ import (
 
 	"killpoint/internal/text"
 	"killpoint/results"
+	"killpoint/sandbox"
 )
 
 var (
@@ -69,6 +70,20 @@ func sandboxKind(c *cli.Context) (string, error) {
 		return "", withHint(err, text.DidYouMean(kind, sandboxKinds))
 	}
 	return kind, nil
+}
+
+// openSandbox opens the sandbox that the command line names, and says which it is. The caller closes it.
+func openSandbox(c *cli.Context) (*sandbox.Sandbox, error) {
+	kind, err := sandboxKind(c)
+	if err != nil {
+		return nil, err
+	}
+	box, err := sandbox.Open(c.Context, sandbox.Options{Kind: kind, Progress: func(line string) { notef(c, "%s", line) }})
+	if err != nil {
+		return nil, err
+	}
+	notef(c, "sandbox: %s", box.Describe())
+	return box, nil
 }
 
 // printJSON writes value to standard output as one line.

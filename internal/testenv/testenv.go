@@ -11,6 +11,13 @@ import (
 	"time"
 )
 
+// No test asks a public registry: its image is made from the host's Node.
+func init() {
+	if os.Getenv("KILLPOINT_PULL") == "" {
+		_ = os.Setenv("KILLPOINT_PULL", "never")
+	}
+}
+
 // HasDocker reports whether an engine listens at DOCKER_HOST, or else at the default socket.
 func HasDocker() bool {
 	host := os.Getenv("DOCKER_HOST")
