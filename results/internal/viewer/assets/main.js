@@ -1,0 +1,96 @@
+// The frame around every page, and the router that draws the page which the address names.
+
+import { current, link } from './address.js';
+import { fill, h } from './dom.js';
+import { recall, remember } from './memory.js';
+import { agreementPage } from './pages/agreement.js';
+import { attemptPage } from './pages/attempt.js';
+import { attemptsPage } from './pages/attempts.js';
+import { criteriaPage } from './pages/criteria.js';
+import { resultsPage } from './pages/results.js';
+import { reviewPage } from './pages/review.js';
+import { sideBySidePage } from './pages/side-by-side.js';
+import { trendPage } from './pages/trend.js';
+import { icon } from './parts/icons.js';
+import { pageHead, prose, tag } from './parts/widgets.js';
+import { readOnly } from './source.js';
+
+/** @import { Query } from './address.js' */
+/** @import { Child } from './dom.js' */
+
+/** @type {{ name: string, draw: (query: Query) => Promise<Child[]>, tab?: string, under?: string }[]} */
+const pages = [
+  { name: 'results', draw: resultsPage, tab: 'Results' },
+  { name: 'criteria', draw: criteriaPage, tab: 'Criteria' },
+  { name: 'trend', draw: trendPage, tab: 'Trend' },
+  { name: 'attempts', draw: attemptsPage, tab: 'Attempts' },
+  { name: 'attempt', draw: attemptPage, under: 'attempts' },
+  { name: 'side-by-side', draw: sideBySidePage, under: 'attempts' },
+  { name: 'review', draw: reviewPage, tab: readOnly ? undefined : 'Review' },
+  { name: 'agreement', draw: agreementPage, tab: 'Agreement' },
+];
+
+const nav = h('nav', { 'aria-label': 'Pages' });
+const main = h('main', { tabindex: -1 });
+let visits = 0;
+
+async function route() {
+  const visit = ++visits;
+  const { page: name, query } = current();
+  const page = pages.find((candidate) => candidate.name === name);
+  main.setAttribute('aria-busy', 'true');
+  const content = page ? await page.draw(query).catch(failure) : failure(new Error('There is no such page.'));
+  if (visit !== visits) return;
+
+  // Choosing a run draws the page again, and the keyboard must stay on the list.
+  const wasChoosingRun = document.activeElement?.matches('select[name=run]');
+  fill(main, ...content);
+  fill(nav, tabs(page?.under ?? name));
+  main.setAttribute('aria-busy', 'false');
+  main.dataset.page = name;
+  document.title = `${main.querySelector('h1')?.textContent} · killpoint`;
+  if (visit > 1) {
+    scrollTo(0, 0);
+    /** @type {HTMLElement | null} */ (main.querySelector(wasChoosingRun ? 'select[name=run]' : 'h1'))?.focus({ preventScroll: true });
+  }
+}
+
+/** @param {string} active */
+function tabs(active) {
+  return pages.map(({ name, tab }) => tab && h('a', { href: link(name), 'aria-current': name === active && 'page' }, tab));
+}
+
+/** @param {Error} error */
+function failure(error) {
+  const retry = h('button', { type: 'button', onclick: route }, 'Try again');
+  const home = h('a', { class: 'button', href: '#/results' }, 'Go to the results');
+  return [pageHead('This page cannot be shown', prose(error.message)), h('div', { class: 'row', role: 'alert' }, retry, home)];
+}
+
+function toggleTheme() {
+  const system = matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light';
+  const next = (recall('theme') || system) === 'dark' ? 'light' : 'dark';
+  remember('theme', next === system ? '' : next);
+  document.documentElement.dataset.theme = recall('theme');
+}
+
+function frame() {
+  const theme = h('button', { class: 'quiet', type: 'button', 'aria-label': 'Switch between light and dark', onclick: toggleTheme }, icon('theme'));
+  return h(
+    'header',
+    'top',
+    h('button', { class: 'skip', type: 'button', onclick: () => main.focus() }, 'Skip to the content'),
+    h(
+      'div',
+      'top-inner',
+      h('a', { class: 'brand', href: '#/results' }, icon('kill'), 'killpoint'),
+      nav,
+      h('div', 'top-tools', readOnly && tag('read-only report'), theme),
+    ),
+  );
+}
+
+document.documentElement.dataset.theme = recall('theme');
+document.body.prepend(frame(), main);
+addEventListener('hashchange', route);
+route();

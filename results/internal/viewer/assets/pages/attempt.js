@@ -1,0 +1,159 @@
+// One attempt: the note, the diff, then the evidence.
+
+import { link } from '../address.js';
+import { h } from '../dom.js';
+import { count, duration, groups, moment, number, shortDigest, words } from '../format.js';
+import { diff, note } from '../parts/diff.js';
+import { evidence, pointersCard, rubricCard } from '../parts/evidence.js';
+import { attemptLine, notices, outcomeLine } from '../parts/verdict.js';
+import { badge, candidateName, empty, facts, folded, info, section, table, tag } from '../parts/widgets.js';
+import { load, readOnly } from '../source.js';
+
+/** @import { Query } from '../address.js' */
+/** @import { Attempt, Review } from '../types.js' */
+
+/** @param {Query} query */
+export async function attemptPage(query) {
+  const attempt = await load('attempt', { id: query.id ?? '' });
+  const { draft, pointers, reviews } = attempt;
+  const sections = [
+    draft && section('Note', note(draft.note)),
+    draft && section('Diff', draft.repairs && info(`Mended so that it would apply: ${draft.repairs.join('; ')}.`), diff(draft)),
+    !draft && attempt.reply && section('Reply', h('div', 'card', verbatim(attempt.reply))),
+    attempt.criteria.length > 0 && section('Evidence', evidence(attempt)),
+    attempt.criteria.length > 0 && section('Criteria', rubricCard(attempt), pointers.length > 0 && pointersCard(pointers)),
+    draft && section('Reviews', reviews.length > 0 ? reviewCards(attempt) : empty('Nobody has reviewed this draft.')),
+    section('Record', record(attempt)),
+  ].filter((part) => part instanceof HTMLElement);
+  return [head(attempt, sections), sections];
+}
+
+/**
+ * @param {Attempt} attempt
+ * @param {HTMLElement[]} sections
+ */
+function head(attempt, sections) {
+  const { row } = attempt.about;
+  const lost = attempt.criteria.filter((criterion) => !criterion.passed).map((criterion) => criterion.id);
+  const outcome = outcomeLine(row);
+  if (lost.length > 0) outcome.append(h('span', 'muted', `lost ${lost.join(', ')}`));
+  const compare = h('a', { class: 'button', href: link('attempts', { run: 'all', packet: row.packet, pick: row.id }) }, 'Put beside another attempt');
+  return h(
+    'div',
+    'stack',
+    h('header', 'page-head', h('div', 'stack', h('h1', { tabindex: -1 }, candidateName(row)), h('p', 'muted', attemptLine(row)), outcome), compare),
+    notices(attempt),
+    sections.length > 2 && h('nav', { class: 'row jumps', 'aria-label': 'On this page' }, sections.map(jump)),
+  );
+}
+
+/** @param {HTMLElement} target */
+function jump(target) {
+  function onclick() {
+    target.scrollIntoView();
+    target.focus({ preventScroll: true });
+  }
+  return h('button', { type: 'button', onclick }, target.querySelector('h2')?.textContent);
+}
+
+/** @param {string} text */
+function verbatim(text) {
+  return h('pre', { tabindex: 0 }, text);
+}
+
+/** @param {Attempt} attempt */
+function reviewCards(attempt) {
+  return groups(attempt.reviews, (review) => `${review.kind} ${review.reviewer}`).map((history) => {
+    const [latest, ...earlier] = history.toReversed();
+    const older = () => h('div', 'card-body stack', earlier.map((review) => reviewCard(review, attempt)));
+    return h('div', 'stack', reviewCard(latest, attempt), earlier.length > 0 && folded(count(earlier.length, 'earlier revision'), older));
+  });
+}
+
+/**
+ * @param {Review} review
+ * @param {Attempt} attempt
+ */
+function reviewCard(review, { rubric, about }) {
+  const isOutdated = Boolean(review.packet_digest) && review.packet_digest !== about.row.digest;
+  const marks = (review.marks ?? []).map(({ criterion, score, comment }) => {
+    const max = isOutdated ? undefined : rubric.find((row) => row.id === criterion)?.max;
+    return h('li', {}, h('code', 'criterion', criterion), ' ', h('strong', {}, markText(score, max)), comment && h('span', 'comment', ` ${comment}`));
+  });
+  return h(
+    'article',
+    'card review',
+    h(
+      'header',
+      'card-head',
+      h('h3', 'name', review.reviewer),
+      review.kind === 'model' ? tag('a model’s draft', 'warn') : tag('person'),
+      review.blind && tag('blind'),
+      isOutdated && tag('from before a regrade'),
+      review.verdict && badge(review.verdict),
+      h('span', 'muted small', moment(review.time)),
+    ),
+    h('div', 'card-body stack', review.comment && h('p', 'comment', review.comment), marks.length > 0 && h('ul', 'review-marks', marks)),
+  );
+}
+
+/**
+ * @param {number | undefined} score
+ * @param {number | undefined} max
+ */
+function markText(score, max) {
+  if (score === undefined) return 'not marked';
+  if (max === 0) return score > 0 ? 'holds' : 'breaks';
+  return max ? `${score}/${max}` : String(score);
+}
+
+/** @param {Attempt} attempt */
+function record(attempt) {
+  const { about, draft } = attempt;
+  const texts = [
+    ['Raw reply', draft && attempt.reply],
+    ['Reasoning', attempt.reasoning],
+    ['Agent’s transcript', attempt.transcript],
+    ['What the code and its tests printed', attempt.output],
+  ];
+  return [
+    h('div', 'card card-body', recordFacts(attempt)),
+    about.gradings.length > 1 && folded(`${about.gradings.length} verdicts on record`, () => gradings(attempt)),
+    ...texts.map(([title, text]) => text && folded(title, () => verbatim(text))),
+  ];
+}
+
+/** @param {Attempt} attempt */
+function recordFacts({ about, draft, exploration }) {
+  const { row, usage } = about;
+  const known = (/** @type {number | undefined} */ value) => (value === undefined ? 'unknown' : number(value));
+  return facts([
+    ['Run', h('a', { href: link('attempts', { run: row.run, q: readOnly ? row.run : '' }) }, row.run)],
+    ['Packet', `${row.packet}, version ${about.packet_version}`],
+    ['Packet digest', h('code', {}, row.digest)],
+    ['Variation', about.variation],
+    ['Model that the server named', about.served_model],
+    ['Request parameters', about.parameters && h('code', {}, about.parameters)],
+    ['Tokens in and out', row.kind === 'model' && `${known(usage.input_tokens)} and ${known(usage.output_tokens)}`],
+    ['Cost', usage.cost !== undefined && `$${usage.cost.toFixed(4)}`],
+    ['Time to answer', usage.latency_ms !== undefined && duration(usage.latency_ms)],
+    ['Form of the reply', draft?.forms?.map(words).join(', ')],
+    ['Sandbox', [about.sandbox, about.image, about.node_version && `Node ${about.node_version}`].filter(Boolean).join(' · ')],
+    ['Lives', exploration && `${number(exploration.lives)}, ${number(exploration.fresh_processes)} in fresh processes`],
+    ['Why every life had its own process', exploration?.fallback],
+    ['Seed', about.sandbox && about.seed],
+    ['Time to grade', about.grading_ms > 0 && duration(about.grading_ms)],
+    ['Harness', about.harness],
+  ]);
+}
+
+/** @param {Attempt} attempt */
+function gradings({ about }) {
+  const rows = about.gradings.map((grading) => [
+    moment(grading.time),
+    badge(grading.outcome),
+    grading.outcome === 'unconfirmed' ? words(grading.reason) : `${grading.score}/${grading.max_score}`,
+    h('code', {}, shortDigest(grading.digest)),
+  ]);
+  return table('Verdicts on record', ['Graded', 'Outcome', 'Score', 'Packet digest'], rows, 'folding');
+}

@@ -1,0 +1,157 @@
+// The list of attempts, with filters. Two ticked attempts can be put side by side.
+
+import { amend, go, link } from '../address.js';
+import { fill, h } from '../dom.js';
+import { count, number, shortDigest, words } from '../format.js';
+import { noRuns, runPicker } from '../parts/run-picker.js';
+import { isScored } from '../parts/verdict.js';
+import { badge, candidateName, empty, field, pageHead, select, table } from '../parts/widgets.js';
+import { load } from '../source.js';
+
+/** @import { Query } from '../address.js' */
+/** @import { Row } from '../types.js' */
+
+const pageSize = 50;
+
+/**
+ * Each filter keeps the rows that have the chosen value. One that is `linked` is set by links from
+ * other pages, and shown only then.
+ * @type {{ name: string, label: string, values: (row: Row) => string[], show?: (value: string) => string, linked?: boolean }[]}
+ */
+const filters = [
+  { name: 'candidate', label: 'Candidate', values: (row) => [row.candidate] },
+  { name: 'packet', label: 'Packet', values: (row) => [row.packet] },
+  { name: 'outcome', label: 'Outcome', values: (row) => [row.outcome] },
+  { name: 'lost', label: 'Lost criterion', values: (row) => row.lost ?? [] },
+  { name: 'finding', label: 'Finding', values: (row) => row.findings ?? [] },
+  { name: 'digest', label: 'Packet digest', values: (row) => [row.digest], show: shortDigest, linked: true },
+];
+
+/** @param {Query} query */
+export async function attemptsPage(query) {
+  const runs = await load('runs');
+  if (runs.length === 0) return noRuns();
+  const rows = await load('attempts', { run: query.run ?? '' });
+  const state = { ...query };
+  const list = h('div', 'stack');
+  const status = h('p', { class: 'muted', role: 'status' });
+  const tray = h('div', 'tray');
+
+  /** @param {Query} change */
+  function update(change) {
+    Object.assign(state, { page: '' }, change);
+    amend(state);
+    draw();
+  }
+
+  function draw() {
+    const shown = rows.filter((row) => matches(row, state));
+    const pages = Math.max(1, Math.ceil(shown.length / pageSize));
+    const page = Math.min(pages, Math.max(1, parseInt(state.page) || 1));
+    const slice = shown.slice((page - 1) * pageSize, page * pageSize);
+    fill(status, shown.length < rows.length && `${number(shown.length)} of `, count(rows.length, 'attempt'));
+    fill(list, slice.length > 0 ? listing(slice, tickBox) : empty('No attempt matches these filters.'), pages > 1 && pager(page, pages, turn));
+    drawTray();
+  }
+
+  /** @param {number} page */
+  function turn(page) {
+    update({ page: String(page) });
+    /** @type {HTMLElement | null} */ (list.querySelector('.scroll'))?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  function picked() {
+    return state.pick ? state.pick.split(',') : [];
+  }
+
+  /** @param {string[]} ids the two newest are kept */
+  function pick(ids) {
+    state.pick = ids.slice(-2).join(',');
+    amend(state);
+    for (const box of list.querySelectorAll('input')) box.checked = picked().includes(box.value);
+    drawTray();
+  }
+
+  /** @param {Row} row */
+  function tickBox({ id }) {
+    const toggle = () => pick(picked().includes(id) ? picked().filter((other) => other !== id) : [...picked(), id]);
+    return h('input', { type: 'checkbox', value: id, checked: picked().includes(id), 'aria-label': `Compare ${id}`, onchange: toggle });
+  }
+
+  function drawTray() {
+    const [a, b] = picked();
+    tray.hidden = !a;
+    fill(
+      tray,
+      h('span', {}, h('code', {}, a), b ? [' and ', h('code', {}, b)] : ' is ticked. Tick one more, from any run.'),
+      h('button', { class: 'primary', type: 'button', disabled: !b, onclick: () => go(link('side-by-side', { a, b })) }, 'Side by side'),
+      h('button', { type: 'button', onclick: () => pick([]) }, 'Clear'),
+    );
+  }
+
+  draw();
+  return [
+    pageHead('Attempts', 'Open one to see why it ended as it did, or tick two to put them side by side.', runPicker(runs, query.run)),
+    h('div', 'stack', filterBar(rows, state, update), status, list, tray),
+  ];
+}
+
+/**
+ * @param {Row} row
+ * @param {Query} state
+ */
+function matches(row, state) {
+  const sought = state.q?.trim().toLowerCase();
+  if (sought && ![row.id, row.run, row.candidate, row.source, row.reason].join('\n').toLowerCase().includes(sought)) return false;
+  return filters.every(({ name, values }) => !state[name] || values(row).includes(state[name]));
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {Query} state
+ * @param {(change: Query) => void} update
+ */
+function filterBar(rows, state, update) {
+  const offered = filters.filter(({ name, linked }) => !linked || state[name]);
+  const lists = offered.map(({ name, label, values, show }) => {
+    const known = new Set(rows.flatMap(values));
+    if (state[name]) known.add(state[name]);
+    /** @type {[string, string][]} */
+    const choices = [...known].sort().map((value) => [value, show?.(value) ?? value]);
+    return field(label, select(name, [['', 'Any'], ...choices], state[name] ?? '', (value) => update({ [name]: value })));
+  });
+  const search = h('input', { type: 'search', name: 'q', value: state.q, placeholder: 'id, name or file', oninput: () => update({ q: search.value }) });
+  return h('div', { class: 'filters', role: 'search' }, lists, field('Search', search));
+}
+
+/**
+ * @param {Row[]} rows
+ * @param {(row: Row) => Node} tickBox
+ */
+function listing(rows, tickBox) {
+  const cells = rows.map((row) => [
+    h('span', 'row attempt-id', tickBox(row), h('a', { href: link('attempt', { id: row.id }) }, h('code', {}, row.id))),
+    [candidateName(row), h('span', 'muted', ` #${row.number}`), row.source && row.source !== row.candidate && h('p', 'muted small', row.source)],
+    row.packet,
+    badge(row.outcome),
+    isScored(row) && `${row.score}/${row.max_score}`,
+    row.reason && row.reason !== 'criteria' ? words(row.reason) : row.lost?.join(', '),
+  ]);
+  return h('div', 'card', table('Attempts', ['Attempt', 'Candidate', 'Packet', 'Outcome', { figure: 'Score' }, 'Why'], cells, 'folding attempts'));
+}
+
+/**
+ * @param {number} page
+ * @param {number} pages
+ * @param {(page: number) => void} turn
+ */
+function pager(page, pages, turn) {
+  return h(
+    'nav',
+    { class: 'row pager', 'aria-label': 'Pages of attempts' },
+    h('button', { type: 'button', disabled: page === 1, onclick: () => turn(page - 1) }, 'Previous'),
+    h('span', 'muted', `Page ${number(page)} of ${number(pages)}`),
+    h('button', { type: 'button', disabled: page === pages, onclick: () => turn(page + 1) }, 'Next'),
+  );
+}

@@ -1,0 +1,63 @@
+// The heat map: which criteria each candidate meets.
+
+import { link } from '../address.js';
+import { classes, h } from '../dom.js';
+import { groups, number, percent } from '../format.js';
+import { estimateTag } from '../parts/evidence.js';
+import { noRuns, runPicker } from '../parts/run-picker.js';
+import { empty, pageHead, scrolling, section, table } from '../parts/widgets.js';
+import { load } from '../source.js';
+import { rowName } from './results.js';
+
+/** @import { Query } from '../address.js' */
+/** @import { ReportRow } from '../types.js' */
+
+/** @param {Query} query */
+export async function criteriaPage(query) {
+  const runs = await load('runs');
+  if (runs.length === 0) return noRuns();
+  const { rows } = await load('results', { run: query.run ?? '' });
+  const lead = 'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it; such a cell leads to them.';
+  return [
+    pageHead('Criteria', lead, runPicker(runs, query.run)),
+    groups(rows, (row) => row.packet_digest).map((packet) => section(packet[0].packet_label, heatMap(packet), findings(packet))),
+  ];
+}
+
+/** @param {ReportRow[]} rows of one packet */
+function heatMap(rows) {
+  const criteria = groups(rows.flatMap((row) => row.criteria), (criterion) => criterion.id).map(([first]) => first);
+  if (!rows.some((row) => row.scored > 0)) return empty('No attempt at this packet has been scored.');
+  const head = h('tr', {}, h('th', { scope: 'col' }, 'Criterion'), rows.map((row) => h('th', { scope: 'col' }, rowName(row))));
+  const body = criteria.map(({ id, estimate }) =>
+    h('tr', {}, h('th', { scope: 'row' }, h('code', 'criterion', id), estimate && [' ', estimateTag()]), rows.map((row) => heatCell(row, id))),
+  );
+  const map = h('table', { class: 'heat', '--columns': rows.length }, h('thead', {}, head), h('tbody', {}, body));
+  return h('div', 'card', scrolling(`Criteria of ${rows[0].packet_label}`, map));
+}
+
+/**
+ * @param {ReportRow} row
+ * @param {string} id
+ */
+function heatCell(row, id) {
+  const criterion = row.criteria.find((candidate) => candidate.id === id);
+  if (!criterion || criterion.pass_rate === null) return h('td', {}, h('span', 'heat-cell muted', 'not scored'));
+  const { pass_rate: rate, passed, scored } = criterion;
+  const words = [h('strong', {}, percent(rate)), ' ', h('span', 'small', `${number(passed)}/${number(scored)}`)];
+  if (rate === 1) return h('td', {}, h('span', 'heat-cell whole', words));
+  const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, lost: id });
+  return h('td', {}, h('a', { class: classes('heat-cell', `heat-${Math.ceil((1 - rate) * 4)}`), href }, words));
+}
+
+/** @param {ReportRow[]} rows of one packet */
+function findings(rows) {
+  const body = rows.filter((row) => row.findings.length > 0).map((row) => {
+    const items = row.findings.map(({ id, attempts }) => {
+      const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, finding: id });
+      return h('span', {}, h('a', { href }, h('code', {}, id)), h('span', 'muted', ` ×${number(attempts)}`));
+    });
+    return [rowName(row), h('span', 'row', items)];
+  });
+  return body.length > 0 && h('div', 'card', table('Findings', ['Candidate', 'Findings, the commonest first'], body, 'folding'));
+}

@@ -1,0 +1,75 @@
+// Two attempts, part beside part.
+
+import { link } from '../address.js';
+import { h } from '../dom.js';
+import { diff, note } from '../parts/diff.js';
+import { estimateTag, evidence, scoreBadge } from '../parts/evidence.js';
+import { attemptLine, notices, outcomeLine } from '../parts/verdict.js';
+import { candidateName, empty, info, pageHead, section, table, tag, warning } from '../parts/widgets.js';
+import { load } from '../source.js';
+
+/** @import { Query } from '../address.js' */
+/** @import { Child } from '../dom.js' */
+/** @import { Attempt } from '../types.js' */
+
+/** @param {Query} query */
+export async function sideBySidePage(query) {
+  if (!query.a || !query.b) {
+    return [pageHead('Side by side', ['Tick two attempts in ', h('a', { href: link('attempts') }, 'the list'), ' to see them here.'])];
+  }
+  const attempts = await Promise.all([query.a, query.b].map((id) => load('attempt', { id })));
+  const [a, b] = attempts;
+
+  /** @param {(attempt: Attempt) => Child} draw */
+  const both = (draw) => h('div', 'pair wide', attempts.map((attempt, side) => h('div', 'stack', sideLabel(attempt, side), draw(attempt))));
+
+  return [
+    pageHead('Side by side', 'Two attempts: their scores, notes, diffs and evidence.'),
+    a.about.row.digest !== b.about.row.digest && warning('These were graded under different packets, or different versions of one. Their scores cannot be compared.'),
+    a.draft && a.draft.digest === b.draft?.digest && info('These two drafts are identical.'),
+    h('div', 'pair', attempts.map(summary)),
+    attempts.some((attempt) => attempt.criteria.length > 0) && section('Criteria', scores(attempts)),
+    section('Note', both(({ draft }) => note(draft?.note))),
+    section('Diff', both(({ draft }) => (draft ? diff(draft) : empty('There is no patch.')))),
+    section('Evidence', both(evidence)),
+  ];
+}
+
+/**
+ * @param {Attempt} attempt
+ * @param {number} side
+ */
+function sideLabel(attempt, side) {
+  return h('p', 'side-label', h('span', 'side', 'AB'[side]), candidateName(attempt.about.row));
+}
+
+/**
+ * @param {Attempt} attempt
+ * @param {number} side
+ */
+function summary(attempt, side) {
+  const { row } = attempt.about;
+  return h(
+    'div',
+    'card card-body stack',
+    h('h2', 'side-label', h('span', 'side', 'AB'[side]), candidateName(row, link('attempt', { id: row.id }))),
+    h('p', 'muted', attemptLine(row)),
+    outcomeLine(row),
+    notices(attempt),
+  );
+}
+
+/** @param {Attempt[]} attempts */
+function scores(attempts) {
+  const ids = new Set(attempts.flatMap((attempt) => attempt.criteria.map((criterion) => criterion.id)));
+  const rows = [...ids].map((id) => {
+    const marks = attempts.map((attempt) => attempt.criteria.find((criterion) => criterion.id === id));
+    const [a, b] = marks;
+    const differs = a && b && (a.score !== b.score || a.passed !== b.passed);
+    return [
+      h('span', 'row', h('code', 'criterion', id), (a ?? b)?.estimate && estimateTag(), differs && tag('differs', 'fail')),
+      ...marks.map((mark) => (mark ? [scoreBadge(mark), !mark.passed && h('span', 'muted small why', ` ${mark.summary}`)] : h('span', 'muted', 'not checked'))),
+    ];
+  });
+  return h('div', 'card', table('Scores of both attempts', ['Criterion', 'A', 'B'], rows, 'scores'));
+}

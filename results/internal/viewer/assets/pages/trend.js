@@ -1,0 +1,102 @@
+// Each candidate's pass rate, run by run.
+
+import { link } from '../address.js';
+import { h, svg } from '../dom.js';
+import { count, day, groups, moment, number, percent } from '../format.js';
+import { intervalText } from '../parts/interval.js';
+import { noRuns } from '../parts/run-picker.js';
+import { candidateName, folded, pageHead, section, table, tag } from '../parts/widgets.js';
+import { load, readOnly } from '../source.js';
+
+/** @import { Series, TrendPoint } from '../types.js' */
+
+const runsInChart = 45;
+const dateLabels = 4;
+
+export async function trendPage() {
+  if ((await load('runs')).length === 0) return noRuns();
+  const trend = await load('trend');
+  const lead = 'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square marks the baseline.';
+  return [pageHead('Trend', lead), groups(trend, packetLabel).map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card))))];
+}
+
+/** @param {Series} series */
+function packetLabel({ packet, variation }) {
+  return variation ? `${packet} (varied ${variation})` : packet;
+}
+
+/** @param {Series} series */
+function card(series) {
+  const points = series.points.slice(-runsInChart);
+  const latest = points[points.length - 1];
+  const changes = points.filter((point) => point.changes.length > 0).map((point) => h('li', {}, h('strong', {}, day(point.started)), ` ${point.changes.join('; ')}`));
+  const title = count(series.points.length, 'run') + (series.points.length > runsInChart ? `, of which the chart shows the last ${runsInChart}` : '');
+  return h(
+    'div',
+    'card chart',
+    h('header', 'card-head', h('h3', {}, candidateName(series)), h('p', 'muted', `latest: ${describe(latest)}`)),
+    chart(points),
+    changes.length > 0 && h('ul', 'changes small', changes.slice(-3)),
+    folded(title, () => runsTable(series.points)),
+  );
+}
+
+/** @param {TrendPoint} point */
+function describe(point) {
+  const rate = point.pass_rate === null ? 'nothing scored' : `${percent(point.pass_rate)} (${number(point.passed)}/${number(point.scored)})`;
+  return [rate, point.unconfirmed > 0 && `${number(point.unconfirmed)} unconfirmed`, !point.finished && 'unfinished'].filter(Boolean).join(', ');
+}
+
+/**
+ * Positions are percentages, so that the chart fills any width and its text keeps its size.
+ * @param {TrendPoint[]} points
+ */
+function chart(points) {
+  const x = (/** @type {number} */ index) => `${(100 * (index + 0.5)) / points.length}%`;
+  const y = (/** @type {number} */ rate) => `${100 * (1 - rate)}%`;
+  const labelEvery = Math.ceil(points.length / dateLabels);
+
+  const grid = [0, 0.5, 1].map((rate) => [
+    svg('line', { class: 'grid', x1: 0, x2: '100%', y1: y(rate), y2: y(rate) }),
+    svg('text', { class: 'axis-y', x: -8, y: y(rate) }, percent(rate)),
+  ]);
+  const lines = points.map((point, index) => {
+    const before = points[index - 1]?.pass_rate ?? null;
+    const isJoined = before !== null && point.pass_rate !== null && point.changes.length === 0;
+    const edge = x(index - 0.5);
+    return [
+      point.changes.length > 0 && svg('line', { class: 'change', x1: edge, x2: edge, y1: 0, y2: '100%' }),
+      point.interval && svg('line', { class: 'whisker', x1: x(index), x2: x(index), y1: y(point.interval.low), y2: y(point.interval.high) }),
+      isJoined && svg('line', { class: 'link', x1: x(index - 1), x2: x(index), y1: y(before), y2: y(point.pass_rate ?? 0) }),
+      (points.length - 1 - index) % labelEvery === 0 && svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, day(point.started)),
+    ];
+  });
+  const marks = points.map((point, index) => marker(point, x(index), y(point.pass_rate ?? 0.5)));
+  const label = `Pass rate over ${count(points.length, 'run')}. The table below has the figures.`;
+  return h('div', 'trend', svg('svg', { role: 'img', 'aria-label': label }, grid, lines, marks));
+}
+
+/**
+ * @param {TrendPoint} point
+ * @param {string} x
+ * @param {string} y
+ */
+function marker(point, x, y) {
+  const title = svg('title', {}, `${point.run_name || point.run}, ${moment(point.started)}: ${describe(point)}`);
+  if (point.pass_rate === null) return svg('text', { class: 'unscored', x, y }, '?', title);
+  if (point.baseline) return svg('rect', { class: 'dot', x, y, width: 11, height: 11, transform: 'translate(-5.5 -5.5)' }, title);
+  return svg('circle', { class: 'dot', cx: x, cy: y, r: 4.5 }, title);
+}
+
+/** @param {TrendPoint[]} points */
+function runsTable(points) {
+  const rows = points.toReversed().map((point) => {
+    const name = point.run_name || point.run;
+    return [
+      [readOnly ? name : h('a', { href: link('results', { run: point.run }) }, name), ' ', point.baseline && tag('baseline'), h('p', 'muted small', moment(point.started))],
+      [describe(point), point.changes.length > 0 && h('p', 'doubt small', point.changes.join('; '))],
+      intervalText(point),
+    ];
+  });
+  return table('Runs', ['Run', 'Passed', { figure: '95% interval' }], rows, 'folding');
+}

@@ -1,0 +1,101 @@
+// What the harness saw of an attempt.
+
+import { h } from '../dom.js';
+import { groups } from '../format.js';
+import { crashTable, strip } from './strip.js';
+import { timeline } from './timeline.js';
+import { badge, empty, prose, table, tag } from './widgets.js';
+
+/** @import { Attempt, Criterion, Finding, Pointer, Rubric } from '../types.js' */
+
+/** @param {Attempt} attempt */
+export function evidence({ criteria, findings, exploration, rubric }) {
+  if (criteria.length === 0) return [empty('No criterion was checked.')];
+  const told = criteria.filter((criterion) => !criterion.passed && criterion.timeline?.length);
+  const gravestFirst = told.toSorted((a, b) => Number(hasKill(b)) - Number(hasKill(a)));
+  const stories = groups(gravestFirst, (criterion) => JSON.stringify(criterion.timeline));
+  const [first, ...others] = stories.map((story) => timelineCard(story, rubric));
+  return [
+    first,
+    exploration && exploration.kill_points > 0 && strip(exploration),
+    ...others,
+    exploration?.replays && crashTable(exploration.replays),
+    findings.length > 0 && findingsCard(findings),
+  ];
+}
+
+/** @param {Criterion} criterion */
+function hasKill(criterion) {
+  return criterion.timeline?.some((step) => step.killed) ?? false;
+}
+
+/**
+ * @param {Criterion[]} criteria those that one timeline explains
+ * @param {Rubric[]} rubric
+ */
+function timelineCard(criteria, rubric) {
+  const titles = criteria.map((criterion) => [
+    h('h3', 'row', scoreBadge(criterion), h('code', 'criterion', criterion.id), criterion.estimate && estimateTag(), criterion.summary),
+    h('p', 'muted small', 'Holds when: ', prose(wording(rubric, criterion.id))),
+  ]);
+  const { scenario, timeline: steps } = criteria[0];
+  return h(
+    'section',
+    'card evidence',
+    h('header', 'card-head', titles, scenario && h('p', 'muted small', `Scenario: ${scenario}`)),
+    timeline(steps ?? []),
+  );
+}
+
+/**
+ * @param {Rubric[]} rubric
+ * @param {string} id
+ */
+function wording(rubric, id) {
+  return rubric.find((row) => row.id === id)?.text ?? '';
+}
+
+export function estimateTag() {
+  return tag('estimate', 'warn');
+}
+
+/** @param {{ passed: boolean, score: number, max: number }} mark */
+export function scoreBadge({ passed, score, max }) {
+  const outcome = passed ? 'pass' : 'fail';
+  if (max === 0) return badge(outcome, passed ? 'holds' : 'breaks');
+  return badge(outcome, `${score}/${max}`);
+}
+
+/** @param {Finding[]} findings */
+function findingsCard(findings) {
+  const items = findings.map((finding) =>
+    h('li', {}, h('code', 'criterion', finding.id), ' ', finding.harm && [tag(`work ${finding.harm}`, 'fail'), ' '], finding.summary),
+  );
+  return h('section', 'card', h('header', 'card-head', h('h3', {}, 'Findings')), h('ul', 'list', items));
+}
+
+/** @param {Attempt} attempt */
+export function rubricCard({ criteria, rubric }) {
+  const rows = criteria.map((criterion) => {
+    const text = wording(rubric, criterion.id);
+    return [
+      h('span', 'row', h('code', 'criterion', criterion.id), criterion.estimate && estimateTag(), !criterion.required && tag('optional')),
+      scoreBadge(criterion),
+      [criterion.summary !== text && h('p', {}, criterion.summary), h('p', 'muted small', prose(text))],
+    ];
+  });
+  return h('div', 'card', table('Criteria', ['Criterion', 'Score', 'What was seen'], rows, 'folding rubric'));
+}
+
+/** @param {Pointer[]} pointers */
+export function pointersCard(pointers) {
+  const items = pointers.map((pointer) =>
+    h('li', {}, h('p', 'muted small', `${pointer.path}:${pointer.line} · ${pointer.topic}`), h('code', {}, pointer.text)),
+  );
+  return h(
+    'section',
+    'card',
+    h('header', 'card-head', h('h3', {}, 'Lines worth a look'), h('p', 'muted', 'They cost no points.')),
+    h('ul', 'list', items),
+  );
+}

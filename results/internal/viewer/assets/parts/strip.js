@@ -1,0 +1,129 @@
+// The strip of every kill point explored, and the table of the packet's named points.
+
+import { classes, fill, h } from '../dom.js';
+import { count, groups, number, words } from '../format.js';
+import { icon } from './icons.js';
+import { badge, table } from './widgets.js';
+
+/** @import { Exploration, Point } from '../types.js' */
+
+/** @param {Exploration} exploration */
+export function strip(exploration) {
+  const points = exploration.points ?? [];
+  const failed = points.filter(hasFailed);
+  const readout = h('p', 'strip-readout');
+  const rows = groups(points, (point) => point.scenario).map((scenario) => scenarioRow(scenario, readout));
+  fill(readout, failed.length > 0 ? describe(failed[0]) : 'Point at a mark, or move along a row with the arrow keys.');
+  return h(
+    'section',
+    'card strip',
+    h(
+      'header',
+      'card-head',
+      h('h3', {}, 'Kill points'),
+      h(
+        'p',
+        'muted',
+        `${count(exploration.kill_points, 'kill point')} in ${count(exploration.scenarios, 'scenario')} `,
+        `left ${count(exploration.states, 'distinct state')}.`,
+      ),
+      h(
+        'p',
+        'legend',
+        h('span', {}, h('span', 'mark'), `${number(points.filter((point) => point.pass).length)} passed`),
+        h('span', {}, h('span', 'mark failed', icon('fail')), `${number(failed.length)} failed`),
+      ),
+    ),
+    rows.length > 0 && [h('div', 'strip-rows', rows), readout],
+  );
+}
+
+/** @param {Point} point */
+function hasFailed(point) {
+  return !point.pass && !point.unreached;
+}
+
+/** @param {Point} point */
+function result(point) {
+  if (point.unreached) return 'never reached';
+  if (point.pass) return 'passed';
+  return point.broke?.length ? `broke ${point.broke.join(', ')}` : 'failed';
+}
+
+/** @param {Point} point */
+function describe(point) {
+  const counts = Object.entries(point.counts ?? {}).map(([name, value]) => `${words(name)} ${value}`);
+  return [
+    h('span', 'muted', `${point.scenario} · `),
+    h('code', {}, point.point),
+    ' ',
+    h('strong', hasFailed(point) ? 'bad' : 'good', result(point)),
+    counts.length > 0 && h('span', 'muted', ` · ${counts.join(', ')}`),
+  ];
+}
+
+/**
+ * A row is one stop for the Tab key; the arrow keys move within it.
+ * @param {Point[]} points
+ * @param {HTMLElement} readout
+ */
+function scenarioRow(points, readout) {
+  const marks = points.map((point, index) => {
+    const show = () => fill(readout, describe(point));
+    return h(
+      'span',
+      {
+        class: classes('mark', hasFailed(point) && 'failed', point.unreached && 'unreached'),
+        role: 'img',
+        tabindex: index === 0 ? 0 : -1,
+        'aria-label': `${point.point}: ${result(point)}`,
+        onfocus: show,
+        onpointerenter: show,
+        onkeydown: (event) => move(event, index),
+      },
+      hasFailed(point) && icon('fail'),
+    );
+  });
+
+  /**
+   * @param {KeyboardEvent} event
+   * @param {number} from
+   */
+  function move(event, from) {
+    const to = { ArrowLeft: from - 1, ArrowRight: from + 1, Home: 0, End: marks.length - 1 }[event.key];
+    if (to === undefined || !marks[to]) return;
+    event.preventDefault();
+    marks[from].tabIndex = -1;
+    marks[to].tabIndex = 0;
+    marks[to].focus();
+  }
+
+  const name = points[0].scenario;
+  const failed = points.filter(hasFailed).length;
+  const tally = failed > 0 ? `${failed} of ${points.length} failed` : `${points.length} passed`;
+  return h(
+    'div',
+    'strip-row',
+    h('span', 'strip-name', name),
+    h('div', { class: 'marks', role: 'group', 'aria-label': `Kill points of ${name}` }, marks),
+    h('span', classes('strip-tally', failed > 0 && 'bad'), tally),
+  );
+}
+
+/** @param {Point[]} replays */
+export function crashTable(replays) {
+  const measures = [...new Set(replays.flatMap((point) => Object.keys(point.counts ?? {})))];
+  const head = ['Point', { figure: 'Replay' }, ...measures.map((name) => ({ figure: words(name) })), 'Result'];
+  const rows = replays.map((point) => [
+    h('code', {}, point.point),
+    point.replay ?? '',
+    ...measures.map((name) => point.counts?.[name] ?? '–'),
+    point.unreached ? h('span', 'muted', 'never reached, costs nothing') : badge(point.pass ? 'pass' : 'fail', result(point)),
+  ]);
+  return h(
+    'section',
+    'card',
+    h('header', 'card-head', h('h3', {}, 'Crash table'), h('p', 'muted', 'The packet’s named points, each killed for real.')),
+    table('Crash table', head, rows),
+  );
+}

@@ -1,0 +1,95 @@
+// The crash timeline: time runs down the page, across a lane for the program and one for each service.
+
+import { classes, h } from '../dom.js';
+import { duration } from '../format.js';
+import { icon } from './icons.js';
+
+/** @import { Step } from '../types.js' */
+
+/** @param {Step[]} steps */
+export function timeline(steps) {
+  const lived = steps.filter((step) => step.life > 0);
+  if (lived.length === 0) {
+    return h('ol', 'timeline', steps.map(conclusion));
+  }
+  const lanes = [...new Set(['program', ...lived.map((step) => step.lane || 'program')])];
+  const rows = [];
+  /** @type {Step | undefined} */
+  let previous;
+  for (const step of steps) {
+    if (step.life === 0) {
+      rows.push(conclusion(step));
+      continue;
+    }
+    if (step.life !== previous?.life) {
+      rows.push(lifeStart(step, previous));
+    }
+    rows.push(stepRow(step, lanes, step.life === previous?.life ? step.at_ms - previous.at_ms : 0));
+    previous = step;
+  }
+  const names = lanes.map((lane) => h('span', 'lane-name', h('span', {}, lane)));
+  return h(
+    'div',
+    { class: 'timeline', '--lanes': lanes.length },
+    h('div', { class: 'timeline-head', 'aria-hidden': 'true' }, h('div', 'track', names)),
+    h('ol', { 'aria-label': 'Timeline' }, rows),
+  );
+}
+
+/**
+ * @param {Step} first
+ * @param {Step | undefined} previous
+ */
+function lifeStart(first, previous) {
+  let remark = 'the program starts';
+  if (previous) {
+    const gap = first.at_ms - previous.at_ms;
+    remark = gap > 0 ? `restarted ${duration(gap)} later` : 'restarted';
+  }
+  return h(
+    'li',
+    'step life',
+    h('div', 'track', h('span', 'cell', h('span', 'life-name', `Life ${first.life}`))),
+    h('div', 'step-text', remark),
+  );
+}
+
+/**
+ * @param {Step} step
+ * @param {string[]} lanes
+ * @param {number} waited virtual milliseconds since the step before
+ */
+function stepRow(step, lanes, waited) {
+  const lane = step.killed ? 0 : Math.max(0, lanes.indexOf(step.lane));
+  const node = h('span', 'node', step.killed ? icon('kill') : step.broke && icon('alert'), h('span', 'node-label', step.action));
+  const track = h(
+    'div',
+    { class: 'track', 'aria-hidden': 'true', '--at': lane + 1 },
+    lane > 0 && h('span', 'shaft'),
+    h('span', classes('cell', lane > 0 && 'called'), node),
+  );
+  return h(
+    'li',
+    classes('step', step.killed && 'killed', step.broke && 'broke'),
+    track,
+    h(
+      'div',
+      'step-text',
+      h('span', 'step-action', h('span', 'unseen', `${step.lane}: `), step.action, ' '),
+      step.detail && h('span', 'step-detail', step.detail, ' '),
+      step.killed && !/kill/i.test(step.action) && h('span', 'tag', 'killed here'),
+      step.broke && h('span', 'tag tag-fail', 'invariant broke here'),
+      waited >= 1 && h('span', 'step-wait', ` +${duration(waited)}`),
+    ),
+  );
+}
+
+/** @param {Step} step */
+function conclusion(step) {
+  return h(
+    'li',
+    classes('conclusion', step.broke && 'broke'),
+    step.broke && h('span', 'node', icon('alert'), h('span', 'unseen', 'Invariant broke: ')),
+    h('p', {}, h('strong', {}, step.action), step.detail && ` ${step.detail}`),
+  );
+}

@@ -1,0 +1,72 @@
+// Where the pages get their data: the server, or the report file that they are part of.
+
+/** @import { Resources } from './types.js' */
+
+const embedded = document.getElementById('report');
+
+/** True in a report file, which cannot be changed and asks no server. */
+export const readOnly = embedded !== null;
+
+/** @type {Record<string, any>} */
+const report = embedded ? JSON.parse(embedded.textContent ?? '') : {};
+
+/**
+ * @template {keyof Resources} Name
+ * @param {Name} name
+ * @param {Record<string, string>} [query]
+ * @returns {Promise<Resources[Name]>}
+ */
+export async function load(name, query = {}) {
+  if (!readOnly) return request(`api/${name}?${new URLSearchParams(query)}`);
+  if (name === 'attempt') return unpackAttempt(query.id);
+  if (name in report) return report[name];
+  throw new Error('This report is read-only. To review drafts, run `killpoint serve`.');
+}
+
+/** @param {object} review */
+export async function saveReview(review) {
+  return request('api/review', { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(review) });
+}
+
+/**
+ * @param {string} address
+ * @param {RequestInit} [options]
+ */
+async function request(address, options) {
+  const response = await fetch(address, options).catch(() => {
+    throw new Error('The server did not answer. Is `killpoint serve` still running?');
+  });
+  if (!response.ok) throw new Error((await response.text()).trim());
+  return response.json();
+}
+
+/**
+ * An attempt's page is kept as parts that attempts share; archive.go describes the layout.
+ * @param {string} id
+ * @returns {Promise<any>}
+ */
+async function unpackAttempt(id) {
+  if (document.readyState === 'loading') {
+    await new Promise((resolve) => document.addEventListener('DOMContentLoaded', resolve));
+  }
+  const index = JSON.parse(await inflate('index'));
+  if (!Object.hasOwn(index, id)) throw new Error(`This report has no attempt ${id}.`);
+  /** @type {Record<string, [chunk: number, line: number]>} */
+  const places = await part(index[id]);
+  const fields = Object.entries(places).map(async ([name, place]) => [name, await part(place)]);
+  return Object.fromEntries(await Promise.all(fields));
+}
+
+/** @param {[chunk: number, line: number]} place */
+async function part([chunk, line]) {
+  const lines = await inflate(`chunk-${chunk}`);
+  return JSON.parse(lines.split('\n')[line]);
+}
+
+/** @param {string} elementID */
+async function inflate(elementID) {
+  const packed = document.getElementById(elementID)?.textContent;
+  if (!packed) throw new Error('This report file is cut short. Write it again with `killpoint report`.');
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'))).text();
+}

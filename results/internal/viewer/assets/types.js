@@ -1,0 +1,142 @@
+// The shapes that the Go side sends. Any string in them may have been written by a candidate.
+
+/**
+ * @typedef {object} Resources what `load` can ask for
+ * @property {Run[]} runs
+ * @property {Report} results
+ * @property {Series[]} trend
+ * @property {Row[]} attempts
+ * @property {Attempt} attempt
+ * @property {Agreements} agreement
+ * @property {string[]} queue the handles of the drafts that wait for a reviewer
+ * @property {BlindDraft} draft
+ */
+
+// Runs and reports
+
+/** @typedef {{ id: string, name: string, started: string, planned: number, baseline: boolean }} Run */
+/** @typedef {{ rows: ReportRow[], comparisons: Comparison[], notes: string[], k: number }} Report */
+/** @typedef {{ packet: string, summary: string, different: boolean }} Comparison */
+/** @typedef {{ sum: number | null, known: number }} Total */
+
+/**
+ * @typedef {object} Rate
+ * @property {number} passed
+ * @property {number} scored
+ * @property {number} unconfirmed
+ * @property {number | null} pass_rate
+ * @property {{ low: number, high: number } | null} interval
+ */
+
+/**
+ * @typedef {Rate & {
+ *   candidate: string, candidate_label: string, kind: string, packet_label: string, packet_digest: string,
+ *   planned: number, failed: number, pending: number,
+ *   unconfirmed_by: Record<string, number>, pass_rate_if_unconfirmed_failed: number | null,
+ *   mean_score: number | null, max_score: number, score_includes_estimate: boolean,
+ *   pass_k: { k: number, pass_at_k: number, pass_all_k: number }[],
+ *   distinct_drafts: number, replies: number, well_formed: number, answers: number,
+ *   input_tokens: Total, output_tokens: Total, cost: Total, median_latency_ms: number | null,
+ *   criteria: { id: string, estimate: boolean, passed: number, scored: number, pass_rate: number | null }[],
+ *   findings: { id: string, attempts: number }[],
+ * }} ReportRow
+ */
+
+/** @typedef {{ candidate: string, sample?: boolean, packet: string, variation?: string, points: TrendPoint[] }} Series */
+/** @typedef {Rate & { run: string, run_name?: string, started: string, finished: boolean, baseline: boolean, changes: string[] }} TrendPoint */
+
+// Attempts
+
+/** @typedef {'pass' | 'fail' | 'unconfirmed' | 'pending'} Outcome */
+
+/**
+ * @typedef {{
+ *   id: string, run: string, candidate: string, kind: string, sample?: boolean,
+ *   packet: string, digest: string, number: number, source?: string,
+ *   outcome: Outcome, reason?: string, score: number, max_score: number, lost?: string[], findings?: string[],
+ * }} Row
+ */
+
+/**
+ * @typedef {{
+ *   about: About, rubric: Rubric[], draft: Draft | null, criteria: Criterion[], findings: Finding[],
+ *   pointers: Pointer[], caveats: string[], exploration: Exploration | null, reviews: Review[],
+ *   reply: string, reasoning: string, transcript: string, output: string,
+ * }} Attempt
+ */
+
+/**
+ * @typedef {{
+ *   row: Row, detail?: string, packet_version: number, variation?: string, served_model?: string, parameters?: string,
+ *   usage: { input_tokens?: number, output_tokens?: number, latency_ms?: number, cost?: number },
+ *   seed: string, sandbox?: string, image?: string, node_version?: string, grading_ms: number, harness?: string,
+ *   gradings: { time: string, digest: string, outcome: Outcome, reason: string, score: number, max_score: number }[],
+ * }} About
+ */
+
+/** @typedef {{ digest?: string, note: string, files: DiffFile[], ignored?: string[], forms?: string[], repairs?: string[] }} Draft */
+/** @typedef {{ path: string, status: string, added: number, removed: number, lines: DiffLine[] }} DiffFile */
+/** @typedef {{ kind: '+' | '-' | ' ' | '@', old?: number, new?: number, text: string, spans?: [number, number, number][] }} DiffLine */
+
+// Verdicts
+
+/** @typedef {{ id: string, text: string, max: number, required: boolean, estimate?: boolean }} Rubric */
+/** @typedef {{ life: number, at_ms: number, lane: string, action: string, detail?: string, killed?: boolean, broke?: boolean }} Step */
+/** @typedef {{ id: string, summary: string, harm?: string }} Finding */
+/** @typedef {{ path: string, line: number, topic: string, text: string }} Pointer */
+
+/**
+ * @typedef {{
+ *   id: string, passed: boolean, score: number, max: number, required: boolean, estimate?: boolean,
+ *   summary: string, scenario?: string, timeline: Step[] | null,
+ * }} Criterion
+ */
+
+/**
+ * @typedef {{
+ *   scenarios: number, kill_points: number, states: number, lives: number, fresh_processes: number,
+ *   fallback?: string, points?: Point[], replays?: Point[],
+ * }} Exploration
+ */
+
+/**
+ * @typedef {{
+ *   scenario: string, point: string, replay?: number, pass: boolean, unreached?: boolean,
+ *   broke?: string[], counts?: Record<string, number>,
+ * }} Point
+ */
+
+// Reviews
+
+/** @typedef {Draft & { packet: string, prompt: string, rubric: Rubric[] }} BlindDraft */
+/** @typedef {{ criterion: string, score?: number, comment?: string }} Mark */
+/** @typedef {{ marks: Mark[], verdict: string, comment: string }} Marking */
+
+/**
+ * @typedef {{
+ *   reviewer: string, kind: 'human' | 'model', time: string, blind?: boolean, packet_digest?: string,
+ *   marks: Mark[] | null, verdict?: 'pass' | 'fail', comment?: string,
+ * }} Review
+ */
+
+/** @typedef {{ drafts: number, weights: string, pairs: Pair[], disagreements: Disagreement[], notes: string[] }} Agreements */
+/** @typedef {{ label: string }} Rater */
+/** @typedef {{ shared: number, agreed: number, agreement: number | null, kappa: number | null, kappa_text: string, weighted: boolean }} Agreement */
+/** @typedef {{ rater: Rater, mark: string, comment?: string }} Opinion */
+/** @typedef {{ criterion: string, text: string, estimate?: boolean, marks: Opinion[], summary?: string, timeline: Step[] | null }} Dispute */
+
+/**
+ * @typedef {{
+ *   a: Rater, b: Rater, overall: Agreement, verdicts: Agreement,
+ *   criteria: (Agreement & { packet: string, criterion: string, estimate?: boolean })[],
+ * }} Pair
+ */
+
+/**
+ * @typedef {{
+ *   attempt: string, packet: string, candidates: string[], harm?: string, headline: string,
+ *   verdicts: Opinion[], criteria: Dispute[],
+ * }} Disagreement
+ */
+
+export {};

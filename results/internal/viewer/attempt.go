@@ -1,0 +1,187 @@
+package viewer
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"killpoint/evaluate"
+	"killpoint/packets"
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/store"
+	"killpoint/results/internal/viewer/diffview"
+)
+
+// longestText bounds each raw text on an attempt's page. The note and the diff are never cut.
+const longestText = 128 << 10
+
+// row is an attempt in a list. assets/types.js mirrors this and the other shapes sent to the page.
+type row struct {
+	ID        string   `json:"id"`
+	Run       string   `json:"run"`
+	Candidate string   `json:"candidate"`
+	Kind      string   `json:"kind"`
+	Sample    bool     `json:"sample,omitempty"`
+	Packet    string   `json:"packet"`
+	Digest    string   `json:"digest"`
+	Number    int      `json:"number"`
+	Source    string   `json:"source,omitempty"`
+	Outcome   string   `json:"outcome"`
+	Reason    string   `json:"reason,omitempty"`
+	Score     int      `json:"score"`
+	MaxScore  int      `json:"max_score"`
+	Lost      []string `json:"lost,omitempty"`
+	Findings  []string `json:"findings,omitempty"`
+}
+
+func newRow(a record.Attempt) row {
+	r := row{
+		ID: a.ID, Run: a.Run, Number: a.Number, Source: a.Source,
+		Candidate: a.Candidate.Name, Kind: a.Candidate.Kind, Sample: a.Candidate.Kind == record.KindSample,
+		Packet: a.Packet.ID, Digest: a.Packet.Digest,
+		Outcome: cmp.Or(string(a.Outcome), "pending"), Reason: a.Reason,
+		Score: a.Score, MaxScore: a.MaxScore, Findings: a.Findings,
+	}
+	for _, criterion := range a.Criteria {
+		if a.Scored() && !criterion.Passed {
+			r.Lost = append(r.Lost, criterion.ID)
+		}
+	}
+	return r
+}
+
+// attemptPage is all that is shown of one attempt. What is unique to the attempt is in About,
+// so that a report file can keep each of the other fields once for all the attempts that share it.
+type attemptPage struct {
+	About       about                 `json:"about"`
+	Rubric      []packets.Criterion   `json:"rubric"`
+	Draft       *draft                `json:"draft"`
+	Criteria    []evaluate.Criterion  `json:"criteria"`
+	Findings    []evaluate.Finding    `json:"findings"`
+	Pointers    []evaluate.Pointer    `json:"pointers"`
+	Caveats     []string              `json:"caveats"`
+	Exploration *evaluate.Exploration `json:"exploration"`
+	Reviews     []record.Review       `json:"reviews"`
+	Reply       string                `json:"reply"`
+	Reasoning   string                `json:"reasoning"`
+	Transcript  string                `json:"transcript"`
+	Output      string                `json:"output"`
+}
+
+type about struct {
+	Row           row          `json:"row"`
+	Detail        string       `json:"detail,omitempty"`
+	PacketVersion int          `json:"packet_version"`
+	Variation     string       `json:"variation,omitempty"`
+	ServedModel   string       `json:"served_model,omitempty"`
+	Parameters    string       `json:"parameters,omitempty"`
+	Usage         record.Usage `json:"usage"`
+	// Seed is a string because JavaScript's numbers cannot hold every int64.
+	Seed        int64     `json:"seed,string"`
+	Sandbox     string    `json:"sandbox,omitempty"`
+	Image       string    `json:"image,omitempty"`
+	NodeVersion string    `json:"node_version,omitempty"`
+	GradingMS   int64     `json:"grading_ms"`
+	Harness     string    `json:"harness,omitempty"`
+	Gradings    []grading `json:"gradings"`
+}
+
+// grading is one of an attempt's verdicts, in short.
+type grading struct {
+	Time     time.Time        `json:"time"`
+	Digest   string           `json:"digest"`
+	Outcome  evaluate.Outcome `json:"outcome"`
+	Reason   string           `json:"reason"`
+	Score    int              `json:"score"`
+	MaxScore int              `json:"max_score"`
+}
+
+type draft struct {
+	Digest  string       `json:"digest"`
+	Note    string       `json:"note"`
+	Files   colouredDiff `json:"files"`
+	Ignored []string     `json:"ignored,omitempty"`
+	Forms   []string     `json:"forms,omitempty"`
+	Repairs []string     `json:"repairs,omitempty"`
+}
+
+// colouredDiff is a unified diff that is encoded as coloured lines.
+type colouredDiff string
+
+func (d colouredDiff) MarshalJSON() ([]byte, error) { return json.Marshal(diffview.Parse(string(d))) }
+
+func loadAttempt(ctx context.Context, st *store.Store, a record.Attempt, reviews []record.Review) (*attemptPage, error) {
+	p := &attemptPage{Rubric: orEmpty(a.Packet.Rubric), Reviews: orEmpty(reviews), About: about{
+		Row: newRow(a), PacketVersion: a.Packet.Version, Variation: a.Packet.Variation,
+		ServedModel: a.ServedModel, Usage: a.Usage,
+	}}
+	if parameters := string(a.Candidate.Parameters); parameters != "{}" {
+		p.About.Parameters = parameters
+	}
+	gradings, err := st.Verdicts(ctx, a.ID)
+	if err != nil {
+		return nil, err
+	}
+	p.addVerdicts(gradings)
+	answer, err := st.Answer(ctx, a.ID)
+	if err != nil {
+		return nil, err
+	}
+	if answer != nil {
+		p.addAnswer(answer)
+	}
+	return p, nil
+}
+
+func (p *attemptPage) addVerdicts(gradings []record.Grading) {
+	var counted record.Grading
+	for _, g := range gradings {
+		v := g.Verdict
+		p.About.Gradings = append(p.About.Gradings, grading{g.Time, g.PacketDigest, v.Outcome, v.Reason, v.Score, v.MaxScore})
+		// The store chose the verdict that counts: it is the last with the attempt's outcome.
+		if string(v.Outcome) == p.About.Row.Outcome {
+			counted = g
+		}
+	}
+	p.About.Gradings = orEmpty(p.About.Gradings)
+
+	v := counted.Verdict
+	p.About.Harness, p.About.Detail, p.About.Seed, p.About.GradingMS = counted.Harness, v.Detail, v.Seed, v.GradingMS
+	p.About.Sandbox, p.About.Image, p.About.NodeVersion = v.Sandbox, v.Image, v.NodeVersion
+	p.Criteria, p.Findings, p.Pointers = orEmpty(v.Criteria), orEmpty(v.Findings), orEmpty(v.Pointers)
+	p.Caveats, p.Exploration, p.Output = orEmpty(v.Caveats), v.Exploration, cut(v.Output)
+	if patch := v.Patch; patch != nil {
+		p.Draft = &draft{patch.Digest, patch.Note, colouredDiff(patch.Diff), patch.Ignored, patch.Forms, patch.Repairs}
+	}
+}
+
+func (p *attemptPage) addAnswer(answer *record.Answer) {
+	p.Reply, p.Reasoning, p.Transcript = cut(answer.Reply), cut(answer.Reasoning), cut(answer.Transcript)
+	for _, warning := range answer.Warnings {
+		if !slices.Contains(p.Caveats, warning) {
+			p.Caveats = append(p.Caveats, warning)
+		}
+	}
+}
+
+// cut keeps both ends of a long text.
+func cut(text string) string {
+	extra := len(text) - longestText
+	if extra <= 0 {
+		return text
+	}
+	gap := fmt.Sprintf("\n\n[%d bytes are left out here. `killpoint export` has the whole text.]\n\n", extra)
+	return strings.ToValidUTF8(text[:longestText/2]+gap+text[longestText/2+extra:], "")
+}
+
+// orEmpty spares the page a null where it expects a list.
+func orEmpty[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

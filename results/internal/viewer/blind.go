@@ -1,0 +1,160 @@
+package viewer
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"mime"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"killpoint/packets"
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/report"
+	"killpoint/results/internal/review"
+)
+
+const (
+	largestReview = 1 << 20
+	// shortestHiddenName keeps a candidate called "a" from blanking out the draft.
+	shortestHiddenName = 3
+	hiddenName         = "[name hidden]"
+)
+
+// blindDraft lists all that a reviewer is sent before saving. It has no id or digest, since
+// `killpoint run` and the other pages show those beside the candidate and the verdict.
+type blindDraft struct {
+	Packet string              `json:"packet"`
+	Prompt string              `json:"prompt"`
+	Rubric []packets.Criterion `json:"rubric"`
+	Note   string              `json:"note"`
+	Files  colouredDiff        `json:"files"`
+}
+
+// handleOf stands in for an attempt's id. It appears nowhere else, and outlasts a restart.
+func handleOf(attempt string) string {
+	sum := sha256.Sum256([]byte("blind review " + attempt))
+	return hex.EncodeToString(sum[:8])
+}
+
+func (a api) queue(r *http.Request) (any, error) {
+	queue, err := review.Queue(r.Context(), a.store, reviewScope(r.FormValue("run")), r.FormValue("reviewer"))
+	handles := make([]string, len(queue))
+	for i, attempt := range queue {
+		handles[i] = handleOf(attempt)
+	}
+	return handles, err
+}
+
+func (a api) findHandle(r *http.Request, run, handle string) (record.Attempt, error) {
+	q := report.Query{Runs: reviewScope(run), All: true}
+	runs, err := report.Select(r.Context(), a.store, q)
+	if err != nil {
+		return record.Attempt{}, err
+	}
+	var found record.Attempt
+	err = report.Walk(r.Context(), a.store, runs, q, func(_ record.Run, attempts []record.Attempt) {
+		for _, attempt := range attempts {
+			if attempt.Draft != "" && handleOf(attempt.ID) == handle {
+				found = attempt
+			}
+		}
+	})
+	if err == nil && found.ID == "" {
+		err = &review.Invalid{Message: "this draft is not in the store; open the review page again"}
+	}
+	return found, err
+}
+
+func (a api) draft(r *http.Request) (any, error) {
+	attempt, err := a.findHandle(r, r.FormValue("run"), r.FormValue("handle"))
+	if err != nil {
+		return nil, err
+	}
+	d, err := review.Open(r.Context(), a.store, attempt.ID)
+	if err != nil {
+		return nil, err
+	}
+	hide := nameHider(d.Prompt, attempt.Candidate.Name, attempt.Candidate.Model, attempt.ServedModel)
+	return blindDraft{Packet: d.Packet, Prompt: d.Prompt, Rubric: d.Rubric, Note: hide(d.Note), Files: colouredDiff(hide(d.Diff))}, nil
+}
+
+// nameHider blanks out the author's names in a draft that is signed. A name that the prompt
+// uses too, such as "worker", is an ordinary word there and gives nothing away.
+func nameHider(prompt string, names ...string) func(string) string {
+	// Of "m-7" and "m-7-2025", the longer must match first.
+	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) })
+	var patterns []string
+	for _, name := range names {
+		pattern := wholeWord(strings.ToValidUTF8(name, ""))
+		if len(name) >= shortestHiddenName && pattern != "" && !regexp.MustCompile("(?i)"+pattern).MatchString(prompt) {
+			patterns = append(patterns, pattern)
+		}
+	}
+	if len(patterns) == 0 {
+		return func(text string) string { return text }
+	}
+	signature := regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
+	return func(text string) string { return signature.ReplaceAllLiteralString(text, hiddenName) }
+}
+
+var wordStart, wordEnd = regexp.MustCompile(`^\w`), regexp.MustCompile(`\w$`)
+
+func wholeWord(name string) string {
+	pattern := regexp.QuoteMeta(name)
+	if wordStart.MatchString(name) {
+		pattern = `\b` + pattern
+	}
+	if wordEnd.MatchString(name) {
+		pattern += `\b`
+	}
+	return pattern
+}
+
+// marking is a review as the page sends it.
+type marking struct {
+	Run      string        `json:"run"`
+	Handle   string        `json:"handle"`
+	Reviewer string        `json:"reviewer"`
+	Marks    []record.Mark `json:"marks"`
+	Verdict  string        `json:"verdict"`
+	Comment  string        `json:"comment"`
+}
+
+// saveReview stores a review, and only then answers with the attempt's page.
+func (a api) saveReview(r *http.Request) (any, error) {
+	m, err := readMarking(r)
+	if err != nil {
+		return nil, err
+	}
+	attempt, err := a.findHandle(r, m.Run, m.Handle)
+	if err != nil {
+		return nil, err
+	}
+	// A draft that has left the reviewer's queue has been revealed to them, so a revision is not blind.
+	waiting, err := review.Queue(r.Context(), a.store, reviewScope(m.Run), m.Reviewer)
+	if err != nil {
+		return nil, err
+	}
+	_, err = review.Save(r.Context(), a.store, record.Review{
+		Attempt: attempt.ID, Reviewer: m.Reviewer, Kind: record.ReviewerHuman, Blind: slices.Contains(waiting, attempt.ID),
+		Marks: m.Marks, Verdict: m.Verdict, Comment: m.Comment,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return a.attemptPage(r, attempt.ID)
+}
+
+func readMarking(r *http.Request) (m marking, err error) {
+	// No form on another site can send this type.
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+		return m, &review.Invalid{Message: "a review must be sent as application/json"}
+	}
+	if err := json.NewDecoder(r.Body).Decode(&m); err != nil {
+		return m, &review.Invalid{Message: "the review cannot be read: " + err.Error()}
+	}
+	return m, nil
+}

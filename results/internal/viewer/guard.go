@@ -1,0 +1,110 @@
+package viewer
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+)
+
+// guard decides who may speak to the viewer.
+type guard struct {
+	// token must come with every request. Empty means that only loopback is served.
+	token string
+	// hosts are the names, besides localhost, by which the viewer may be reached.
+	hosts []string
+	next  http.Handler
+}
+
+func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	header := w.Header()
+	header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "same-origin")
+	header.Set("Cross-Origin-Resource-Policy", "same-origin")
+	header.Set("Cross-Origin-Opener-Policy", "same-origin")
+	header.Set("Cache-Control", "no-store")
+	switch {
+	case !g.knowsHost(r.Host):
+		http.Error(w, "This is not the viewer's address. Use the one that `killpoint serve` printed, or start it with --allow-host NAME.", http.StatusForbidden)
+	case isFromAnotherSite(r):
+		http.Error(w, "The viewer takes no request from another site.", http.StatusForbidden)
+	case g.token == "" || g.carriesToken(r):
+		g.serveKnown(w, r)
+	default:
+		header.Set("WWW-Authenticate", "Bearer")
+		http.Error(w, "This viewer needs its token. Open this address with ?token=TOKEN added.", http.StatusUnauthorized)
+	}
+}
+
+// knowsHost stops DNS rebinding, in which another site's name is pointed at this machine.
+// An IP address cannot be rebound, so with a token any will do.
+func (g guard) knowsHost(hostPort string) bool {
+	host := hostName(hostPort)
+	if address, err := netip.ParseAddr(host); err == nil && (address.IsLoopback() || g.token != "") {
+		return true
+	}
+	for _, known := range g.hosts {
+		if host == hostName(known) {
+			return true
+		}
+	}
+	return host == "localhost"
+}
+
+func hostName(hostPort string) string {
+	host, _, err := net.SplitHostPort(hostPort)
+	if err != nil {
+		host = strings.Trim(hostPort, "[]")
+	}
+	return strings.ToLower(strings.TrimSuffix(host, "."))
+}
+
+// isFromAnotherSite allows one thing from elsewhere: a link to the page, which holds no data.
+func isFromAnotherSite(r *http.Request) bool {
+	if origin := r.Header.Get("Origin"); origin != "" {
+		parsed, err := url.Parse(origin)
+		if err != nil || !strings.EqualFold(parsed.Host, r.Host) {
+			return true
+		}
+	}
+	switch r.Header.Get("Sec-Fetch-Site") {
+	case "", "none", "same-origin":
+		return false
+	}
+	return r.Method != http.MethodGet || r.URL.Path != "/"
+}
+
+func (g guard) carriesToken(r *http.Request) bool {
+	if cookie, err := r.Cookie(g.cookie().Name); err == nil && same(cookie.Value, g.cookie().Value) {
+		return true
+	}
+	// A "+" in a token that was pasted into the address bar arrives as a space.
+	inAddress := strings.ReplaceAll(r.URL.Query().Get("token"), " ", "+")
+	return same(inAddress, g.token) || same(r.Header.Get("Authorization"), "Bearer "+g.token)
+}
+
+// serveKnown trades a token in the page's address for a cookie, so that it stays out of copied links.
+func (g guard) serveKnown(w http.ResponseWriter, r *http.Request) {
+	if g.token != "" && r.URL.Path == "/" && r.URL.Query().Has("token") {
+		http.SetCookie(w, g.cookie())
+		http.Redirect(w, r, "/", http.StatusSeeOther)
+		return
+	}
+	g.next.ServeHTTP(w, r)
+}
+
+// cookie is named after the token, because two viewers on one host share their cookies.
+func (g guard) cookie() *http.Cookie {
+	sum := sha256.Sum256([]byte("killpoint cookie " + g.token))
+	return &http.Cookie{
+		Name: "killpoint-" + hex.EncodeToString(sum[:4]), Value: hex.EncodeToString(sum[4:]),
+		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,
+	}
+}
+
+func same(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
