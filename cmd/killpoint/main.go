@@ -25,6 +25,7 @@ func commands() []*cli.Command {
 		// Review.
 
 		// View.
+		serveCommand(),
 
 		// Packets.
 

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/results"
+)
+
+// tokenVariable holds the viewer's token. As a flag's value, it would show in the list of processes.
+const tokenVariable = "KILLPOINT_TOKEN"
+
+func serveCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "serve",
+		Usage:     "read results and review drafts in a browser",
+		ArgsUsage: "[RUN]",
+		Description: `Prints the viewer's address and serves it until interrupted. It listens on loopback;
+anywhere else it needs a token of 16 characters or more in ` + tokenVariable + `.
+
+Examples:
+  killpoint serve
+  killpoint serve nightly --listen 127.0.0.1:9000
+  ` + tokenVariable + `=$(cat token.txt) killpoint serve --listen 0.0.0.0:7878`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{
+				Name: "listen", Aliases: []string{"addr"}, DefaultText: "127.0.0.1:7878, or a free port",
+				Usage: "listen on `HOST:PORT`, or on a PORT of loopback; port 0 takes a free one",
+			},
+			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer to the host `NAME`, such as a proxy's; needs the token"},
+			storeFlag(),
+		},
+		Action: serve,
+	}
+}
+
+func serve(c *cli.Context) error {
+	if err := needArgs(c, 0, 1); err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	page := ""
+	if c.Args().Present() {
+		run, err := store.Run(c.Context, c.Args().First())
+		if err != nil {
+			return err
+		}
+		page = "#/results?run=" + run.ID
+	}
+	options := results.ServeOptions{
+		Address: listenAddress(c.String("listen")),
+		Token:   strings.TrimSpace(os.Getenv(tokenVariable)),
+		Hosts:   c.StringSlice("allow-host"),
+	}
+	options.Ready = func(url string) {
+		fmt.Fprintln(c.App.Writer, url+page)
+		notef(c, "Serving %s. Ctrl-C stops it.", storePath(c))
+		if options.Token != "" {
+			notef(c, "On the first visit, open %s?token=TOKEN with the value of %s.", url, tokenVariable)
+		}
+	}
+	err = store.Serve(c.Context, options)
+	if errors.Is(err, results.ErrNeedsToken) {
+		return withHint(err, "set "+tokenVariable+" to a secret of 16 characters or more, or stay on 127.0.0.1")
+	}
+	return err
+}
+
+func listenAddress(given string) string {
+	if _, err := strconv.Atoi(given); err == nil {
+		return net.JoinHostPort("127.0.0.1", given)
+	}
+	return given
+}
