@@ -1,0 +1,228 @@
+package prompts
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"killpoint/packets"
+	"killpoint/prompts/internal/redact"
+	"killpoint/prompts/internal/workspace"
+	"killpoint/sandbox"
+)
+
+// ErrHostNotAllowed is NewAgent's refusal of an agent that has neither an image nor AllowHost.
+var ErrHostNotAllowed = errors.New("the agent would run on this machine, unconfined, and that has not been allowed")
+
+// AgentConfig says how to run a coding agent.
+type AgentConfig struct {
+	// Command is a shell command line. The prompt is on its stdin, and in the file named by
+	// $KILLPOINT_PROMPT_FILE and by the placeholder {prompt_file}.
+	Command string
+	// Image, if set, is where the agent runs, with network access.
+	Image *sandbox.Image
+	// Limits bound that container. Zero means a default that suits an agent.
+	Limits sandbox.Limits
+	// AllowHost must come from the user's explicit choice. Without it an agent needs an Image.
+	AllowHost bool
+	// Env holds NAME, to pass that variable on, or NAME=VALUE. A container gets only these.
+	Env []string
+	// Secrets are further values to keep out of the transcript and the patch, such as other candidates' keys.
+	Secrets []string
+	// Timeout ends the agent and all that it started; 10 minutes by default.
+	Timeout time.Duration
+}
+
+// Agent is a coding agent's command line.
+type Agent struct {
+	config AgentConfig
+	// env holds the named variables as NAME=VALUE.
+	env      []string
+	redactor *redact.Redactor
+}
+
+// NewAgent checks the configuration. It starts nothing.
+func NewAgent(config AgentConfig) (*Agent, error) {
+	switch {
+	case strings.TrimSpace(config.Command) == "":
+		return nil, errors.New("the agent has no command")
+	case config.Image == nil && !config.AllowHost:
+		return nil, ErrHostNotAllowed
+	case config.Timeout < 0:
+		return nil, errors.New("the agent's timeout cannot be negative")
+	}
+	config.Timeout = cmp.Or(config.Timeout, 10*time.Minute)
+	env, err := resolveEnv(config.Env)
+	if err != nil {
+		return nil, err
+	}
+	return &Agent{config: config, env: env, redactor: redact.New(agentSecrets(config, env)...)}, nil
+}
+
+// Command is the command line without its secrets, fit to record.
+func (a *Agent) Command() string { return a.redactor.Work(a.config.Command, "") }
+
+// session is one run of the agent's command.
+type session struct {
+	exit       int
+	timedOut   bool
+	took       time.Duration
+	transcript transcript
+	comparison *workspace.Comparison
+}
+
+// Answer implements Answerer.
+func (a *Agent) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
+	if ctx.Err() != nil {
+		return Answer{}, interrupted()
+	}
+	run, place := a.runOnHost, "on this machine"
+	if a.config.Image != nil {
+		run, place = a.runInContainer, "in its container"
+	}
+	message := Message(p)
+	s := &session{comparison: workspace.Compare(p.Repo)}
+	err := run(ctx, p.Repo, message, s)
+
+	answer := Answer{Transcript: s.transcript.redacted(a.redactor), Latency: s.took}
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return answer, interrupted()
+	case err != nil:
+		return answer, &Failure{Reason: ReasonSandbox, Detail: fmt.Sprintf("could not run the agent %s: %s", place, oneLine(a.redactor.Text(err.Error())))}
+	}
+	answer.FinishReason = fmt.Sprintf("exit %d", s.exit)
+	if s.timedOut {
+		answer.FinishReason = "deadline"
+	}
+	a.addChanges(&answer, s.comparison, message)
+	if failure := a.judgeEnding(&answer, s); failure != nil {
+		return answer, failure
+	}
+	return answer, nil
+}
+
+func (a *Agent) addChanges(answer *Answer, comparison *workspace.Comparison, message string) {
+	for _, change := range comparison.Changes() {
+		path := a.redactor.Work(change.Path, message)
+		content := a.redactor.Work(string(change.Content), message)
+		if path != change.Path || content != string(change.Content) {
+			answer.Warnings = append(answer.Warnings, "a secret was taken out of "+oneLine(path)+" before it was graded")
+			change.Path, change.Content = path, []byte(content)
+		}
+		answer.Changes = append(answer.Changes, change)
+	}
+	if skipped := comparison.Skipped; len(skipped) > 0 {
+		names := oneLine(a.redactor.Work(strings.Join(skipped, ", "), message))
+		answer.Warnings = append(answer.Warnings, "left out of the patch, as not readable regular files: "+names)
+	}
+}
+
+// providerFault matches the words in which agents report that their model could not be reached.
+var providerFault = regexp.MustCompile(`(?im)\blitellm\.\w+(Error|Timeout)|^\W*API Error\b|\bAI_\w+Error\b|` +
+	`^\W*error: (stream disconnected|exceeded retry limit|unexpected status|quota exceeded)|\bhit your (usage )?limit\b|` +
+	`\b(insufficient_quota|invalid_api_key|overloaded_error|rate_limit_error|authentication_error)\b`)
+
+// judgeEnding decides whether what the agent left is its answer. An agent's exit code says little:
+// some exit 1 at their limit on turns, and aider exits 0 when its provider is down. So a patch is
+// graded unless the agent broke off at a provider's fault, and the lack of one counts against the
+// agent only when it ended calmly.
+func (a *Agent) judgeEnding(answer *Answer, s *session) *Failure {
+	ending := fmt.Sprintf("exited with code %d", s.exit)
+	if s.timedOut {
+		ending = fmt.Sprintf("was stopped at its deadline of %s", a.config.Timeout)
+	}
+	calm := s.exit == 0 && !s.timedOut
+	changed := answer.Changes != nil
+	failure := &Failure{Reason: ReasonEndpoint}
+
+	lines := lastLines(answer.Transcript, 12)
+	faultAt := slices.IndexFunc(lines, providerFault.MatchString)
+	switch {
+	case faultAt >= 0 && (!calm || !changed):
+		failure.Detail = "the agent lost its model and " + ending + ": " + oneLine(lines[faultAt])
+	case calm:
+		return nil
+	case changed:
+		answer.Warnings = append(answer.Warnings, "the agent "+ending+"; its changes were graded as they stood")
+		return nil
+	case s.timedOut:
+		failure.Detail = "the agent " + ending + " with nothing changed"
+		failure.Remedy = "see its transcript for what it was waiting on, or give it longer"
+	case s.exit == 126 || s.exit == 127 || s.exit == 9009: // 9009 is cmd.exe's
+		failure.Detail = "the agent could not start: " + oneLine(strings.Join(lastLines(answer.Transcript, 3), " "))
+		failure.Remedy = "it runs in a fresh folder, so name its program and files by absolute path or put the program on PATH"
+	default:
+		failure.Detail = "the agent " + ending + " with nothing changed"
+		if len(lines) > 0 {
+			failure.Detail += ": " + oneLine(strings.Join(lastLines(answer.Transcript, 3), " "))
+		}
+	}
+	return failure
+}
+
+var variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+func resolveEnv(named []string) ([]string, error) {
+	var env []string
+	for _, entry := range named {
+		name, value, given := strings.Cut(entry, "=")
+		if !variableName.MatchString(name) {
+			// It is not quoted, since it may be a key pasted in place of its variable's name.
+			return nil, errors.New("a variable for the agent must be given as NAME or NAME=VALUE")
+		}
+		if !given {
+			if value, given = os.LookupEnv(name); !given {
+				return nil, fmt.Errorf("the variable %s is named for the agent, but is not set", name)
+			}
+		}
+		env = append(env, name+"="+value)
+	}
+	return env, nil
+}
+
+var (
+	// settingInCommand matches "NAME=value", "--name=value" and "--name value".
+	settingInCommand = regexp.MustCompile(`(?:\b([A-Za-z_]\w*)=|(--[\w-]+)[= ] *)['"]?([^\s'"$&-][^\s'"&]*)`)
+	passwordInURL    = regexp.MustCompile(`://[^\s/:@]*:([^\s/@$]+)@`)
+	bearerToken      = regexp.MustCompile(`\bBearer ([^\s'"$]+)`)
+)
+
+// agentSecrets gathers the values that look like secrets, wherever the agent can see them.
+func agentSecrets(config AgentConfig, env []string) []string {
+	secrets := slices.Clone(config.Secrets)
+	visible := slices.Concat(os.Environ(), env)
+	for _, variable := range visible {
+		if name, value, _ := strings.Cut(variable, "="); redact.IsSecretName(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	for _, text := range append(visible, config.Command) {
+		for _, match := range settingInCommand.FindAllStringSubmatch(text, -1) {
+			if redact.IsSecretName(match[1] + match[2]) {
+				secrets = append(secrets, match[3])
+			}
+		}
+		for _, match := range slices.Concat(passwordInURL.FindAllStringSubmatch(text, -1), bearerToken.FindAllStringSubmatch(text, -1)) {
+			secrets = append(secrets, match[1])
+		}
+	}
+	// A variable that is passed on by its name alone was kept out of the settings for a reason.
+	for _, name := range config.Env {
+		if value := os.Getenv(name); looksGenerated(value) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
+}
+
+// looksGenerated tells a token from a path, an address or a sentence.
+func looksGenerated(value string) bool {
+	return len(value) >= 16 && !strings.ContainsAny(value, ` :\`) && !strings.HasPrefix(value, "/")
+}
