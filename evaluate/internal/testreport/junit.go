@@ -1,0 +1,131 @@
+package testreport
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"regexp"
+	"slices"
+)
+
+// illegalInXML matches control characters, which runners copy into reports from coloured output.
+var illegalInXML = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F]);`)
+
+// readJUnit streams the XML instead of building a tree, whose depth the report would choose.
+func (r *Report) readJUnit(data []byte) error {
+	data = illegalInXML.ReplaceAll(bytes.ToValidUTF8(data, []byte("?")), nil)
+	// On standard output a report comes amid other text, and there may be several.
+	for found := false; ; found = true {
+		start := bytes.Index(data, []byte("<testsuite"))
+		if start < 0 && found {
+			return nil
+		}
+		if start < 0 {
+			return errors.New("it has no <testsuite> element")
+		}
+		j := junitReader{report: r, decoder: xml.NewDecoder(bytes.NewReader(data[start:]))}
+		if err := j.readDocument(); err != nil {
+			return err
+		}
+		data = data[start+int(j.decoder.InputOffset()):]
+	}
+}
+
+type junitReader struct {
+	report  *Report
+	decoder *xml.Decoder
+	// titles has an entry for each open element, which is empty unless that is a suite.
+	titles  []string
+	current *junitCase
+}
+
+type junitCase struct {
+	depth   int
+	path    []string
+	status  Status
+	message string
+	// wantsText is set inside a failure that has no message attribute.
+	wantsText bool
+}
+
+func (j *junitReader) readDocument() error {
+	for {
+		token, err := j.decoder.Token()
+		if err != nil {
+			return errors.New(brief("it is cut short or is not XML: " + err.Error()))
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			if len(j.titles) == maxDepth {
+				return errTooDeep
+			}
+			j.open(token)
+		case xml.CharData:
+			if j.current != nil && j.current.wantsText && j.current.message == "" {
+				j.current.message = brief(string(token))
+			}
+		case xml.EndElement:
+			if err := j.close(); err != nil || len(j.titles) == 0 {
+				return err
+			}
+		}
+	}
+}
+
+func (j *junitReader) open(element xml.StartElement) {
+	title := ""
+	switch tag, c := element.Name.Local, j.current; {
+	case tag == "testsuite":
+		title = attribute(element, "name")
+	case tag == "testcase" && c == nil:
+		j.current = j.newCase(element)
+	case c == nil:
+	case slices.Contains([]string{"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}, tag):
+		c.status, c.message, c.wantsText = Failed, cmp.Or(c.message, attribute(element, "message")), true
+	case tag == "skipped" && c.status == Passed:
+		c.status = Skipped
+	}
+	j.titles = append(j.titles, title)
+}
+
+func (j *junitReader) newCase(element xml.StartElement) *junitCase {
+	c := &junitCase{depth: len(j.titles), path: slices.Clone(j.titles), status: Passed}
+	// node:test gives every test the class "test".
+	if class := attribute(element, "classname"); class != "test" && !slices.Contains(c.path, class) {
+		c.path = append(c.path, class)
+	}
+	c.path = append(c.path, attribute(element, "name"))
+	// GoogleTest and CTest give the outcome in attributes.
+	for _, outcome := range []string{attribute(element, "status"), attribute(element, "result")} {
+		switch outcome {
+		case "notrun", "disabled", "skipped", "suppressed", "pending":
+			c.status = Skipped
+		case "fail", "failed", "error":
+			c.status = Failed
+		}
+	}
+	return c
+}
+
+func (j *junitReader) close() error {
+	j.titles = j.titles[:len(j.titles)-1]
+	c := j.current
+	if c == nil {
+		return nil
+	}
+	if c.wantsText = false; c.depth != len(j.titles) {
+		return nil
+	}
+	j.current = nil
+	return j.report.add(c.path, c.status, c.message)
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, attr := range element.Attr {
+		if attr.Name.Local == name {
+			return attr.Value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,189 @@
+// Package testreport reads TAP and JUnit reports and checks them against the tests that a packet
+// declares. Reports come out of a container, so any bytes at all must be safe to read.
+package testreport
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	maxBytes     = 16 << 20
+	maxDepth     = 32
+	maxCases     = 100_000
+	maxTextBytes = 1000
+	separator    = " > "
+)
+
+var (
+	errTooLarge = errors.New("it is too large")
+	errTooDeep  = errors.New("it is nested too deeply")
+)
+
+// Status is what became of a test.
+type Status string
+
+// A test marked as "to do" counts as Skipped.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// Case is one test. A suite is not a Case.
+type Case struct {
+	// Name is the test's title after those of its suites or its class, joined by " > ".
+	Name    string
+	Status  Status
+	Message string
+}
+
+// Report is what a test command said of itself.
+type Report struct {
+	Cases []Case
+	// Complete is false for a report that is absent, cut short, abandoned or unreadable.
+	Complete bool
+
+	problem   error // why it is not complete
+	nameBytes int
+}
+
+// Parse reads a "tap" or "junit" report. The only error is an unknown format: whatever is wrong
+// with the data makes the report incomplete.
+func Parse(format string, data []byte) (Report, error) {
+	var report Report
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	switch {
+	case format != "tap" && format != "junit":
+		return report, fmt.Errorf("unknown test report format %q; use tap or junit", format)
+	case len(data) > maxBytes:
+		report.problem = errTooLarge
+	case len(bytes.TrimSpace(data)) == 0:
+		report.problem = errors.New("it is empty")
+	case format == "tap":
+		report.problem = report.readTAP(string(data))
+	default:
+		report.problem = report.readJUnit(data)
+	}
+	report.Complete = report.problem == nil
+	return report, nil
+}
+
+func (r *Report) add(path []string, status Status, message string) error {
+	path = slices.DeleteFunc(slices.Clone(path), func(title string) bool { return title == "" })
+	name := strings.Join(path, separator)
+	// A long suite name is repeated for each of its tests, so names can outgrow the report.
+	if r.nameBytes += len(name); r.nameBytes > maxBytes || len(r.Cases) == maxCases {
+		return errTooLarge
+	}
+	r.Cases = append(r.Cases, Case{Name: name, Status: status, Message: brief(message)})
+	return nil
+}
+
+// Check reports whether the report is complete and each expected test is in it and passed, every
+// time that it appears. Other tests do not count. With no names, some test must pass and none fail.
+func (r Report) Check(expected []string) (ok bool, why string) {
+	var problems []string
+	for _, name := range expected {
+		if problem := r.checkOne(name); problem != "" {
+			problems = append(problems, problem)
+		}
+	}
+	if failed, found := r.first(Failed); found && len(expected) == 0 {
+		problems = append(problems, failed.describe(failed.Name))
+	}
+	switch {
+	case len(problems) > 1:
+		return false, fmt.Sprintf("%s (and %d more of the %d declared tests did not pass)", problems[0], len(problems)-1, len(expected))
+	case len(problems) == 1:
+		return false, problems[0]
+	case !r.Complete:
+		return false, r.incomplete()
+	}
+	if _, found := r.first(Passed); !found {
+		return false, "no test ran"
+	}
+	return true, ""
+}
+
+func (r Report) checkOne(name string) string {
+	seen := false
+	for _, c := range r.Cases {
+		if !c.Matches(name) {
+			continue
+		}
+		if c.Status != Passed {
+			return c.describe(name)
+		}
+		seen = true
+	}
+	if seen {
+		return ""
+	}
+	missing := fmt.Sprintf("test %q never reported a result", name)
+	// A file that does not load is reported under its own name, and explains the absence.
+	if failed, found := r.first(Failed); found {
+		return missing + "; " + failed.describe(failed.Name)
+	}
+	if !r.Complete {
+		return missing + "; " + r.incomplete()
+	}
+	return missing
+}
+
+func (r Report) first(status Status) (Case, bool) {
+	for _, c := range r.Cases {
+		if c.Status == status {
+			return c, true
+		}
+	}
+	return Case{}, false
+}
+
+func (r Report) incomplete() string {
+	if r.problem == nil {
+		return "the report is incomplete"
+	}
+	return "the report is incomplete: " + r.problem.Error()
+}
+
+func (c Case) describe(name string) string {
+	text := fmt.Sprintf("test %q failed", brief(name))
+	if c.Status == Skipped {
+		text = fmt.Sprintf("test %q was skipped", brief(name))
+	}
+	if c.Message != "" {
+		text += ": " + c.Message
+	}
+	return text
+}
+
+// Matches reports whether a declared name means this test: its title alone, or after its innermost
+// suites or its class, joined by " > ", a space, a dot or, as in pytest's ids, "::".
+func (c Case) Matches(name string) bool {
+	if file, rest, ok := strings.Cut(name, ".py::"); ok && c.Matches(strings.ReplaceAll(file, "/", ".")+"::"+rest) {
+		return true
+	}
+	outer, title := "", c.Name
+	if i := strings.LastIndex(c.Name, separator); i >= 0 {
+		outer, title = c.Name[:i], c.Name[i+len(separator):]
+	}
+	qualifier, ok := strings.CutSuffix(name, title)
+	if !ok || qualifier == "" {
+		return ok && name != ""
+	}
+	return strings.HasSuffix(dotted.Replace("."+outer+"."), dotted.Replace("."+qualifier))
+}
+
+var dotted = strings.NewReplacer(separator, ".", "::", ".", " ", ".")
+
+// brief makes one short line of a message.
+func brief(text string) string {
+	if len(text) > maxTextBytes {
+		text = text[:maxTextBytes] + "…"
+	}
+	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
+}
