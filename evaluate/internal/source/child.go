@@ -1,0 +1,91 @@
+package source
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	childVariable = "KILLPOINT_PARSER"
+
+	maxStack   = 16 << 20
+	maxMemory  = 160 << 20
+	maxCPUTime = 4 * time.Second
+
+	exitMemory = 71
+	exitTime   = 72
+)
+
+// init turns the process into the child, so that any binary that imports this package can be one.
+func init() {
+	if os.Getenv(childVariable) == "" {
+		return
+	}
+	if err := serve(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	os.Exit(0)
+}
+
+// serve writes each result as soon as it has it, so that the parent knows which file killed it.
+func serve() error {
+	debug.SetMaxStack(maxStack)
+	// A usual run ends before it needs to collect garbage at all.
+	debug.SetGCPercent(-1)
+	debug.SetMemoryLimit(maxMemory * 3 / 4)
+	go enforceLimits()
+	var requests []request
+	if err := gob.NewDecoder(os.Stdin).Decode(&requests); err != nil {
+		return err
+	}
+	results := gob.NewEncoder(os.Stdout)
+	for _, r := range requests {
+		if err := results.Encode(inspectCode(r)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func enforceLimits() {
+	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	for range time.Tick(10 * time.Millisecond) {
+		if metrics.Read(heap); heap[0].Value.Uint64() > maxMemory {
+			os.Exit(exitMemory)
+		}
+		if cpuTime() > maxCPUTime {
+			os.Exit(exitTime)
+		}
+	}
+}
+
+func inspectCode(r request) File {
+	parsed, err := parseProgram(r.Path, r.Content)
+	if err != nil {
+		return unreadable(r, err.Error())
+	}
+	file := parsed.facts()
+	if isTypeScript(r.Path) {
+		file.Imports = withTypeImports(file.Imports, r)
+		if file.JavaScript, err = compile(r.Path, r.Content); err != nil {
+			return unreadable(r, err.Error())
+		}
+	}
+	if r.HasOriginal {
+		file.Tests = &TestChange{Status: Extended}
+	}
+	if r.HasOriginal && !bytes.Equal(r.Content, r.Original) {
+		if original, err := parseProgram(r.Path, r.Original); err != nil {
+			file.Tests = &TestChange{Changed, "the supplied file does not parse, so the two cannot be compared"}
+		} else {
+			file.Tests = compareTests(readSuite(original), readSuite(parsed))
+		}
+	}
+	return file
+}
