@@ -23,6 +23,7 @@ func commands() []*cli.Command {
 		// Report and compare.
 
 		// Review.
+		reviewCommand(),
 
 		// View.
 		serveCommand(),

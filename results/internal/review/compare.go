@@ -59,7 +59,11 @@ type rating struct {
 }
 
 func (r rating) mark(criterion string) (mark record.Mark, scored bool) {
-	for _, mark := range r.Marks {
+	return markFor(r.Review, criterion)
+}
+
+func markFor(review record.Review, criterion string) (mark record.Mark, scored bool) {
+	for _, mark := range review.Marks {
 		if mark.Criterion == criterion {
 			return mark, mark.Score != nil
 		}

@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -57,7 +58,9 @@ func loadHistory(ctx context.Context, st *store.Store) (*history, error) {
 		rubrics[attempt.Asked.Digest], rubrics[attempt.Packet.Digest] = attempt.Asked.Rubric, attempt.Packet.Rubric
 		if _, known := rubrics[used]; !known {
 			packet, err := st.Packet(ctx, used)
-			if err != nil {
+			if errors.Is(err, store.ErrNotFound) {
+				packet = attempt.Packet // the review was imported without its rubric
+			} else if err != nil {
 				return nil, err
 			}
 			rubrics[used] = packet.Rubric

@@ -45,7 +45,11 @@ func Save(ctx context.Context, st *store.Store, review record.Review) (added boo
 	if err != nil {
 		return false, err
 	}
-	review, isNew := past.revise(attempt, review)
+	return past.save(ctx, st, attempt, review)
+}
+
+func (h *history) save(ctx context.Context, st *store.Store, attempt record.Attempt, review record.Review) (added bool, err error) {
+	review, isNew := h.revise(attempt, review)
 	if !isNew {
 		return false, nil
 	}

@@ -30,11 +30,19 @@ func leastScore(criterion packets.Criterion) int {
 func scale(criterion packets.Criterion) string {
 	switch criterion.Max {
 	case 0:
-		return "1 (holds) or 0 (breaks)"
+		return "1 if it holds or 0 if it breaks"
 	case 1:
 		return "0 or 1"
 	}
 	return fmt.Sprintf("0 to %d", criterion.Max)
+}
+
+// Terms says which marks a criterion takes, and which of them a pass needs.
+func Terms(criterion packets.Criterion) string {
+	if criterion.Required && leastScore(criterion) > 0 {
+		return fmt.Sprintf("%s; a pass needs %d", scale(criterion), leastScore(criterion))
+	}
+	return scale(criterion)
 }
 
 // parseScore reads a mark as people write it. It returns nil for one that was not given.
@@ -64,18 +72,20 @@ func parseScore(cell string, criterion packets.Criterion) (*int, error) {
 	return new(int(number)), nil
 }
 
-// parseVerdict reads an overall verdict. It returns "" for one that was not given.
-func parseVerdict(cell string) (string, error) {
+// parseVerdict reads an overall verdict as 1 for a pass and 0 for a fail, or nil if none was given.
+func parseVerdict(cell string) (*int, error) {
 	score, err := parseScore(cell, packets.Criterion{Max: 1})
-	switch {
-	case err != nil:
-		return "", fmt.Errorf("%s is not an overall verdict; write pass or fail", quote(cell))
-	case score == nil:
-		return "", nil
-	case *score == 1:
-		return pass, nil
+	if err != nil {
+		return nil, fmt.Errorf("%s is not an overall verdict; write pass or fail", quote(cell))
 	}
-	return fail, nil
+	return score, nil
+}
+
+func verdictOf(score int) string {
+	if score == 1 {
+		return pass
+	}
+	return fail
 }
 
 func isUnmarked(word string) bool {

@@ -74,7 +74,7 @@ func (tx *txn) findAttempt(ref string) (int64, error) {
 	case len(ids) == 0 || ref == "":
 		return 0, notFound("no attempt has an id that starts with %q", ref)
 	case len(ids) > 1:
-		return 0, fmt.Errorf("%q starts the ids of several attempts, such as %s: give more of the id", ref, strings.Join(ids, ", "))
+		return 0, fmt.Errorf("%q starts the ids of several attempts, such as %s: %w", ref, strings.Join(ids, ", "), ErrAmbiguous)
 	}
 	return seq, nil
 }

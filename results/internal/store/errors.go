@@ -13,6 +13,8 @@ var (
 	ErrNoStore = errors.New("no results yet")
 	// ErrNotFound means that the store has no such record.
 	ErrNotFound = errors.New("not found")
+	// ErrAmbiguous means that a prefix fits several attempts.
+	ErrAmbiguous = errors.New("give more of the id")
 	// ErrAnswered means that the attempt already has its answer, which was kept.
 	ErrAnswered = errors.New("the attempt already has an answer")
 

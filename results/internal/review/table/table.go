@@ -111,7 +111,7 @@ func resize(cells []string, width int) []string {
 func trimAll(cells []string) []string {
 	trimmed := make([]string, len(cells))
 	for i, cell := range cells {
-		trimmed[i] = trim(cell)
+		trimmed[i] = unguard(trim(cell))
 	}
 	return trimmed
 }

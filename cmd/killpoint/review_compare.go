@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/text"
+	"killpoint/results"
+)
+
+func reviewCompareCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "compare",
+		Usage:     "show where the harness, people and models agree, and where they do not",
+		ArgsUsage: "[RUN...]",
+		Description: `With no RUN it covers the whole store. Identical drafts count once.
+
+Examples:
+  killpoint review compare
+  killpoint review compare latest --json`,
+		Flags:  []cli.Flag{storeFlag(), jsonFlag()},
+		Action: reviewCompare,
+	}
+}
+
+func reviewCompare(c *cli.Context) error {
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	comparison, err := store.CompareReviews(c.Context, c.Args().Slice()...)
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, comparison)
+	}
+	w := c.App.Writer
+	if comparison.Drafts == 0 {
+		_, err := fmt.Fprintln(w, `No reviews yet. Start with "killpoint review sheet", "killpoint review ask" or "killpoint serve".`)
+		return err
+	}
+
+	fmt.Fprintf(w, "%s reviewed.\n", text.Count(comparison.Drafts, "distinct draft"))
+	weighted := false
+	for _, pair := range comparison.Pairs {
+		weighted = weighted || pair.Overall.Weighted
+		if err := writePair(w, pair); err != nil {
+			return err
+		}
+	}
+	if len(comparison.Pairs) == 0 {
+		fmt.Fprintln(w, "No two raters share a mark yet.")
+	}
+	notes := comparison.Notes
+	if weighted {
+		notes = append(notes, "A weighted kappa has linear weights: on a row of 0 to 2, a one-point gap is half a disagreement.")
+	}
+	if len(notes) > 0 {
+		fmt.Fprint(w, "\n", text.Hang("", strings.Join(notes, "\n")))
+	}
+	if len(comparison.Pairs) > 0 {
+		fmt.Fprintf(w, "\n%s.\n", text.Count(len(comparison.Disagreements), "draft")+" in dispute")
+	}
+	for _, disagreement := range comparison.Disagreements {
+		writeDisagreement(w, disagreement)
+	}
+	return nil
+}
+
+func writePair(w io.Writer, pair results.Pair) error {
+	table := text.Table{Header: []string{"criterion", "shared", "agreement", "kappa", ""}, Right: []int{1, 2, 3}}
+	add := func(name string, agreement results.Agreement) {
+		if agreement.Shared == 0 {
+			return
+		}
+		remark := ""
+		if agreement.Weighted {
+			remark = "weighted"
+		}
+		table.Add(name, strconv.Itoa(agreement.Shared), fmt.Sprintf("%.1f%%", 100**agreement.Rate), agreement.KappaText, remark)
+	}
+	add("overall (all marks)", pair.Overall)
+	add("verdict (pass or fail)", pair.Verdicts)
+	digests := map[string]map[string]bool{}
+	for _, row := range pair.Criteria {
+		if digests[row.Packet] == nil {
+			digests[row.Packet] = map[string]bool{}
+		}
+		digests[row.Packet][row.PacketDigest] = true
+	}
+	for _, row := range pair.Criteria {
+		name := row.Criterion
+		if len(digests[row.Packet]) > 1 {
+			name = fmt.Sprintf("%s@%.8s: %s", row.Packet, strings.TrimPrefix(row.PacketDigest, "sha256:"), name)
+		} else if len(digests) > 1 {
+			name = row.Packet + ": " + name
+		}
+		if row.Estimate && pair.A.Kind == "harness" {
+			name += " (estimate)"
+		}
+		add(name, row.Agreement)
+	}
+	fmt.Fprint(w, "\n", paint(w, bold, text.Hang("", pair.A.Label+" and "+pair.B.Label)))
+	return table.Write(w)
+}
+
+func writeDisagreement(w io.Writer, d results.Disagreement) {
+	style := bold
+	if d.Harm != "" {
+		style = red
+	}
+	fmt.Fprint(w, "\n", paint(w, style, text.Hang(text.Line(d.Attempt)+": ", d.Headline)))
+	fmt.Fprint(w, text.Hang("  ", d.Packet+" by "+strings.Join(d.Candidates, ", ")))
+	writeOpinions(w, "verdict", d.Verdicts)
+	for _, dispute := range d.Criteria {
+		name := dispute.Criterion
+		if dispute.Estimate {
+			name += " (the harness's mark is an estimate)"
+		}
+		writeOpinions(w, name, dispute.Marks)
+		if dispute.Summary != "" {
+			fmt.Fprint(w, text.Hang("    harness: ", dispute.Summary))
+		}
+		//TIMELINE
+	}
+}
+
+func writeOpinions(w io.Writer, subject string, opinions []results.Opinion) {
+	if len(opinions) == 0 {
+		return
+	}
+	var marks []string
+	for _, opinion := range opinions {
+		marks = append(marks, opinion.Rater.Label+" "+cmp.Or(opinion.Mark, "not marked"))
+	}
+	fmt.Fprint(w, text.Hang("  "+text.Line(subject)+": ", strings.Join(marks, ", ")))
+	for _, opinion := range opinions {
+		if opinion.Comment != "" {
+			fmt.Fprint(w, text.Hang("    "+text.Cut(opinion.Rater.Label, 60)+": ", opinion.Comment))
+		}
+	}
+}

@@ -1,0 +1,208 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/text"
+	"killpoint/results"
+)
+
+func reviewSheetCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "sheet",
+		Usage:     "write a blind sheet of a run's distinct drafts, to fill in",
+		ArgsUsage: "[RUN]",
+		Description: `RUN is the latest by default. The sheet names neither candidates nor verdicts.
+
+Examples:
+  killpoint review sheet > sheet.csv
+  killpoint review sheet nightly --wide --reviewer Ann --output ann.xlsx --drafts drafts`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write a new `FILE`: .csv, .tsv or .xlsx", TakesFile: true},
+			&cli.BoolFlag{Name: "wide", Usage: "one row a draft, with a column for each criterion", DisableDefaultText: true},
+			&cli.StringFlag{Name: "reviewer", Usage: "fill in the reviewer's `NAME`"},
+			&cli.BoolFlag{Name: "new", Usage: "leave out the drafts that --reviewer has already reviewed", DisableDefaultText: true},
+			&cli.StringFlag{Name: "drafts", Usage: "also write the prompts and drafts as text files in `DIR`", TakesFile: true},
+			storeFlag(),
+		},
+		Action: reviewSheet,
+	}
+}
+
+func reviewSheet(c *cli.Context) error {
+	if err := needArgs(c, 0, 1); err != nil {
+		return err
+	}
+	output, folder := c.String("output"), c.String("drafts")
+	if output == "-" {
+		output = ""
+	}
+	options := results.SheetOptions{Wide: c.Bool("wide"), Reviewer: c.String("reviewer"), OnlyNew: c.Bool("new")}
+	if options.OnlyNew && options.Reviewer == "" {
+		return usagef(c, "--new needs --reviewer")
+	}
+	options.Format = strings.ToLower(strings.TrimPrefix(filepath.Ext(output), "."))
+	if folder != "" {
+		options.View = func(attempt string) string { return draftFile(folder, attempt) }
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+
+	var sheet bytes.Buffer
+	attempts, err := store.WriteSheet(c.Context, &sheet, c.Args().First(), options)
+	if err != nil {
+		return err
+	}
+	if output == "" {
+		_, err = sheet.WriteTo(c.App.Writer)
+	} else {
+		err = writeNewSheet(output, sheet.Bytes())
+	}
+	if err == nil && folder != "" {
+		err = writeDrafts(c, store, folder, attempts)
+	}
+	if err != nil {
+		return err
+	}
+	if len(attempts) == 0 {
+		notef(c, "the sheet has no rows: this run has no patch that awaits a review")
+	} else {
+		notef(c, "%s to review; the view column says where to read each", text.Count(len(attempts), "distinct draft"))
+	}
+	return nil
+}
+
+// writeNewSheet replaces no other content: a sheet of that name may hold hours of marks.
+func writeNewSheet(path string, sheet []byte) error {
+	existing, err := os.Stat(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	if err == nil && existing.Mode().IsRegular() && existing.Size() > 0 {
+		if content, _ := os.ReadFile(path); !bytes.Equal(content, sheet) {
+			return withHint(fmt.Errorf("%s exists, and may hold marks", path), "choose another name, or delete it first")
+		}
+	}
+	return os.WriteFile(path, sheet, 0o666)
+}
+
+func draftFile(folder, attempt string) string {
+	return filepath.Join(folder, filepath.Base(attempt)+".txt")
+}
+
+func writeDrafts(c *cli.Context, store *results.Store, folder string, attempts []string) error {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	for _, attempt := range attempts {
+		draft, err := store.Draft(c.Context, attempt)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(draftFile(folder, attempt), []byte(draft.Text()), 0o666); err != nil {
+			return err
+		}
+		if err := os.WriteFile(draftFile(folder, "prompt-"+draft.Packet), []byte(draft.Prompt), 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxSheetBytes is far above any sheet that people fill in, and keeps a wrong file out of memory.
+const maxSheetBytes = 64 << 20
+
+func reviewImportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "read a filled-in sheet: CSV, TSV, JSON Lines or xlsx",
+		ArgsUsage: "FILE",
+		Description: `The columns are attempt, reviewer, criterion, score and optionally comment; or attempt, reviewer
+and one for each criterion. An empty cell is not marked. If any row is bad, nothing is imported.
+FILE may be - for standard input.
+
+Examples:
+  killpoint review import sheet.csv
+  killpoint review import marks.xlsx --reviewer Ann`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "reviewer", Usage: "the reviewer's `NAME`, for rows that give none"},
+			&cli.StringFlag{Name: "kind", Usage: "the reviewer's `KIND`, for rows that give none: human or model", Value: "human"},
+			&cli.BoolFlag{Name: "again", Usage: "apply a sheet that was imported before, over later revisions", DisableDefaultText: true},
+			storeFlag(), jsonFlag(),
+		},
+		Action: reviewImport,
+	}
+}
+
+func reviewImport(c *cli.Context) error {
+	if err := needArgs(c, 1, 1); err != nil {
+		return err
+	}
+	options := results.SheetImportOptions{Reviewer: c.String("reviewer"), Kind: c.String("kind"), Again: c.Bool("again")}
+	if options.Kind != "human" && options.Kind != "model" {
+		return usagef(c, "--kind is human or model, not %q", options.Kind)
+	}
+	path := c.Args().First()
+	file, err := readSheet(c, path)
+	if err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	imported, err := store.ImportSheet(c.Context, file, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+
+	for _, note := range imported.Notes {
+		notef(c, "note: %s", note)
+	}
+	if imported.Superseded > 0 {
+		notef(c, "note: left alone %s revised since this same sheet was imported; --again puts the sheet's marks back",
+			text.Count(imported.Superseded, "review"))
+	}
+	if c.Bool("json") {
+		return printJSON(c, imported)
+	}
+	reviews := imported.Added + imported.Revised + imported.Unchanged + imported.Superseded
+	if reviews == 0 {
+		_, err = fmt.Fprintln(c.App.Writer, "Nothing is marked in this sheet, so nothing was imported.")
+		return err
+	}
+	_, err = fmt.Fprintf(c.App.Writer, "Read %s in %s: %d new, %d revised, %d already imported.\n",
+		text.Count(imported.Marks, "mark"), text.Count(reviews, "review"),
+		imported.Added, imported.Revised, imported.Unchanged+imported.Superseded)
+	return err
+}
+
+func readSheet(c *cli.Context, path string) ([]byte, error) {
+	source := c.App.Reader
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	content, err := io.ReadAll(io.LimitReader(source, maxSheetBytes+1))
+	if len(content) > maxSheetBytes {
+		return nil, fmt.Errorf("%s is over %d MiB; import it in parts", path, maxSheetBytes>>20)
+	}
+	return content, err
+}

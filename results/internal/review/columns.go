@@ -1,0 +1,150 @@
+package review
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"killpoint/packets"
+	"killpoint/results/internal/review/table"
+)
+
+// The columns of a sheet, besides one for each criterion.
+const (
+	columnAttempt   = "attempt"
+	columnReviewer  = "reviewer"
+	columnKind      = "kind"
+	columnCriterion = "criterion"
+	columnScore     = "score"
+	columnComment   = "comment"
+	columnOverall   = "overall"
+)
+
+// columnNames lists the folded names that each column goes by. Where a sheet has two, the first wins.
+var columnNames = map[string][]string{
+	columnAttempt:   {"attempt", "attemptid", "draft", "draftid", "id"},
+	columnReviewer:  {"reviewer", "reviewername", "reviewedby", "rater"},
+	columnKind:      {"kind", "reviewerkind"},
+	columnCriterion: {"criterion", "criterionid", "criteria"},
+	columnScore:     {"score", "mark", "points", "rating"},
+	columnComment:   {"comment", "comments", "overallcomment", "note", "notes"},
+	columnOverall:   {"overall", "overallverdict", "verdict"},
+}
+
+// guideColumns are written for the reviewer's sake, and passed over in silence on reading.
+var guideColumns = []string{"packet", "scale", "holdswhen", "view"}
+
+// bookkeepingColumns may hold small numbers, or yes and no, without being marks.
+var bookkeepingColumns = []string{
+	"", "unnamed0", "row", "line", "index", "no", "nr", "num", "number", "id", "order", "round", "batch",
+	"total", "sum", "score", "totalscore", "max", "maxscore", "points", "done", "checked", "reviewed", "confidence", "minutes",
+}
+
+// foldColumn folds a column's name without any hint in brackets, as in "Budget (0-2)".
+func foldColumn(name string) string {
+	name = plain(name)
+	if bracket := strings.IndexAny(name, "(["); bracket > 0 {
+		name = name[:bracket]
+	}
+	return fold(name)
+}
+
+func isColumn(column, name string) bool {
+	return slices.Contains(columnNames[column], foldColumn(name))
+}
+
+// isReserved reports a name that cannot head a criterion's column, as it is read as another's.
+func isReserved(name string) bool {
+	taken := slices.Concat(guideColumns, columnNames[columnReviewer], columnNames[columnKind], columnNames[columnCriterion],
+		[]string{columnAttempt, columnComment, columnOverall})
+	return slices.Contains(taken, fold(name))
+}
+
+// headerTest accepts a row that names the attempt's column and one more that a sheet could have.
+func headerTest(criteria []string) table.IsHeader {
+	others := map[string]bool{}
+	for _, criterion := range criteria {
+		others[fold(criterion)] = true
+	}
+	for _, column := range []string{columnReviewer, columnCriterion, columnScore, columnOverall} {
+		for _, name := range columnNames[column] {
+			others[name] = true
+		}
+	}
+	return func(cells []string) bool {
+		// In a row of data, a comment could be "draft" beside a criterion's id. A header has no scores.
+		isScore := func(cell string) bool { return len(cell) == 1 && '0' <= cell[0] && cell[0] <= '9' }
+		return slices.ContainsFunc(cells, func(cell string) bool { return isColumn(columnAttempt, cell) }) &&
+			slices.ContainsFunc(cells, func(cell string) bool { return others[foldColumn(cell)] }) &&
+			!slices.ContainsFunc(cells, isScore)
+	}
+}
+
+// cells hands out the cells of a row by column, each once, so that those left over are known.
+type cells struct {
+	table.Row
+	folded []string
+	taken  []bool
+	// err is set when a column that was asked for is there twice with different values.
+	err error
+}
+
+func newCells(row table.Row) *cells {
+	c := &cells{Row: row, taken: make([]bool, len(row.Names))}
+	for _, name := range row.Names {
+		c.folded = append(c.folded, foldColumn(name))
+	}
+	return c
+}
+
+// take returns the cell under the first of these folded names that the row has.
+func (c *cells) take(names ...string) (cell string, found bool) {
+	for _, name := range names {
+		for i, folded := range c.folded {
+			if folded != name || c.taken[i] {
+				continue
+			}
+			if cell != "" && c.Cells[i] != "" && c.Cells[i] != cell {
+				c.err = fmt.Errorf("two columns are named %s, and they differ", quote(c.Names[i]))
+			}
+			if cell == "" {
+				cell = c.Cells[i]
+			}
+			c.taken[i], found = true, true
+		}
+		if found {
+			break
+		}
+	}
+	return cell, found
+}
+
+func (c *cells) column(column string) string {
+	cell, _ := c.take(columnNames[column]...)
+	return cell
+}
+
+// criterion returns the score and the comment under a criterion's own columns.
+func (c *cells) criterion(criterion packets.Criterion) (score, comment string) {
+	id := fold(criterion.ID)
+	score, _ = c.take(id, id+"score")
+	comment, _ = c.take(id+"comment", id+"comments", id+"note", id+"notes", "comment"+id)
+	return score, comment
+}
+
+// strayColumn is a column that nothing reads, though it has values.
+type strayColumn struct {
+	name   string
+	first  table.Place
+	values int
+	// marks counts the values that look like marks, in rows where they could be; cause explains the first.
+	marks int
+	cause string
+}
+
+// looksLikeMark is true of what would be a score under a criterion's name.
+func looksLikeMark(cell string) bool {
+	_, isWord := parseYesNo(plain(cell))
+	_, err := parseScore(cell, packets.Criterion{Max: 2})
+	return isWord || err == nil
+}
