@@ -1,6 +1,10 @@
 package record
 
-import "math/rand/v2"
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+)
 
 const (
 	idLetters = "abcdefghjkmnpqrstvwxyz"
@@ -17,4 +21,12 @@ func NewID() string {
 		id[i] = idSymbols[rand.IntN(len(idSymbols))]
 	}
 	return string(id)
+}
+
+// CheckID refuses what NewID could not have drawn.
+func CheckID(id string) error {
+	if len(id) != idLength || strings.Trim(id, idSymbols) != "" || !strings.Contains(idLetters, id[:1]) {
+		return fmt.Errorf("%.40q is not an id", id)
+	}
+	return nil
 }

@@ -97,10 +97,11 @@ func allKnown(what string, wanted, known []string) error {
 
 func (q Query) covers(run record.Run) bool {
 	inTime := !run.Started.Before(q.Since) && (q.Until.IsZero() || run.Started.Before(q.Until))
-	return inTime && anyWanted(q.Candidates, run.Candidates...) && anyWanted(q.Packets, run.Packets...)
+	return inTime && Wanted(q.Candidates, run.Candidates...) && Wanted(q.Packets, run.Packets...)
 }
 
-func anyWanted(wanted []string, names ...string) bool {
+// Wanted reports whether a filter lets any of these names through. An empty filter lets all.
+func Wanted(wanted []string, names ...string) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(wanted, name) })
 }
 
@@ -125,7 +126,7 @@ func Walk(ctx context.Context, s *store.Store, runs []record.Run, q Query, fn fu
 		if len(batch) > 0 && batch[0].Run != a.Run {
 			flush()
 		}
-		if anyWanted(q.Candidates, a.Candidate.Name) && anyWanted(q.Packets, a.Packet.ID) {
+		if Wanted(q.Candidates, a.Candidate.Name) && Wanted(q.Packets, a.Packet.ID) {
 			batch = append(batch, a)
 		}
 		return nil

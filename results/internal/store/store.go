@@ -46,6 +46,16 @@ func OpenExisting(ctx context.Context, path string) (*Store, error) {
 	return open(ctx, path, "mode=rw")
 }
 
+// OpenScratch opens an empty store in memory. The name stands for its path in errors.
+func OpenScratch(ctx context.Context, name string) (*Store, error) {
+	db, err := sql.Open("sqlite", "file::memory:?_pragma=foreign_keys(1)")
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1) // each connection would be a database of its own
+	return (&Store{path: name, db: db}).ready(ctx)
+}
+
 func open(ctx context.Context, path, mode string) (*Store, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("the store %s is not a file: give --store a file's path, such as %s", path, filepath.Join(path, "results.db"))
@@ -54,6 +64,10 @@ func open(ctx context.Context, path, mode string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.ready(ctx)
+}
+
+func (s *Store) ready(ctx context.Context) (*Store, error) {
 	if err := s.prepare(ctx); err != nil {
 		s.db.Close()
 		return nil, s.explain(err)

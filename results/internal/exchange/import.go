@@ -1,0 +1,163 @@
+package exchange
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/store"
+)
+
+// longestLine is far above any attempt within the limits on answers and kept output.
+const longestLine = 256 << 20
+
+var errNotExport = errors.New("this is not a killpoint export, which `killpoint export` makes (replies are read by `grade`, and reviews by `review import`)")
+
+// Source is an export to read. It is read twice.
+type Source struct {
+	// Name stands for it in errors.
+	Name string
+	Data io.ReadSeeker
+}
+
+// Import adds what the store lacks of the runs in the sources: all of it or, on any error, nothing.
+func Import(ctx context.Context, s *store.Store, sources []Source) ([]store.Merged, error) {
+	// The first reading finds damage before the store is locked, and lets shards meet before they are placed.
+	var runs []record.Run
+	err := eachRecord(ctx, sources, func(l line) error {
+		if l.Type != runLine {
+			return nil
+		}
+		data, err := decode[runData](l)
+		if err != nil {
+			return err
+		}
+		run := record.Run{ID: data.ID, Name: data.Name, Kind: data.Kind, Parts: data.Parts}
+		runs = append(runs, run)
+		return store.CheckRun(run)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.Merge(ctx, runs, func(m *store.Merger) error {
+		return eachRecord(ctx, sources, func(l line) error { return merge(m, l) })
+	})
+}
+
+func merge(m *store.Merger, l line) error {
+	switch l.Type {
+	case packetLine:
+		packet, err := decode[record.Packet](l)
+		if err != nil {
+			return err
+		}
+		return m.Packet(packet)
+	case attemptLine:
+		attempt, err := decode[attemptData](l)
+		if err != nil {
+			return err
+		}
+		return m.Attempt(attempt.unpack())
+	}
+	return nil
+}
+
+func decode[T any](l line) (value T, err error) {
+	if err := json.Unmarshal(l.Data, &value); err != nil {
+		return value, fmt.Errorf("this %s cannot be read: %w", l.Type, err)
+	}
+	return value, nil
+}
+
+func eachRecord(ctx context.Context, sources []Source, fn func(line) error) error {
+	for _, source := range sources {
+		if _, err := source.Data.Seek(0, io.SeekStart); err != nil {
+			return fmt.Errorf("%s: %w", source.Name, err)
+		}
+		r := reader{fn: fn}
+		if err := r.read(ctx, source.Data); err != nil {
+			return fmt.Errorf("%s: line %d: %w", source.Name, max(1, r.number), err)
+		}
+	}
+	return nil
+}
+
+// reader checks the frame of one file and hands on its records.
+type reader struct {
+	fn func(line) error
+	// number is the line in hand, from 1.
+	number  int
+	started bool
+	// open is true between a header and its end line, and records counts the lines between.
+	open    bool
+	records int
+}
+
+func (r *reader) read(ctx context.Context, data io.Reader) error {
+	lines := bufio.NewScanner(transform.NewReader(data, unicode.BOMOverride(transform.Nop)))
+	lines.Buffer(make([]byte, 64<<10), longestLine)
+	for lines.Scan() && ctx.Err() == nil {
+		r.number++
+		if raw := bytes.TrimSpace(lines.Bytes()); len(raw) > 0 {
+			if err := r.take(raw); err != nil {
+				return err
+			}
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case lines.Err() != nil:
+		r.number++
+		return lines.Err()
+	case !r.started:
+		return errors.New("the file is empty: export the run again")
+	case r.open:
+		return damaged("the file stops here, before its end line, so it was cut short")
+	}
+	return nil
+}
+
+func (r *reader) take(raw []byte) error {
+	var l line
+	err := json.Unmarshal(raw, &l)
+	isHeader := err == nil && l.Type == headerLine && l.Format == formatName && l.Version > 0
+	switch {
+	case !r.started && !isHeader:
+		return errNotExport
+	case err != nil:
+		return damaged("not a whole record (%v)", err)
+	case isHeader && l.Version > formatVersion:
+		return fmt.Errorf("the export has version %d, and this killpoint reads up to %d: upgrade killpoint", l.Version, formatVersion)
+	case isHeader && r.open:
+		return damaged("another export starts before the last has ended, so that one was cut short")
+	case isHeader:
+		r.started, r.open, r.records = true, true, 0
+	case !r.open:
+		return damaged("this line comes after the export's end")
+	case l.Type == endLine && l.Records != r.records:
+		return damaged("the end line counts %d records but %d came before it, so lines were lost or repeated", l.Records, r.records)
+	case l.Type == endLine:
+		r.open = false
+	case l.Type != packetLine && l.Type != runLine && l.Type != attemptLine:
+		return damaged("unknown type of record %.40q", l.Type)
+	case l.CRC32 != checksum(l.Data):
+		return damaged("the checksum does not match, so the record was changed after it was exported")
+	default:
+		r.records++
+		return r.fn(l)
+	}
+	return nil
+}
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%s: copy or export the file again", fmt.Sprintf(format, args...))
+}

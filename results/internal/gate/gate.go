@@ -1,0 +1,213 @@
+// Package gate decides whether a run is worse than a baseline. It never says OK of what was not measured.
+package gate
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"killpoint/results/internal/page"
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/report"
+	"killpoint/results/internal/stats"
+)
+
+// jsonVersion is raised when a field of the JSON is removed or changes its meaning.
+const jsonVersion = 1
+
+// Status is the gate's answer for one candidate and packet, or for all of them.
+type Status string
+
+// The statuses. Of several, the one that is listed last prevails.
+const (
+	OK         Status = "ok"
+	CannotTell Status = "cannot_tell"
+	Worse      Status = "worse"
+	// Incomparable means that the digests or the request parameters differ.
+	Incomparable Status = "incomparable"
+)
+
+func graver(a, b Status) Status {
+	order := []Status{OK, CannotTell, Worse, Incomparable}
+	return order[max(slices.Index(order, a), slices.Index(order, b))]
+}
+
+// Rules are what a run is held to.
+type Rules struct {
+	// Alpha bounds the chance of any false alarm.
+	Alpha float64
+	// MinPassRate is a floor for each candidate and packet. Zero sets none.
+	MinPassRate float64
+	// MaxAge is how long ago the run may have started. Zero sets no limit.
+	MaxAge time.Duration
+	// MustBeNewer refuses a run that is the baseline itself, or older.
+	MustBeNewer bool
+}
+
+// Decision is the gate's answer, with its grounds.
+type Decision struct {
+	Version int    `json:"version"`
+	Status  Status `json:"status"`
+	// Summary is the answer in one sentence.
+	Summary string     `json:"summary"`
+	Run     record.Run `json:"run"`
+	// Baseline is nil when only the floor was checked.
+	Baseline    *record.Run `json:"baseline"`
+	Alpha       float64     `json:"alpha"`
+	MinPassRate float64     `json:"min_pass_rate,omitempty"`
+	Checks      []*Check    `json:"checks"`
+	// Doubts are reasons why the run as a whole cannot be vouched for. Notes decide nothing.
+	Doubts []string `json:"doubts"`
+	Notes  []string `json:"notes"`
+}
+
+// Decide judges the one run of now against the one run of baseline, which may be nil.
+func Decide(baseline, now *report.Report, rules Rules) *Decision {
+	d := &Decision{
+		Version: jsonVersion, Status: OK, Run: now.Runs[0], Alpha: rules.Alpha, MinPassRate: rules.MinPassRate,
+		Doubts: []string{}, Notes: []string{},
+	}
+	var before []*report.Row
+	if baseline != nil {
+		d.Baseline, before = &baseline.Runs[0], baseline.Rows
+	}
+	d.Checks = pair(before, now.Rows)
+	d.test(len(before))
+	for _, c := range d.Checks {
+		c.judge(d, len(before))
+		d.Status = graver(d.Status, c.Status)
+	}
+	d.doubt(rules)
+	if len(d.Doubts) > 0 {
+		d.Status = graver(d.Status, CannotTell)
+	}
+	d.Summary = d.summary()
+	return d
+}
+
+// test works out the corrected p-values. Every row of the baseline counts as a comparison,
+// so that the standard does not move when one is missing.
+func (d *Decision) test(comparisons int) {
+	var tested []*Check
+	var pValues []float64
+	for _, c := range d.Checks {
+		if c.comparable() && c.before.Scored > 0 && c.now.Scored > 0 && len(d.Run.MissingShards) == 0 {
+			tested = append(tested, c)
+			pValues = append(pValues, stats.Lower(c.before.Count(), c.evidence()))
+		}
+	}
+	for i, p := range stats.Holm(pValues, comparisons) {
+		tested[i].P = &p
+	}
+}
+
+func (d *Decision) doubt(rules Rules) {
+	doubt := func(format string, args ...any) { d.Doubts = append(d.Doubts, fmt.Sprintf(format, args...)) }
+	if !d.Run.Finished() {
+		doubt("%s", report.Unfinished(d.Run))
+	}
+	if age := time.Since(d.Run.Started); rules.MaxAge > 0 && age > rules.MaxAge {
+		doubt("run %s started %.0f hours ago, so nothing was measured lately; to judge it all the same, give its id or --max-age 0", d.Run.ID, age.Hours())
+	}
+	if d.Baseline != nil {
+		same := slices.ContainsFunc(d.Run.Parts, func(p record.Part) bool { return p.ID == d.Baseline.ID })
+		switch {
+		case rules.MustBeNewer && same:
+			doubt("the latest run is the baseline itself, so nothing was measured since; make a new run first")
+		case rules.MustBeNewer && d.Run.Started.Before(d.Baseline.Started):
+			doubt("the latest run is older than the baseline, so nothing was measured since; make a new run first")
+		case same:
+			d.Notes = append(d.Notes, "the run is compared with itself")
+		}
+		if !d.Baseline.Finished() {
+			d.Notes = append(d.Notes, "the baseline is unfinished, so only its scored attempts count")
+		}
+	}
+	guarded := slices.ContainsFunc(d.Checks, func(c *Check) bool { return c.DetectableDrop != nil })
+	switch {
+	case len(d.Checks) == 0:
+		doubt("the run has no attempts")
+	case d.Status == OK && !guarded && d.MinPassRate == 0:
+		doubt("nothing passed in the baseline, so no drop could be detected; pin a run with some passes")
+	}
+}
+
+func (d *Decision) summary() string {
+	var labels []string
+	for _, c := range d.Checks {
+		if c.Status == d.Status {
+			labels = append(labels, c.Label)
+		}
+	}
+	subject := "this run"
+	if len(labels) > 0 && (d.Status != CannotTell || len(d.Doubts) == 0) {
+		subject = labels[0]
+		if len(labels) > 1 {
+			subject += fmt.Sprintf(" and %d more", len(labels)-1)
+		}
+	}
+	switch d.Status {
+	case Incomparable:
+		return fmt.Sprintf("Cannot compare %s with the baseline.", subject)
+	case Worse:
+		return fmt.Sprintf("Worse: %s.", subject)
+	case CannotTell:
+		return fmt.Sprintf("Cannot tell for %s.", subject)
+	}
+	return d.assurance()
+}
+
+// assurance says how much an OK is worth.
+func (d *Decision) assurance() string {
+	var drops []float64
+	for _, c := range d.Checks {
+		if c.DetectableDrop != nil {
+			drops = append(drops, *c.DetectableDrop)
+		}
+	}
+	if len(drops) == 0 {
+		return fmt.Sprintf("OK: every pass rate is at least %s.", page.Percent(d.MinPassRate))
+	}
+	least, most := points(slices.Min(drops)), points(slices.Max(drops))
+	if least != most {
+		least += " to " + most
+	}
+	return fmt.Sprintf("OK: no drop found. The smallest drop that it could have detected at %s power is %s points.", page.Percent(stats.Power), least)
+}
+
+// points rounds up, so that the gate never claims more than it could see.
+func points(drop float64) string { return fmt.Sprintf("%.0f", min(100, drop*100+0.4999)) }
+
+// pair matches rows by candidate and packet id. A row that only one side has gets a check of its own.
+func pair(before, now []*report.Row) []*Check {
+	checks := []*Check{}
+	for _, b := range before {
+		matched := false
+		for _, n := range now {
+			if b.Candidate == n.Candidate && b.Packet == n.Packet {
+				checks, matched = append(checks, newCheck(b, n)), true
+			}
+		}
+		if !matched {
+			checks = append(checks, newCheck(b, nil))
+		}
+	}
+	for _, n := range now {
+		if !slices.ContainsFunc(checks, func(c *Check) bool { return c.now == n }) {
+			checks = append(checks, newCheck(nil, n))
+		}
+	}
+	// A pair that differs is no fault if each of its rows also has a true match.
+	matched := map[*report.Row]bool{}
+	for _, c := range checks {
+		if c.comparable() {
+			matched[c.before], matched[c.now] = true, true
+		}
+	}
+	checks = slices.DeleteFunc(checks, func(c *Check) bool { return !c.comparable() && matched[c.before] && matched[c.now] })
+	slices.SortStableFunc(checks, func(a, b *Check) int {
+		return cmp.Or(cmp.Compare(a.Packet, b.Packet), cmp.Compare(a.Candidate, b.Candidate))
+	})
+	return checks
+}

@@ -1,0 +1,68 @@
+package gate
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"killpoint/internal/text"
+	"killpoint/results/internal/page"
+	"killpoint/results/internal/report"
+)
+
+// WriteTables prints the decision for a terminal or as Markdown. The answer comes last.
+func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
+	p := page.Page{Markdown: markdown}
+	title := "Run " + report.RunLabel(d.Run)
+	if d.Baseline != nil {
+		title += fmt.Sprintf(" against baseline %s of %s", report.RunLabel(*d.Baseline), page.Time(d.Baseline.Started))
+	}
+	p.Heading(1, title)
+
+	t := text.Table{Header: []string{"candidate", "packet", "baseline", "this run", "p", "detects", "result"}, Right: []int{2, 3, 4, 5}}
+	var lines []string
+	for _, remark := range slices.Concat(d.Doubts, d.Notes) {
+		lines = append(lines, strings.ToUpper(remark[:1])+remark[1:]+".")
+	}
+	for _, c := range d.Checks {
+		t.Add(c.row.CandidateLabel, c.row.PacketLabel, rate(c.Before), rate(c.Now), c.pCell(), c.dropCell(), c.resultCell())
+		if remarks := slices.Concat(c.Reasons, c.Notes); len(remarks) > 0 {
+			lines = append(lines, c.Label+": "+sentences(remarks))
+		}
+	}
+	p.Table(t)
+	p.List(lines...)
+	p.Heading(2, d.Summary)
+	return p.Write(w)
+}
+
+// sentences joins remarks that start in lower case, to follow a colon.
+func sentences(remarks []string) string {
+	joined := remarks[0] + "."
+	for _, remark := range remarks[1:] {
+		joined += " " + strings.ToUpper(remark[:1]) + remark[1:] + "."
+	}
+	return joined
+}
+
+func (c *Check) pCell() string {
+	if c.P == nil || c.Status == CannotTell {
+		return "-"
+	}
+	return strings.NewReplacer("p = ", "", "p < ", "<").Replace(page.PValue(*c.P))
+}
+
+func (c *Check) dropCell() string {
+	if c.DetectableDrop == nil {
+		return "-"
+	}
+	return points(*c.DetectableDrop) + " pts"
+}
+
+func (c *Check) resultCell() string {
+	if c.Status == Worse {
+		return "WORSE"
+	}
+	return strings.ReplaceAll(string(c.Status), "_", " ")
+}

@@ -1,0 +1,68 @@
+package results
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"killpoint/evaluate"
+	"killpoint/results/internal/page"
+	"killpoint/results/internal/report"
+)
+
+// Query says what a report covers. The zero value is the latest run.
+type Query = report.Query
+
+// Formats lists the formats of a report.
+func Formats() []string { return []string{"table", "markdown", "json", "csv", "junit"} }
+
+// WriteReport writes what the runs of a query show, pooled, in one of the Formats.
+func (s *Store) WriteReport(ctx context.Context, w io.Writer, q Query, format string) error {
+	r, err := report.Build(ctx, s.db, q)
+	if err != nil {
+		return err
+	}
+	switch format {
+	case "table", "markdown":
+		return r.WriteTables(w, format == "markdown")
+	case "json":
+		return writeJSON(w, r)
+	case "csv":
+		return r.WriteCSV(w)
+	case "junit":
+		return r.WriteJUnit(ctx, w, s.db)
+	}
+	return fmt.Errorf("a report has no format %q: choose one of %s", format, strings.Join(Formats(), ", "))
+}
+
+// WriteHistory writes pass rates run by run, as a table, markdown, json or csv.
+// It covers every run unless the query names some.
+func (s *Store) WriteHistory(ctx context.Context, w io.Writer, q Query, format string) error {
+	h, err := report.BuildHistory(ctx, s.db, q)
+	if err != nil {
+		return err
+	}
+	switch format {
+	case "table", "markdown":
+		return h.WriteTables(w, format == "markdown")
+	case "json":
+		return writeJSON(w, h)
+	case "csv":
+		return h.WriteCSV(w)
+	}
+	return fmt.Errorf("a history has no format %q: choose table, markdown, json or csv", format)
+}
+
+// Timeline writes a criterion's steps as indented lines that are safe for a terminal.
+func Timeline(steps []evaluate.Step) string { return page.Timeline(steps) }
+
+// Unfinished says what a run lacks and how to finish it. It is empty for a finished run.
+func Unfinished(run Run) string { return report.Unfinished(run) }
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
