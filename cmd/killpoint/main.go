@@ -21,6 +21,11 @@ func commands() []*cli.Command {
 		// Apply a reply.
 
 		// Report and compare.
+		reportCommand(),
+		baselineCommand(),
+		gateCommand(),
+		exportCommand(),
+		importCommand(),
 
 		// Review.
 		reviewCommand(),

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/text"
+	"killpoint/results"
+)
+
+func baselineCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "baseline",
+		Usage:     "pin a run for the gate to compare later runs with",
+		ArgsUsage: "[RUN]",
+		Description: `With no RUN, shows the run that is pinned.
+
+Examples:
+  killpoint baseline latest
+  killpoint export baseline --output baseline.jsonl`,
+		Flags:  []cli.Flag{storeFlag(), jsonFlag()},
+		Action: baseline,
+	}
+}
+
+func baseline(c *cli.Context) error {
+	if err := needArgs(c, 0, 1); err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+
+	var run results.Run
+	var warnings []string
+	if c.NArg() == 0 {
+		run, err = store.Run(c.Context, "baseline")
+	} else {
+		run, warnings, err = store.Pin(c.Context, c.Args().First())
+	}
+	if err != nil {
+		return err
+	}
+	for _, warning := range warnings {
+		notef(c, "warning: %s", warning)
+	}
+	if c.Bool("json") {
+		return printJSON(c, run)
+	}
+	_, err = fmt.Fprint(c.App.Writer, text.Hang("", fmt.Sprintf("The baseline is run %s: %d of %s passed.",
+		runWithName(run), run.Passed, text.Count(run.Passed+run.Failed, "scored attempt"))))
+	return err
+}
+
+// runWithName says which run this is, also among others of its name.
+func runWithName(run results.Run) string {
+	started := run.Started.Local().Format("2006-01-02 15:04")
+	if run.Name == "" {
+		return fmt.Sprintf("%s (%s)", run.ID, started)
+	}
+	return fmt.Sprintf("%s (%s, %s)", run.ID, text.Line(run.Name), started)
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/results"
+)
+
+// defaultMaxAge is under a day, so that last night's run cannot stand in for one that never started.
+const defaultMaxAge = 20 * time.Hour
+
+var gateFormats = []string{"table", "markdown", "json"}
+
+func gateCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "gate",
+		Usage:     "decide whether a run is worse than the baseline",
+		ArgsUsage: "[RUN]",
+		Description: `Compares each candidate and packet of the latest run, or of RUN, with a one-sided exact test.
+Exits 0 if no drop is found, 1 if it is worse, 2 if the packet digests or the request parameters
+differ, and 3 if it cannot tell.
+
+Examples:
+  killpoint gate
+  killpoint gate --baseline baseline.jsonl --min-pass-rate 0.8 nightly`,
+		Flags: slices.Concat(
+			[]cli.Flag{
+				&cli.StringFlag{Name: "baseline", Usage: "the `RUN` or exported file to compare with", DefaultText: "the pinned run", TakesFile: true},
+				&cli.Float64Flag{Name: "alpha", Usage: "the `CHANCE` of a false alarm, over all comparisons", Value: results.DefaultAlpha},
+				valueFlag("", "min-pass-rate", "also fail any pass rate under this `RATE`, such as 0.8 or 80%"),
+				&cli.StringFlag{Name: "max-age", Usage: "refuse a run older than this `AGE`; 0 for no limit", DefaultText: "20h, or no limit if RUN is given"},
+			},
+			rowFilterFlags(),
+			[]cli.Flag{formatFlag(gateFormats), outputFileFlag(), storeFlag(), jsonFlag()},
+		),
+		Action: gate,
+	}
+}
+
+func gate(c *cli.Context) error {
+	format, err := chosenFormat(c, gateFormats)
+	if err != nil {
+		return err
+	}
+	options, err := gateOptions(c)
+	if err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if errors.Is(err, results.ErrNoStore) && options.Baseline != "" {
+		return exitf(exitUnconfirmed, "cannot tell: %w", err)
+	}
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	if _, err := store.Run(c.Context, "latest"); errors.Is(err, results.ErrNotFound) {
+		return exitf(exitUnconfirmed, "cannot tell: %w", err)
+	}
+	if namesFile(options.Baseline) {
+		source, closer, err := openExport(c, options.Baseline)
+		if err != nil {
+			return err
+		}
+		defer closer.Close()
+		options.BaselineFile = &source
+	}
+
+	decision, err := store.Gate(c.Context, options)
+	if err != nil {
+		return err
+	}
+	if err := toOutput(c, func(w io.Writer) error { return results.WriteDecision(w, decision, format) }); err != nil {
+		return err
+	}
+	if format != "table" || c.IsSet("output") {
+		notef(c, "%s", decision.Summary)
+	}
+	switch decision.Status {
+	case results.GateOK:
+		return nil
+	case results.GateWorse:
+		return exitWith(exitFailed)
+	case results.GateIncomparable:
+		return exitWith(exitUsage)
+	}
+	return exitWith(exitUnconfirmed)
+}
+
+// namesFile tells an export from a run's name. A missing export is still reported as a missing file.
+func namesFile(baseline string) bool {
+	info, err := os.Stat(baseline)
+	return (err == nil && !info.IsDir()) || baseline == "-" || strings.HasSuffix(baseline, ".jsonl")
+}
+
+func gateOptions(c *cli.Context) (o results.GateOptions, err error) {
+	if err := needArgs(c, 0, 1); err != nil {
+		return o, err
+	}
+	o = results.GateOptions{
+		Run: c.Args().First(), Baseline: c.String("baseline"), Alpha: c.Float64("alpha"),
+		Candidates: c.StringSlice("candidate"), Packets: c.StringSlice("packet"),
+	}
+	if !(o.Alpha > 0 && o.Alpha < 1) {
+		return o, usagef(c, "--alpha must be above 0 and below 1, such as 0.05")
+	}
+	if c.IsSet("min-pass-rate") {
+		number, isPercent := strings.CutSuffix(c.String("min-pass-rate"), "%")
+		if o.MinPassRate, err = strconv.ParseFloat(number, 64); isPercent {
+			o.MinPassRate /= 100
+		}
+		if err != nil || !(o.MinPassRate >= 0 && o.MinPassRate <= 1) {
+			return o, usagef(c, "--min-pass-rate takes a rate from 0 to 1 or a percentage, such as 0.8 or 80%%")
+		}
+	}
+	if c.IsSet("max-age") {
+		if o.MaxAge, err = parseAge(c.String("max-age")); err != nil || o.MaxAge < 0 {
+			return o, usagef(c, "--max-age takes an age such as 20h or 7d, or 0 for no limit")
+		}
+	} else if o.Run == "" || o.Run == "latest" {
+		o.MaxAge = defaultMaxAge
+	}
+	return o, nil
+}
