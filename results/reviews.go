@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 
+	"killpoint/packets"
 	"killpoint/results/internal/review"
 )
 
@@ -61,3 +62,6 @@ func (s *Store) AskForReviews(ctx context.Context, run string, options AskOption
 func (s *Store) CompareReviews(ctx context.Context, runs ...string) (*Comparison, error) {
 	return review.Compare(ctx, s.db, runs)
 }
+
+// ReviewText writes a review as lines that are safe for a terminal. It labels a model's as its draft.
+func ReviewText(r Review, rubric []packets.Criterion) string { return review.Text(r, rubric) }

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
 	"killpoint/internal/text"
+	"killpoint/packets"
+	"killpoint/results"
 )
 
 func reviewCommand() *cli.Command {
@@ -16,6 +19,7 @@ func reviewCommand() *cli.Command {
 			reviewSheetCommand(),
 			reviewShowCommand(),
 			reviewImportCommand(),
+			reviewAskCommand(),
 			reviewCompareCommand(),
 		},
 	}
@@ -30,7 +34,7 @@ func reviewShowCommand() *cli.Command {
   killpoint review show k3v9
   killpoint review show k3v9 --prompt`,
 		Flags: []cli.Flag{
-			&cli.BoolFlag{Name: "prompt", Usage: "print the message that the candidate received instead", DisableDefaultText: true},
+			switchFlag("", "prompt", "print the message that the candidate received instead"),
 			storeFlag(), jsonFlag(),
 		},
 		Action: reviewShow,
@@ -57,4 +61,11 @@ func reviewShow(c *cli.Context) error {
 		_, err = io.WriteString(c.App.Writer, draft.Text())
 	}
 	return err
+}
+
+// writeReviews prints the reviews that stand beside a verdict.
+func writeReviews(w io.Writer, reviews []results.Review, rubric []packets.Criterion) {
+	for _, review := range reviews {
+		fmt.Fprint(w, "\n", results.ReviewText(review, rubric))
+	}
 }

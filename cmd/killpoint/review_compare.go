@@ -66,7 +66,7 @@ func reviewCompare(c *cli.Context) error {
 		fmt.Fprint(w, "\n", text.Hang("", strings.Join(notes, "\n")))
 	}
 	if len(comparison.Pairs) > 0 {
-		fmt.Fprintf(w, "\n%s.\n", text.Count(len(comparison.Disagreements), "draft")+" in dispute")
+		fmt.Fprintf(w, "\nDisagreements: %s.\n", text.Count(len(comparison.Disagreements), "draft"))
 	}
 	for _, disagreement := range comparison.Disagreements {
 		writeDisagreement(w, disagreement)
@@ -117,7 +117,7 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		style = red
 	}
 	fmt.Fprint(w, "\n", paint(w, style, text.Hang(text.Line(d.Attempt)+": ", d.Headline)))
-	fmt.Fprint(w, text.Hang("  ", d.Packet+" by "+strings.Join(d.Candidates, ", ")))
+	fmt.Fprint(w, text.Hang("", d.Packet+" by "+strings.Join(d.Candidates, ", ")))
 	writeOpinions(w, "verdict", d.Verdicts)
 	for _, dispute := range d.Criteria {
 		name := dispute.Criterion
@@ -126,9 +126,9 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		}
 		writeOpinions(w, name, dispute.Marks)
 		if dispute.Summary != "" {
-			fmt.Fprint(w, text.Hang("    harness: ", dispute.Summary))
+			fmt.Fprint(w, text.Hang("  harness: ", dispute.Summary))
 		}
-		//TIMELINE
+		fmt.Fprint(w, results.Timeline(dispute.Timeline))
 	}
 }
 
@@ -140,10 +140,10 @@ func writeOpinions(w io.Writer, subject string, opinions []results.Opinion) {
 	for _, opinion := range opinions {
 		marks = append(marks, opinion.Rater.Label+" "+cmp.Or(opinion.Mark, "not marked"))
 	}
-	fmt.Fprint(w, text.Hang("  "+text.Line(subject)+": ", strings.Join(marks, ", ")))
+	fmt.Fprint(w, text.Hang(text.Line(subject)+": ", strings.Join(marks, ", ")))
 	for _, opinion := range opinions {
 		if opinion.Comment != "" {
-			fmt.Fprint(w, text.Hang("    "+text.Cut(opinion.Rater.Label, 60)+": ", opinion.Comment))
+			fmt.Fprint(w, text.Hang("  "+text.Cut(opinion.Rater.Label, 60)+": ", opinion.Comment))
 		}
 	}
 }

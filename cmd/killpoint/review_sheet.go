@@ -28,9 +28,9 @@ Examples:
   killpoint review sheet nightly --wide --reviewer Ann --output ann.xlsx --drafts drafts`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write a new `FILE`: .csv, .tsv or .xlsx", TakesFile: true},
-			&cli.BoolFlag{Name: "wide", Usage: "one row a draft, with a column for each criterion", DisableDefaultText: true},
-			&cli.StringFlag{Name: "reviewer", Usage: "fill in the reviewer's `NAME`"},
-			&cli.BoolFlag{Name: "new", Usage: "leave out the drafts that --reviewer has already reviewed", DisableDefaultText: true},
+			switchFlag("", "wide", "one row a draft, with a column for each criterion"),
+			valueFlag("", "reviewer", "fill in the reviewer's `NAME`"),
+			switchFlag("", "new", "leave out the drafts that --reviewer has already reviewed"),
 			&cli.StringFlag{Name: "drafts", Usage: "also write the prompts and drafts as text files in `DIR`", TakesFile: true},
 			storeFlag(),
 		},
@@ -137,9 +137,9 @@ Examples:
   killpoint review import sheet.csv
   killpoint review import marks.xlsx --reviewer Ann`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "reviewer", Usage: "the reviewer's `NAME`, for rows that give none"},
+			valueFlag("", "reviewer", "the reviewer's `NAME`, for rows that give none"),
 			&cli.StringFlag{Name: "kind", Usage: "the reviewer's `KIND`, for rows that give none: human or model", Value: "human"},
-			&cli.BoolFlag{Name: "again", Usage: "apply a sheet that was imported before, over later revisions", DisableDefaultText: true},
+			switchFlag("", "again", "apply a sheet that was imported before, over later revisions"),
 			storeFlag(), jsonFlag(),
 		},
 		Action: reviewImport,

@@ -23,13 +23,14 @@ type AskOptions struct {
 	Jobs int
 	// Again also asks about drafts that Reviewer has already reviewed.
 	Again bool
-	// Done, if set, is told of each draft, one at a time: its stored review, or why it has none.
-	Done func(attempt string, review record.Review, err error)
+	// Done, if set, is told of each draft, one at a time: err says why it has no review.
+	Done func(attempt string, err error)
 }
 
 // Asked counts distinct drafts by what became of them.
 type Asked struct {
-	Reviewed int `json:"reviewed"`
+	Reviewer Rater `json:"reviewer"`
+	Reviewed int   `json:"reviewed"`
 	// Already counts those that had a review by this model, and were not sent.
 	Already int `json:"already_reviewed"`
 	// Missing counts those still without one: no answer came, or it could not be read.
@@ -57,7 +58,10 @@ func Ask(ctx context.Context, st *store.Store, run string, options AskOptions) (
 		return Asked{}, err
 	}
 
-	asked := Asked{Already: already, Missing: len(drafts)}
+	asked := Asked{
+		Reviewer: raterOf(record.Review{Reviewer: options.Reviewer, Kind: record.ReviewerModel}),
+		Already:  already, Missing: len(drafts),
+	}
 	var saving sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(1, options.Jobs))
@@ -81,7 +85,7 @@ func Ask(ctx context.Context, st *store.Store, run string, options AskOptions) (
 				asked.Missing--
 			}
 			if options.Done != nil {
-				options.Done(attempt.ID, review, failure)
+				options.Done(attempt.ID, failure)
 			}
 			return nil
 		})
@@ -142,7 +146,7 @@ func question(draft Draft) string {
 	tag := fmt.Sprintf("%x", sha256.Sum256([]byte(draft.Prompt+answer)))[:24]
 	var rubric strings.Builder
 	for _, criterion := range draft.Rubric {
-		fmt.Fprintf(&rubric, "- %s (%s): %s\n", criterion.ID, Terms(criterion), strings.TrimSpace(criterion.Text))
+		fmt.Fprintf(&rubric, "- %s (%s): %s\n", criterion.ID, terms(criterion), strings.TrimSpace(criterion.Text))
 	}
-	return fmt.Sprintf(questionForm, tag, strings.TrimSpace(draft.Prompt), answer, rubric.String(), draft.PassRule())
+	return fmt.Sprintf(questionForm, tag, strings.TrimSpace(draft.Prompt), answer, rubric.String(), draft.passRule())
 }

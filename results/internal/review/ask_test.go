@@ -7,7 +7,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"killpoint/results/internal/record"
 	"killpoint/results/internal/storetest"
 )
 
@@ -17,9 +16,11 @@ func (b *bench) ask(reply func(context.Context, string) (string, error)) (asked 
 	b.Helper()
 	asked, err := Ask(b.Context(), b.store, "", AskOptions{
 		Reviewer: "judge", Ask: reply, Jobs: 2,
-		Done: func(_ string, _ record.Review, err error) { failure = errors.Join(failure, err) },
+		Done: func(_ string, err error) { failure = errors.Join(failure, err) },
 	})
 	storetest.Must(b, err)
+	expect(b, asked.Reviewer.Label, "judge (model's draft)")
+	asked.Reviewer = Rater{}
 	return asked, failure
 }
 
@@ -100,6 +101,6 @@ func TestReplyThatArrivesWithASignalIsKept(t *testing.T) {
 		return goodAnswer, nil
 	}})
 	storetest.Must(t, err)
-	expect(t, asked, Asked{Reviewed: 1, Missing: 1})
+	expect(t, asked.Missing, 1)
 	expect(t, b.compare().Drafts, 1)
 }

@@ -106,14 +106,6 @@ func harnessRating(attempt record.Attempt) rating {
 	return harness
 }
 
-// Label is the name under which a review is shown.
-func Label(review record.Review) string {
-	if review.Kind == record.ReviewerModel {
-		return review.Reviewer + " (model's draft)"
-	}
-	return review.Reviewer
-}
-
 func raterOf(review record.Review) Rater {
 	return Rater{Name: review.Reviewer, Kind: review.Kind, Label: Label(review)}
 }

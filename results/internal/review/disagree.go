@@ -193,19 +193,6 @@ func passes(r rating, packet *record.Packet, harmful []Dispute) bool {
 	return best >= packet.MinScore && slices.ContainsFunc(harmful, func(row Dispute) bool { return hasFullMarks(r, row) })
 }
 
-// MarkText writes a mark as "1/2", "holds" or "breaks", or "" if it is only a comment.
-func MarkText(mark record.Mark, criterion packets.Criterion) string {
-	switch {
-	case mark.Score == nil:
-		return ""
-	case criterion.Max > 0:
-		return fmt.Sprintf("%d/%d", *mark.Score, criterion.Max)
-	case *mark.Score > 0:
-		return "holds"
-	}
-	return "breaks"
-}
-
 func list(words []string) string {
 	if len(words) < 2 {
 		return strings.Join(words, "")

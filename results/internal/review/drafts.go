@@ -9,9 +9,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/store"
@@ -30,30 +28,6 @@ type Draft struct {
 	Note     string   `json:"note"`
 	Diff     string   `json:"diff"`
 	Files    []string `json:"files"`
-}
-
-// PassRule says in words what a pass needs.
-func (d Draft) PassRule() string {
-	if d.MinScore > 0 {
-		return fmt.Sprintf("A pass needs the scores stated, and at least %d points in all.", d.MinScore)
-	}
-	return "A pass needs the scores stated; the other criteria cannot fail it."
-}
-
-// Text lays the draft out for a terminal or a text file: the rubric, the note, then the diff.
-func (d Draft) Text() string {
-	var page strings.Builder
-	page.WriteString(text.Hang("Draft "+d.Attempt+" of ", d.Packet+": "+d.Title) + "\nRubric\n")
-	for _, criterion := range d.Rubric {
-		page.WriteString(text.Hang("  ", fmt.Sprintf("%s (%s)", criterion.ID, Terms(criterion))))
-		page.WriteString(text.Hang("      ", strings.TrimSpace(criterion.Text)))
-	}
-	page.WriteString(text.Hang("  ", d.PassRule()))
-	if d.Note != "" {
-		page.WriteString("\nNote\n" + text.Hang("  ", d.Note))
-	}
-	page.WriteString("\nPatch\n" + text.Block(cmp.Or(d.Diff, "  It changes no file.\n")))
-	return page.String()
 }
 
 // Open returns the draft of an attempt.

@@ -37,12 +37,15 @@ func scale(criterion packets.Criterion) string {
 	return fmt.Sprintf("0 to %d", criterion.Max)
 }
 
-// Terms says which marks a criterion takes, and which of them a pass needs.
-func Terms(criterion packets.Criterion) string {
-	if criterion.Required && leastScore(criterion) > 0 {
-		return fmt.Sprintf("%s; a pass needs %d", scale(criterion), leastScore(criterion))
+// terms says which marks a criterion takes, and which of them a pass needs.
+func terms(criterion packets.Criterion) string {
+	switch least := leastScore(criterion); {
+	case !criterion.Required || least == 0:
+		return scale(criterion)
+	case least < topScore(criterion):
+		return fmt.Sprintf("%s, at least %d required", scale(criterion), least)
 	}
-	return scale(criterion)
+	return scale(criterion) + ", required"
 }
 
 // parseScore reads a mark as people write it. It returns nil for one that was not given.

@@ -62,7 +62,7 @@ func longRows(drafts []record.Attempt, options SheetOptions) [][]string {
 		for _, criterion := range draft.Packet.Rubric {
 			rows = append(rows, []string{
 				draft.ID, options.Reviewer, criterion.ID, "", "", "",
-				Terms(criterion), text.Line(strings.TrimSpace(criterion.Text)), draft.Packet.ID, options.View(draft.ID),
+				terms(criterion), text.Line(strings.TrimSpace(criterion.Text)), draft.Packet.ID, options.View(draft.ID),
 			})
 		}
 	}

@@ -9,10 +9,9 @@ import (
 	"unicode"
 
 	"github.com/xuri/excelize/v2"
-)
 
-// formulaStarts holds the characters with which a spreadsheet takes text for a formula.
-const formulaStarts = "=+-@\t\r"
+	"killpoint/internal/text"
+)
 
 // Write writes rows as "csv" (the default), "tsv" or "xlsx". Every cell stays text in a spreadsheet.
 func Write(w io.Writer, format string, rows [][]string) error {
@@ -34,7 +33,7 @@ func writeDelimited(w io.Writer, separator rune, rows [][]string) error {
 	for _, row := range rows {
 		guarded := make([]string, len(row))
 		for i, cell := range row {
-			guarded[i] = guard(cell)
+			guarded[i] = text.Inert(cell)
 		}
 		if err := writer.Write(guarded); err != nil {
 			return err
@@ -51,16 +50,9 @@ func writeDelimited(w io.Writer, separator rune, rows [][]string) error {
 	return err
 }
 
-func guard(cell string) string {
-	if cell != "" && strings.IndexByte(formulaStarts, cell[0]) >= 0 {
-		return "'" + cell
-	}
-	return cell
-}
-
 // unguard takes off the apostrophe that kept a cell from being a formula.
 func unguard(cell string) string {
-	if rest, quoted := strings.CutPrefix(cell, "'"); quoted && guard(rest) != rest {
+	if rest, quoted := strings.CutPrefix(cell, "'"); quoted && text.Inert(rest) == cell {
 		return rest
 	}
 	return cell
