@@ -69,6 +69,7 @@ func TestNodeTestChanges(t *testing.T) {
 			{"", "const job = 1, count = 2, lines = 3, worker = 4;"},
 			{"", "test('mine', (t) => { if (a) return; try { assert.ok(b) } catch {} t.skip() }); test.skip('later', () => {}); test.todo('idea');"},
 			{"", second + " () => {});"},
+			{first, "if (process.argv[2] === 'child') { await work(); process.exit(0) }" + first},
 			{"", "function child() { process.exit(1) } test('exits', (t) => { t.mock.method(fs, 'open') });"},
 			{check, "assert.ok(count);" + check + "await more(); assert.ok(true); return;"},
 		},

@@ -11,6 +11,8 @@ func (s scanner) checkSabotage(call *js.CallExpr, role string) {
 	switch {
 	case slices.Contains(skips, role) && s.test != s.suite.support:
 		s.test.guards = s.test.guards.with(spell(call.X) + "()")
+	case within(role, "process") && len(s.guards) > 0:
+		// A crash test may start its own file again, to play the worker and exit.
 	case slices.Contains(skips, role) && !s.inFunction:
 		s.suite.sabotage = append(s.suite.sabotage, "the file calls "+spell(call.X)+"() outside its tests")
 	case slices.Contains(mutators, role):
