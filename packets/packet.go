@@ -103,10 +103,10 @@ type Criterion struct {
 
 // Finding is a named mistake that the referee may report.
 type Finding struct {
-	ID        string `yaml:"id"`
-	Criterion string `yaml:"criterion"`
-	Text      string `yaml:"text"`
-	Harm      string `yaml:"harm"`
+	ID        string `yaml:"id" json:"id"`
+	Criterion string `yaml:"criterion" json:"criterion"`
+	Text      string `yaml:"text" json:"text"`
+	Harm      string `yaml:"harm" json:"harm,omitempty"`
 }
 
 // PassRule is what a pass needs besides every required criterion.

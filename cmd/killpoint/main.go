@@ -34,6 +34,7 @@ func commands() []*cli.Command {
 		serveCommand(),
 
 		// Packets.
+		packetCommand(),
 
 		// Set up.
 		completionCommand(),

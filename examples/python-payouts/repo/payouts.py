@@ -1,0 +1,9 @@
+def pay_all(invoices, bank, paid):
+    for invoice in invoices:
+        if invoice["id"] in paid:
+            continue
+        try:
+            bank.transfer(invoice["account"], invoice["amount"])
+        except OSError:
+            continue
+        paid.add(invoice["id"])
