@@ -15,8 +15,8 @@ const (
 	// allPairsUpTo is the most candidates on one packet for which every pair is listed.
 	// Beyond it, each is compared with the leader.
 	allPairsUpTo = 12
-	// smallGap is the difference in rate to plan for when the two rates are nearer than that.
-	smallGap = 0.1
+	// widestGap is the first difference in rate to plan for when two rates are equal.
+	widestGap = 0.2
 )
 
 // Comparison says whether two candidates differ on one packet. A has the rate that is at least as high.
@@ -52,7 +52,8 @@ func compare(rows []*Row) []Comparison {
 	comparisons := []Comparison{}
 	var pValues []float64
 	pairs := 0
-	for _, ranked := range byPacket(rows) {
+	packets := byPacket(rows)
+	for _, ranked := range packets {
 		ranked = slices.DeleteFunc(ranked, func(r *Row) bool { return r.Scored == 0 })
 		slices.SortStableFunc(ranked, func(a, b *Row) int { return cmp.Compare(*b.PassRate, *a.PassRate) })
 		// The leader was picked after the fact, so even the pairs that are not listed count.
@@ -62,7 +63,7 @@ func compare(rows []*Row) []Comparison {
 				break
 			}
 			for j, b := range ranked[i+1:] {
-				brief := len(ranked) <= 3 || (i == 0 && j < 3)
+				brief := i+j == 0 || (len(packets) == 1 && (len(ranked) <= 3 || (i == 0 && j < 3)))
 				comparisons = append(comparisons, Comparison{Packet: a.PacketLabel, A: a.CandidateLabel, B: b.CandidateLabel, a: a, b: b, brief: brief})
 				pValues = append(pValues, stats.Differ(a.Count(), b.Count()))
 			}
@@ -80,15 +81,29 @@ func (c *Comparison) conclude(p, alphaEach float64) {
 		c.Summary = fmt.Sprintf("%s is better than %s (%s)", c.A, c.B, page.PValue(p))
 		return
 	}
+	have := min(c.a.Scored, c.b.Scored)
 	high, low := *c.a.PassRate, *c.b.PassRate
-	wouldTell := "would tell"
-	if high-low < smallGap/10 {
-		low = min(max(0, low-smallGap/2), 1-smallGap)
-		high = low + smallGap
-		wouldTell = fmt.Sprintf("would show a gap of %.0f points", smallGap*100)
+	needed, outcome := have+1, "tell"
+	if high > low {
+		needed = max(needed, stats.AttemptsToTell(high, low, alphaEach))
+	} else {
+		var gap float64
+		needed, gap = attemptsForGap(low, have, alphaEach)
+		outcome = fmt.Sprintf("show a %.2g-point gap", gap*100)
 	}
-	c.AttemptsNeeded = roundUp(max(stats.AttemptsToTell(high, low, alphaEach), min(c.a.Scored, c.b.Scored)+1))
-	c.Summary = fmt.Sprintf("%s or %s: cannot tell yet; about %d attempts each %s", c.A, c.B, c.AttemptsNeeded, wouldTell)
+	c.AttemptsNeeded = roundUp(needed)
+	c.Summary = fmt.Sprintf("%s or %s: cannot tell yet; about %d attempts each would %s", c.A, c.B, c.AttemptsNeeded, outcome)
+}
+
+// attemptsForGap plans for equal rates, which no number of attempts would tell apart.
+// It takes the widest gap that the attempts so far could well have missed.
+func attemptsForGap(rate float64, have int, alpha float64) (needed int, gap float64) {
+	for gap = widestGap; ; gap /= 2 {
+		low := min(max(0, rate-gap/2), 1-gap)
+		if needed = stats.AttemptsToTell(low+gap, low, alpha); needed > have {
+			return needed, gap
+		}
+	}
 }
 
 // roundUp keeps two digits, which is all that an estimate from observed rates deserves.

@@ -89,6 +89,8 @@ type Row struct {
 	Findings []Finding `json:"findings"`
 	// Example is an attempt that failed.
 	Example string `json:"example,omitempty"`
+
+	latencies []int64
 }
 
 // Interval bounds a pass rate.

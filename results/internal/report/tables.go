@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,19 +32,21 @@ func (r *Report) WriteTables(w io.Writer, markdown bool) error {
 	p.Heading(1, title)
 	p.Table(r.ratesTable(len(groups) > 1))
 	p.List(r.comparisonLines(len(groups) > 1)...)
-	p.Table(r.usageTable(len(groups) > 1))
-	if len(groups) == 1 || r.query.Full {
-		for _, rows := range groups {
-			if len(groups) > 1 {
-				p.Heading(2, rows[0].PacketLabel)
-			}
-			for columns := range slices.Chunk(rows, mostColumns) {
-				p.Table(criteriaTable(columns))
-			}
-			p.Table(r.findingsTable(rows))
+	if len(groups) > 1 && !r.query.Full {
+		p.Table(usageTable(byCandidate(r.Rows), false))
+		p.Table(weakestTable(r.Rows))
+		p.List(append(slices.Clone(r.Notes), "--full or --packet ID shows every criterion.")...)
+		return p.Write(w)
+	}
+	p.Table(usageTable(r.Rows, len(groups) > 1))
+	for _, rows := range groups {
+		if len(groups) > 1 {
+			p.Heading(2, rows[0].PacketLabel)
 		}
-	} else {
-		p.Table(r.weakestTable())
+		for columns := range slices.Chunk(rows, mostColumns) {
+			p.Table(criteriaTable(columns))
+		}
+		p.Table(r.findingsTable(rows))
 	}
 	p.List(r.Notes...)
 	return p.Write(w)
@@ -58,7 +61,7 @@ func runsTitle(runs []record.Run) string {
 }
 
 // rowTable has a line for each row: its candidate, its packet if need be, and then figures.
-func (r *Report) rowTable(withPacket bool, header []string, figures func(*Row) []string) text.Table {
+func rowTable(rows []*Row, withPacket bool, header []string, figures func(*Row) []string) text.Table {
 	lead := 1
 	if withPacket {
 		lead = 2
@@ -67,7 +70,7 @@ func (r *Report) rowTable(withPacket bool, header []string, figures func(*Row) [
 	for i := range header {
 		t.Right = append(t.Right, lead+i)
 	}
-	for _, row := range r.Rows {
+	for _, row := range rows {
 		t.Add(append([]string{row.CandidateLabel, row.PacketLabel}[:lead], figures(row)...)...)
 	}
 	return t
@@ -82,7 +85,7 @@ func (r *Report) ratesTable(withPacket bool) text.Table {
 	if anyUnconfirmed {
 		header = append(header, "unconfirmed")
 	}
-	return r.rowTable(withPacket, header, func(row *Row) []string {
+	return rowTable(r.Rows, withPacket, header, func(row *Row) []string {
 		cells := []string{fraction(row.Passed, row.Scored), rateCell(row.PassRate, row.Interval), scoreCell(row.MeanScore, row.MaxScore)}
 		if chances, ok := row.at(r.K); r.K > 1 && ok {
 			cells = append(cells, page.Percent(chances.Any), page.Percent(chances.All))
@@ -103,9 +106,9 @@ func (r *Row) at(k int) (PassK, bool) {
 	return PassK{}, false
 }
 
-func (r *Report) usageTable(withPacket bool) text.Table {
+func usageTable(rows []*Row, withPacket bool) text.Table {
 	header := []string{"drafts", "well-formed", "tokens in/out", "cost", "latency"}
-	return r.rowTable(withPacket, header, func(row *Row) []string {
+	return rowTable(rows, withPacket, header, func(row *Row) []string {
 		wellFormed, tokens, latency := unknown, unknown, unknown
 		if row.Replies > 0 {
 			wellFormed = fraction(row.WellFormed, row.Replies)
@@ -163,56 +166,44 @@ func criteriaTable(rows []*Row) text.Table {
 func (r *Report) findingsTable(rows []*Row) text.Table {
 	t := text.Table{Header: []string{"candidate", "commonest findings", "look at"}}
 	for _, row := range rows {
-		if findings := r.findingsCell(row); findings != "" {
-			t.Add(row.CandidateLabel, findings, row.Example)
+		findings := mistakes(row)
+		if more := len(findings) - briefFindings; more > 0 && !r.query.Full {
+			findings = append(findings[:briefFindings], fmt.Sprintf("%d more", more))
+		}
+		if len(findings) > 0 {
+			t.Add(row.CandidateLabel, strings.Join(findings, ", "), row.Example)
 		}
 	}
 	return t
 }
 
-// findingsCell also counts the fails that had no usable patch, which have no finding.
-func (r *Report) findingsCell(row *Row) string {
-	counts := map[string]int{}
+// mistakes lists a row's findings, the commonest first, with the reasons for having no usable patch.
+func mistakes(row *Row) []string {
+	counts := maps.Clone(row.FailedBy)
+	delete(counts, "criteria")
 	for _, finding := range row.Findings {
 		counts[finding.ID] = finding.Attempts
 	}
-	for reason, n := range row.FailedBy {
-		if reason != "criteria" {
-			counts[reason] = n
-		}
-	}
-	var parts []string
+	var listed []string
 	for _, id := range commonestFirst(counts) {
-		parts = append(parts, fmt.Sprintf("%s (%d)", id, counts[id]))
+		listed = append(listed, fmt.Sprintf("%s (%d)", id, counts[id]))
 	}
-	if r.query.Full {
-		return strings.Join(parts, ", ")
-	}
-	return firstFew(parts, briefFindings)
+	return listed
 }
 
 // weakestTable stands in for the tables of criteria and findings when there are several packets.
-func (r *Report) weakestTable() text.Table {
-	t := text.Table{Header: []string{"candidate", "packet", "weakest criteria (--full: all)", "commonest findings"}}
-	for _, row := range r.Rows {
-		criteria := slices.DeleteFunc(slices.Clone(row.Criteria), func(c Criterion) bool { return c.Passed == c.Scored })
-		slices.SortStableFunc(criteria, func(a, b Criterion) int { return a.Passed - b.Passed })
-		var weakest []string
-		for _, c := range criteria {
-			weakest = append(weakest, c.Label()+" "+page.Percent(*c.PassRate))
+func weakestTable(rows []*Row) text.Table {
+	t := text.Table{Header: []string{"candidate", "packet", "weakest criterion", "commonest finding"}}
+	for _, row := range rows {
+		if len(row.Criteria) == 0 {
+			continue
 		}
-		if len(weakest) > 0 {
-			t.Add(row.CandidateLabel, row.PacketLabel, firstFew(weakest, briefFindings), r.findingsCell(row))
+		weakest := slices.MinFunc(row.Criteria, func(a, b Criterion) int { return a.Passed - b.Passed })
+		if weakest.Passed < row.Scored {
+			t.Add(row.CandidateLabel, row.PacketLabel, weakest.Label()+" "+page.Percent(*weakest.PassRate), append(mistakes(row), unknown)[0])
 		}
 	}
 	return t
-}
-
-func firstFew(items []string, most int) string {
-	if len(items) <= most {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s, %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
 func fraction(part, whole int) string { return fmt.Sprintf("%d/%d", part, whole) }

@@ -30,13 +30,11 @@ type tallies struct {
 // tally is a row while it is being counted.
 type tally struct {
 	Row
-	points          int
-	criterionPoints []int
-	criterionAt     map[string]int
-	findings        map[string]int
-	drafts          map[string]bool
-	models, served  map[string]bool
-	latencies       []int64
+	// marked counts the attempts that share a summary, so that each summary's marks are added only once.
+	marked         map[*record.Summary]int
+	criterionAt    map[string]int
+	drafts         map[string]bool
+	models, served map[string]bool
 }
 
 func (all *tallies) add(attempts []record.Attempt) {
@@ -80,12 +78,11 @@ func newTally(c *record.Candidate, p *record.Packet) *tally {
 			FailedBy: map[string]int{}, UnconfirmedBy: map[string]int{},
 			PassK: []PassK{}, Criteria: []Criterion{}, Findings: []Finding{},
 		},
-		criterionPoints: make([]int, len(p.Rubric)),
-		criterionAt:     map[string]int{},
-		findings:        map[string]int{},
-		drafts:          map[string]bool{},
-		models:          map[string]bool{},
-		served:          map[string]bool{},
+		marked:      map[*record.Summary]int{},
+		criterionAt: map[string]int{},
+		drafts:      map[string]bool{},
+		models:      map[string]bool{},
+		served:      map[string]bool{},
 	}
 	for i, criterion := range p.Rubric {
 		t.criterionAt[criterion.ID] = i
@@ -122,15 +119,15 @@ func (t *tally) add(a record.Attempt) {
 func (t *tally) addAnswer(a record.Attempt) {
 	t.Answers++
 	t.served[a.ServedModel] = true
-	addTo(&t.InputTokens, a.Usage.InputTokens)
-	addTo(&t.OutputTokens, a.Usage.OutputTokens)
-	addTo(&t.Cost, a.Usage.Cost)
+	addTo(&t.InputTokens, a.Usage.InputTokens, 1)
+	addTo(&t.OutputTokens, a.Usage.OutputTokens, 1)
+	addTo(&t.Cost, a.Usage.Cost, 1)
 	if a.Usage.LatencyMS != nil {
 		t.latencies = append(t.latencies, *a.Usage.LatencyMS)
 	}
 }
 
-func addTo[N int64 | float64](total *Total, value *N) {
+func addTo[N int64 | float64](total *Total, value *N, answers int) {
 	if value == nil {
 		return
 	}
@@ -138,12 +135,11 @@ func addTo[N int64 | float64](total *Total, value *N) {
 		total.Sum = new(0.0)
 	}
 	*total.Sum += float64(*value)
-	total.Known++
+	total.Known += answers
 }
 
 func (t *tally) addScore(a record.Attempt) {
 	t.Scored++
-	t.points += a.Score
 	if a.Draft != "" {
 		t.drafts[a.Draft] = true
 	}
@@ -153,30 +149,53 @@ func (t *tally) addScore(a record.Attempt) {
 			t.WellFormed++
 		}
 	}
+	t.marked[a.Summary]++
+	if t.marked[a.Summary] > 1 || a.Reason != "criteria" {
+		return
+	}
 	for _, mark := range a.Criteria {
-		i, inRubric := t.criterionAt[mark.ID]
-		if !inRubric {
-			continue
-		}
-		t.criterionPoints[i] += mark.Score
-		if criterion := &t.Criteria[i]; mark.Passed {
-			criterion.Passed++
-		} else if criterion.Example == "" && a.Reason == "criteria" {
-			criterion.Example = a.ID
+		if i, inRubric := t.criterionAt[mark.ID]; inRubric && !mark.Passed {
+			t.Criteria[i].Example = cmp.Or(t.Criteria[i].Example, a.ID)
 		}
 	}
-	for _, finding := range a.Findings {
-		t.findings[finding]++
+}
+
+// addMarks fills in the mean score, the criteria and the findings.
+func (t *tally) addMarks() {
+	points, criterionPoints, findings := 0, make([]int, len(t.Criteria)), map[string]int{}
+	for summary, attempts := range t.marked {
+		points += summary.Score * attempts
+		for _, mark := range summary.Criteria {
+			if i, inRubric := t.criterionAt[mark.ID]; inRubric {
+				criterionPoints[i] += mark.Score * attempts
+				if mark.Passed {
+					t.Criteria[i].Passed += attempts
+				}
+			}
+		}
+		for _, finding := range summary.Findings {
+			findings[finding] += attempts
+		}
+	}
+	t.MeanScore = ratio(points, t.Scored)
+	for i := range t.Criteria {
+		criterion := &t.Criteria[i]
+		criterion.Scored = t.Scored
+		criterion.PassRate = ratio(criterion.Passed, t.Scored)
+		criterion.MeanScore = ratio(criterionPoints[i], t.Scored)
+	}
+	for _, id := range commonestFirst(findings) {
+		t.Findings = append(t.Findings, Finding{ID: id, Attempts: findings[id]})
 	}
 }
 
 func (t *tally) finish(k int) *Row {
+	t.addMarks()
 	row := t.Row
 	row.Models, row.ServedModels = names(t.models), names(t.served)
 	row.DistinctDrafts = len(t.drafts)
 	row.PassRate = ratio(row.Passed, row.Scored)
 	row.WorstRate = ratio(row.Passed, row.Scored+row.Unconfirmed)
-	row.MeanScore = ratio(t.points, row.Scored)
 	if row.Scored > 0 {
 		low, high := row.Count().Wilson()
 		row.Interval = &Interval{low, high}
@@ -188,20 +207,38 @@ func (t *tally) finish(k int) *Row {
 			row.PassK = append(row.PassK, PassK{K: k, Any: row.Count().AnyOf(k), All: row.Count().AllOf(k)})
 		}
 	}
-	if n := len(t.latencies); n > 0 {
-		slices.Sort(t.latencies)
-		row.MedianLatencyMS = new((t.latencies[(n-1)/2] + t.latencies[n/2]) / 2)
-	}
-	for i := range row.Criteria {
-		criterion := &row.Criteria[i]
-		criterion.Scored = row.Scored
-		criterion.PassRate = ratio(criterion.Passed, row.Scored)
-		criterion.MeanScore = ratio(t.criterionPoints[i], row.Scored)
-	}
-	for _, id := range commonestFirst(t.findings) {
-		row.Findings = append(row.Findings, Finding{ID: id, Attempts: t.findings[id]})
-	}
+	row.MedianLatencyMS = median(row.latencies)
 	return &row
+}
+
+func median(values []int64) *int64 {
+	n := len(values)
+	if n == 0 {
+		return nil
+	}
+	slices.Sort(values)
+	return new((values[(n-1)/2] + values[n/2]) / 2)
+}
+
+// byCandidate adds up what each candidate's answers took, over all packets. It fills in nothing else.
+func byCandidate(rows []*Row) []*Row {
+	sums := map[string]*Row{}
+	for _, row := range rows {
+		sum := cmp.Or(sums[row.CandidateLabel], &Row{CandidateLabel: row.CandidateLabel})
+		sums[row.CandidateLabel] = sum
+		sum.DistinctDrafts += row.DistinctDrafts
+		sum.Replies += row.Replies
+		sum.WellFormed += row.WellFormed
+		sum.Answers += row.Answers
+		addTo(&sum.InputTokens, row.InputTokens.Sum, row.InputTokens.Known)
+		addTo(&sum.OutputTokens, row.OutputTokens.Sum, row.OutputTokens.Known)
+		addTo(&sum.Cost, row.Cost.Sum, row.Cost.Known)
+		sum.latencies = append(sum.latencies, row.latencies...)
+	}
+	for _, sum := range sums {
+		sum.MedianLatencyMS = median(sum.latencies)
+	}
+	return slices.SortedFunc(maps.Values(sums), func(a, b *Row) int { return cmp.Compare(a.CandidateLabel, b.CandidateLabel) })
 }
 
 func ratio(part, whole int) *float64 {

@@ -90,28 +90,20 @@ func (tx *txn) eachAttempt(run, where string, arg int64, fn func(record.Attempt)
 	query := `SELECT id, candidate, asked, packet, ifnull(summary, 0), number, source, draft,
 		answer, served_model, input_tokens, output_tokens, latency_ms, cost
 		FROM attempts WHERE ` + where + " ORDER BY part, seq"
-	var (
-		a                                         = record.Attempt{Run: run}
-		candidate, asked, packet, summary, answer int64
-		input, output, latency                    sql.NullInt64
-		cost                                      sql.NullFloat64
-	)
-	columns := []any{&a.ID, &candidate, &asked, &packet, &summary, &a.Number, &a.Source, &a.Draft,
-		&answer, &a.ServedModel, &input, &output, &latency, &cost}
+	a := record.Attempt{Run: run}
+	var candidate, asked, packet, summary, number, answer integer
+	columns := []any{
+		&a.ID, &candidate, &asked, &packet, &summary, &number, &a.Source, &a.Draft, &answer, &a.ServedModel,
+		orNil(&a.Usage.InputTokens), orNil(&a.Usage.OutputTokens), orNil(&a.Usage.LatencyMS), orNil(&a.Usage.Cost),
+	}
 	return tx.each(query, []any{arg}, func(rows *sql.Rows) error {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
-		if err := tx.resolve(&a, candidate, asked, packet, summary); err != nil {
+		if err := tx.resolve(&a, int64(candidate), int64(asked), int64(packet), int64(summary)); err != nil {
 			return err
 		}
-		a.Answered, a.Replied = answer != noAnswer, answer == replyAnswer
-		a.Usage = record.Usage{
-			InputTokens:  known(input.Int64, input.Valid),
-			OutputTokens: known(output.Int64, output.Valid),
-			LatencyMS:    known(latency.Int64, latency.Valid),
-			Cost:         known(cost.Float64, cost.Valid),
-		}
+		a.Number, a.Answered, a.Replied = int(number), answer != noAnswer, answer == replyAnswer
 		return fn(a)
 	})
 }
@@ -130,9 +122,27 @@ func (tx *txn) resolve(a *record.Attempt, candidate, asked, packet, summary int6
 	return err
 }
 
-func known[T any](value T, valid bool) *T {
-	if !valid {
-		return nil
+// integer and nullable scan without database/sql's own conversion, which goes by way of text
+// and took an eighth of a large report's time.
+type integer int64
+
+func (n *integer) Scan(column any) error {
+	value, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("the store is damaged: %T in a column of integers", column)
 	}
-	return new(value)
+	*n = integer(value)
+	return nil
+}
+
+type nullable[T any] struct{ target **T }
+
+func orNil[T any](target **T) sql.Scanner { return nullable[T]{target} }
+
+func (n nullable[T]) Scan(column any) error {
+	*n.target = nil
+	if value, ok := column.(T); ok {
+		*n.target = new(value)
+	}
+	return nil
 }

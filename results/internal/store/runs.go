@@ -155,38 +155,39 @@ func (tx *txn) readParts(seq int64, run *record.Run) error {
 
 func (tx *txn) readProgress(seq int64, run *record.Run) error {
 	run.Candidates, run.Packets = []string{}, []string{}
-	const query = "SELECT candidate, asked, ifnull(summary, 0) FROM attempts WHERE " + inRun
-	err := tx.each(query, []any{seq}, func(rows *sql.Rows) error {
-		var candidateSeq, packetSeq, summarySeq int64
-		if err := rows.Scan(&candidateSeq, &packetSeq, &summarySeq); err != nil {
+	const query = "SELECT candidate, asked, state, count(*) FROM attempts WHERE " + inRun + " GROUP BY part, candidate, asked, state"
+	return tx.each(query, []any{seq}, func(rows *sql.Rows) error {
+		var candidate, packet int64
+		var state string
+		var attempts int
+		if err := rows.Scan(&candidate, &packet, &state, &attempts); err != nil {
 			return err
 		}
 		var a record.Attempt
-		if err := tx.resolve(&a, candidateSeq, packetSeq, packetSeq, summarySeq); err != nil {
+		if err := tx.resolve(&a, candidate, packet, packet, 0); err != nil {
 			return err
 		}
 		run.Candidates = insertOnce(run.Candidates, a.Candidate.Name)
 		run.Packets = insertOnce(run.Packets, a.Packet.ID)
-		count(run, a.Summary)
+		count(run, state, attempts)
 		return nil
 	})
-	return err
 }
 
-func count(run *record.Run, s *record.Summary) {
-	run.Planned++
-	switch s.Outcome {
+func count(run *record.Run, state string, attempts int) {
+	run.Planned += attempts
+	switch evaluate.Outcome(state) {
 	case evaluate.Pass:
-		run.Passed++
+		run.Passed += attempts
 	case evaluate.Fail:
-		run.Failed++
+		run.Failed += attempts
 	case evaluate.Unconfirmed:
-		run.Unconfirmed++
-		if s.Reason == "interrupted" {
-			run.Interrupted++
-		}
+		run.Unconfirmed += attempts
+	case interrupted:
+		run.Unconfirmed += attempts
+		run.Interrupted += attempts
 	default:
-		run.Pending++
+		run.Pending += attempts
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,6 +28,8 @@ type Store struct {
 	db   *sql.DB
 	// writing queues this process's writers, which would otherwise poll SQLite's lock.
 	writing sync.Mutex
+	// unwritable is why the store could be opened only for reading.
+	unwritable error
 }
 
 // Open opens the store at path, and creates it and its folder if need be.
@@ -34,7 +37,11 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for the store %s: %w; choose another place with --store", path, err)
 	}
-	return open(ctx, path, "mode=rwc")
+	s, err := connect(path, "mode=rwc")
+	if err != nil {
+		return nil, err
+	}
+	return s.ready(ctx)
 }
 
 // OpenExisting opens the store at path and creates nothing. With no store there it gives ErrNoStore.
@@ -43,7 +50,34 @@ func OpenExisting(ctx context.Context, path string) (*Store, error) {
 	if errors.Is(err, fs.ErrNotExist) || (err == nil && info.Mode().IsRegular() && info.Size() == 0) {
 		return nil, fmt.Errorf("%w: there is no store at %s; make one with `killpoint run`, `grade` or `import`, or name another with --store", ErrNoStore, path)
 	}
-	return open(ctx, path, "mode=rw")
+	s, err := connect(path, "mode=rw")
+	if err != nil {
+		return nil, err
+	}
+	if err = s.prepare(ctx); err == nil {
+		return s, nil
+	}
+	s.db.Close()
+	if frozen := openFrozen(ctx, path, err); frozen != nil {
+		return frozen, nil
+	}
+	return nil, s.explain(err)
+}
+
+// openFrozen reads a store in a read-only folder or on a full disk, where SQLite cannot make the
+// side files that even a reader needs. That is safe only while no log holds newer records.
+func openFrozen(ctx context.Context, path string, cause error) *Store {
+	noSideFiles := []int{codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_IOERR, codes.SQLITE_FULL}
+	log, err := os.Stat(path + "-wal")
+	if !slices.Contains(noSideFiles, resultCode(cause)) || (err == nil && log.Size() > 0) {
+		return nil
+	}
+	s, err := connect(path, "mode=ro&immutable=1")
+	if err == nil {
+		s.unwritable = cause
+		s, _ = s.ready(ctx)
+	}
+	return s
 }
 
 // OpenScratch opens an empty store in memory. The name stands for its path in errors.
@@ -56,17 +90,6 @@ func OpenScratch(ctx context.Context, name string) (*Store, error) {
 	return (&Store{path: name, db: db}).ready(ctx)
 }
 
-func open(ctx context.Context, path, mode string) (*Store, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("the store %s is not a file: give --store a file's path, such as %s", path, filepath.Join(path, "results.db"))
-	}
-	s, err := connect(path, mode)
-	if err != nil {
-		return nil, err
-	}
-	return s.ready(ctx)
-}
-
 func (s *Store) ready(ctx context.Context) (*Store, error) {
 	if err := s.prepare(ctx); err != nil {
 		s.db.Close()
@@ -76,6 +99,9 @@ func (s *Store) ready(ctx context.Context) (*Store, error) {
 }
 
 func connect(path, mode string) (*Store, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("the store %s is not a file: give --store a file's path, such as results.db", path)
+	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -148,6 +174,9 @@ func (s *Store) read(ctx context.Context, fn func(*txn) error) error {
 
 // write stores all that fn writes, or nothing.
 func (s *Store) write(ctx context.Context, fn func(*txn) error) error {
+	if s.unwritable != nil {
+		return s.explain(s.unwritable)
+	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	return s.explain(s.transact(ctx, false, func(tx *sql.Tx) error { return fn(newTxn(ctx, tx)) }))

@@ -16,6 +16,9 @@ const (
 	oldestFirst   = " ORDER BY time, id"
 )
 
+// interrupted is the one reason for an unconfirmed verdict that leaves its run unfinished.
+const interrupted = "interrupted"
+
 // AddVerdict adds a verdict to an attempt's earlier ones, even after ctx is cancelled.
 func (s *Store) AddVerdict(ctx context.Context, attempt string, g record.Grading) error {
 	return s.write(context.WithoutCancel(ctx), func(tx *txn) error {
@@ -103,6 +106,10 @@ func (tx *txn) addVerdict(attempt int64, g record.Grading) error {
 	if g.Verdict.Patch != nil {
 		draft = g.Verdict.Patch.Digest
 	}
-	_, err = tx.exec("UPDATE attempts SET packet = ?, summary = ?, draft = ? WHERE seq = ?", packet, summarySeq, draft, attempt)
+	state := string(summary.Outcome)
+	if summary.Reason == interrupted && !summary.Scored() {
+		state = interrupted
+	}
+	_, err = tx.exec("UPDATE attempts SET packet = ?, state = ?, summary = ?, draft = ? WHERE seq = ?", packet, state, summarySeq, draft, attempt)
 	return err
 }

@@ -55,10 +55,12 @@ CREATE TABLE attempts (
     latency_ms    INTEGER,
     cost          REAL,
     packet        INTEGER NOT NULL REFERENCES packets,
+    state         TEXT NOT NULL DEFAULT '', -- empty, an outcome, or interrupted
     summary       INTEGER REFERENCES summaries,
     draft         TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX attempts_by_part ON attempts (part);
+CREATE INDEX attempts_by_state ON attempts (part, candidate, asked, state);
 
 CREATE TABLE answers (
     attempt INTEGER PRIMARY KEY REFERENCES attempts,
