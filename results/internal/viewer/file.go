@@ -50,6 +50,10 @@ func loadContents(ctx context.Context, st *store.Store, q report.Query) (c conte
 	if attempts, err = listAttempts(ctx, st, c.Results.Runs, q); err != nil {
 		return c, nil, err
 	}
+	// The page does not read these, and they would name what the filters left out.
+	for i := range c.Results.Runs {
+		c.Results.Runs[i].Candidates, c.Results.Runs[i].Packets = nil, nil
+	}
 	c.Runs, c.Attempts = newestFirst(c.Results.Runs), newRows(attempts)
 	if c.Trend, err = loadTrend(ctx, st, trendQuery(c.Results, q)); err != nil {
 		return c, nil, err

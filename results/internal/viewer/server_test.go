@@ -1,0 +1,184 @@
+package viewer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"strings"
+	"testing"
+
+	"killpoint/results/internal/record"
+	"killpoint/results/internal/report"
+	"killpoint/results/internal/storetest"
+)
+
+const token = "correct+horse/battery=="
+
+// ask sends a request such as "GET http://localhost/" straight to a handler. Headers are "Name: value".
+func ask(handler http.Handler, line, body string, headers ...string) *httptest.ResponseRecorder {
+	method, url, _ := strings.Cut(line, " ")
+	request := httptest.NewRequest(method, url, strings.NewReader(body))
+	for _, header := range headers {
+		if name, value, ok := strings.Cut(header, ": "); ok {
+			request.Header.Set(name, value)
+		}
+	}
+	response := httptest.NewRecorder()
+	handler.ServeHTTP(response, request)
+	return response
+}
+
+func TestGuard(t *testing.T) {
+	st, _ := twoModels(t)
+	open := newHandler(st, Options{})
+	locked := newHandler(st, Options{Token: token, Hosts: []string{"Viewer.example"}})
+	for _, test := range []struct {
+		handler      http.Handler
+		line, header string
+		want         int
+	}{
+		{open, "GET http://127.0.0.1:7878/api/runs", "", 200},
+		{open, "GET http://LOCALHOST:9000/api/runs", "", 200},
+		{open, "GET http://[::1]:7878/api/runs", "Origin: http://[::1]:7878", 200},
+		{open, "GET http://rebound.example:7878/", "", 403},
+		{open, "GET http://localhost.rebound.example/api/runs", "", 403},
+		{open, "GET http://192.0.2.1/api/runs", "", 403},
+		{open, "GET http://localhost:7878/api/runs", "Origin: http://other.example", 403},
+		{open, "GET http://localhost:7878/api/runs", "Origin: http://localhost:3000", 403},
+		{open, "POST http://localhost:7878/api/review", "Origin: null", 403},
+		{open, "GET http://localhost/api/runs", "Sec-Fetch-Site: same-site", 403},
+		{open, "GET http://localhost/", "Sec-Fetch-Site: cross-site", 200},
+		{open, "POST http://localhost/api/review", "Content-Type: text/plain", 400},
+		{open, "GET http://localhost/api/review", "", 405},
+		{open, "GET http://localhost/api/results?run=nonesuch", "", 404},
+		{locked, "GET http://localhost/", "", 401},
+		{locked, "GET http://192.0.2.1/api/runs?token=wrong", "Authorization: Bearer wrong", 401},
+		{locked, "GET http://192.0.2.1/api/runs", "Authorization: Bearer " + token, 200},
+		{locked, "GET http://viewer.example/api/runs", "Authorization: Bearer " + token, 200},
+		{locked, "GET http://rebound.example/api/runs", "Authorization: Bearer " + token, 403},
+	} {
+		response := ask(test.handler, test.line, "", test.header)
+		if response.Code != test.want {
+			t.Errorf("%s with %q: got %d, want %d: %.100s", test.line, test.header, response.Code, test.want, response.Body)
+		}
+		if policy := response.Header().Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") {
+			t.Errorf("%s has the policy %q", test.line, policy)
+		}
+	}
+}
+
+func TestTheTokenIsTradedForACookie(t *testing.T) {
+	handler := newHandler(storetest.Open(t), Options{Token: token})
+	response := ask(handler, "GET http://192.0.2.1/?token="+token, "")
+	cookie := response.Header().Get("Set-Cookie")
+	if response.Header().Get("Location") != "/" || !strings.Contains(cookie, "HttpOnly") || strings.Contains(cookie, "horse") {
+		t.Fatalf("got %d %v", response.Code, response.Header())
+	}
+	pair, _, _ := strings.Cut(cookie, ";")
+	for value, want := range map[string]int{pair: 200, pair + "0": 401} {
+		if got := ask(handler, "GET http://192.0.2.1/api/runs", "", "Cookie: "+value).Code; got != want {
+			t.Errorf("cookie %s: got %d, want %d", value, got, want)
+		}
+	}
+}
+
+func TestListeningElsewhereNeedsAToken(t *testing.T) {
+	for _, options := range []Options{{Address: ":0"}, {Address: "0.0.0.0:0"}, {Address: "[::]:0"}, {Hosts: []string{"viewer.example"}}} {
+		if _, err := listen(options); !errors.Is(err, ErrNeedsToken) {
+			t.Errorf("%+v: got %v", options, err)
+		}
+	}
+}
+
+func TestServeAnswersUntilItIsCancelled(t *testing.T) {
+	st, _ := twoModels(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	var status int
+	var taken error
+	err := Serve(ctx, st, Options{Address: "127.0.0.1:0", Ready: func(url string) {
+		defer cancel()
+		response, err := http.Get(url + "api/results")
+		must(t, err)
+		must(t, response.Body.Close())
+		status = response.StatusCode
+		taken = Serve(ctx, st, Options{Address: response.Request.URL.Host})
+	}})
+	if err != nil || status != http.StatusOK {
+		t.Errorf("got status %d and error %v", status, err)
+	}
+	if taken == nil || !strings.Contains(taken.Error(), "choose another address") {
+		t.Errorf("on a port that is taken: got %v", taken)
+	}
+}
+
+func TestOnlyAFirstReviewIsBlind(t *testing.T) {
+	st, attempts := twoModels(t)
+	handler := newHandler(st, Options{})
+	save := func(reviewer string, score int) *httptest.ResponseRecorder {
+		body := fmt.Sprintf(`{"handle":%q,"reviewer":%q,"marks":[{"criterion":"once","score":%d}]}`, handleOf(attempts[1].ID), reviewer, score)
+		return ask(handler, "POST http://localhost/api/review", body, "Content-Type: application/json")
+	}
+	for _, refused := range []*httptest.ResponseRecorder{save("Ann", 7), save("", 1)} {
+		if refused.Code != http.StatusBadRequest || strings.Contains(refused.Body.String(), "osprey") {
+			t.Errorf("a bad review got %d %s", refused.Code, refused.Body)
+		}
+	}
+	save("Ann", 1)
+	save("ann", 0)
+
+	// The identical draft shares the reviews.
+	var page struct{ Reviews []record.Review }
+	must(t, json.Unmarshal(ask(handler, "GET http://localhost/api/attempt?id="+attempts[2].ID, "").Body.Bytes(), &page))
+	if len(page.Reviews) != 2 || !page.Reviews[0].Blind || page.Reviews[1].Blind {
+		t.Errorf("got %+v", page.Reviews)
+	}
+}
+
+func TestNameHider(t *testing.T) {
+	hide := nameHider("Mend the worker.", "m-7.1", "m-7.1-2025", "worker", "a", "", "ack")
+	got := hide("M-7.1-2025 (m-7.1) made a worker: ack, nack")
+	if want := "[name hidden] ([name hidden]) made a worker: [name hidden], nack"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAFailedRegradeLeavesTheScoredVerdictOnThePage(t *testing.T) {
+	st, attempts := twoModels(t)
+	must(t, st.AddVerdict(t.Context(), attempts[1].ID, record.Grading{PacketDigest: attempts[1].Packet.Digest, Verdict: storetest.Verdict('u', 1)}))
+	attempt, err := st.Attempt(t.Context(), attempts[1].ID)
+	must(t, err)
+	page, err := loadAttempt(t.Context(), st, attempt, nil)
+	must(t, err)
+	if page.Draft == nil || len(page.Findings) != 1 || len(page.About.Gradings) != 2 {
+		t.Errorf("got %+v", page)
+	}
+}
+
+func TestTheFileKeepsIdenticalDraftsOnce(t *testing.T) {
+	size := func(attempts, distinct int) int64 {
+		st := storetest.Open(t)
+		addRun(t, st, "", storetest.Packet("ledger"), manyDrafts(t, attempts, distinct)...)
+		info, err := os.Stat(reportFile(t, st, report.Query{}))
+		must(t, err)
+		return info.Size()
+	}
+	if each := (size(50, 10) - size(10, 10)) / 40; each > 600 {
+		t.Errorf("each copy of a draft takes %d bytes", each)
+	}
+}
+
+func TestTheFileLeavesOutWhatItsFiltersDo(t *testing.T) {
+	st, attempts := twoModels(t)
+	passDraft(t, st, attempts[1].ID, "Ann", record.ReviewerHuman, "")
+	file, err := os.ReadFile(reportFile(t, st, report.Query{Candidates: []string{"heron-9b"}}))
+	must(t, err)
+	for text, want := range map[string]bool{attempts[0].ID: true, attempts[1].ID: false, "osprey": false} {
+		if strings.Contains(string(file), text) != want {
+			t.Errorf("the file has %q: want %v", text, want)
+		}
+	}
+}
