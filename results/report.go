@@ -10,16 +10,20 @@ import (
 	"killpoint/evaluate"
 	"killpoint/results/internal/page"
 	"killpoint/results/internal/report"
+	"killpoint/results/internal/viewer"
 )
 
 // Query says what a report covers. The zero value is the latest run.
 type Query = report.Query
 
 // Formats lists the formats of a report.
-func Formats() []string { return []string{"table", "markdown", "json", "csv", "junit"} }
+func Formats() []string { return []string{"table", "markdown", "json", "csv", "junit", "html"} }
 
 // WriteReport writes what the runs of a query show, pooled, in one of the Formats.
 func (s *Store) WriteReport(ctx context.Context, w io.Writer, q Query, format string) error {
+	if format == "html" {
+		return viewer.WriteFile(ctx, w, s.db, q)
+	}
 	r, err := report.Build(ctx, s.db, q)
 	if err != nil {
 		return err
@@ -37,9 +41,13 @@ func (s *Store) WriteReport(ctx context.Context, w io.Writer, q Query, format st
 	return fmt.Errorf("a report has no format %q: choose one of %s", format, strings.Join(Formats(), ", "))
 }
 
-// WriteHistory writes pass rates run by run, as a table, markdown, json or csv.
+// WriteHistory writes pass rates run by run, as a table, markdown, json, csv or html.
 // It covers every run unless the query names some.
 func (s *Store) WriteHistory(ctx context.Context, w io.Writer, q Query, format string) error {
+	if format == "html" {
+		q.All = true
+		return viewer.WriteFile(ctx, w, s.db, q)
+	}
 	h, err := report.BuildHistory(ctx, s.db, q)
 	if err != nil {
 		return err
@@ -52,7 +60,7 @@ func (s *Store) WriteHistory(ctx context.Context, w io.Writer, q Query, format s
 	case "csv":
 		return h.WriteCSV(w)
 	}
-	return fmt.Errorf("a history has no format %q: choose table, markdown, json or csv", format)
+	return fmt.Errorf("a history has no format %q: choose table, markdown, json, csv or html", format)
 }
 
 // Timeline writes a criterion's steps as indented lines that are safe for a terminal.

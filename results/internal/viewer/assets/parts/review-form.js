@@ -17,10 +17,11 @@ export function reviewForm(rubric, key, save) {
   const unsaved = JSON.parse(recall(storageKey) || '{}');
   const fault = h('div', { role: 'alert' });
   const progress = h('span', 'muted small');
-  const button = h('button', { class: 'primary' }, 'Save and reveal');
+  // Saving ends the blindness for good, so Enter on a score must not do it by accident.
+  const button = h('button', { class: 'primary', type: 'button', onclick: submit }, 'Save and reveal');
   const form = h(
     'form',
-    { class: 'card review-form', oninput, onsubmit, onkeydown },
+    { class: 'card review-form', oninput, onkeydown, onsubmit: (event) => event.preventDefault() },
     h('header', 'card-head', h('h2', {}, 'Rubric')),
     h('div', 'list', rubric.map((row) => criterionFields(row, unsaved)), overallFields(unsaved)),
     h('footer', 'card-foot', fault, h('div', 'row', button, progress)),
@@ -40,23 +41,12 @@ export function reviewForm(rubric, key, save) {
     showProgress();
   }
 
-  /**
-   * Saving ends the blindness for good, so Enter on a score must not do it by accident.
-   * @param {KeyboardEvent} event
-   */
+  /** @param {KeyboardEvent} event */
   function onkeydown(event) {
-    if (event.key !== 'Enter') return;
-    if (event.ctrlKey || event.metaKey) {
-      event.preventDefault();
-      form.requestSubmit();
-    } else if (event.target instanceof HTMLInputElement) {
-      event.preventDefault();
-    }
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) submit();
   }
 
-  /** @param {SubmitEvent} event */
-  async function onsubmit(event) {
-    event.preventDefault();
+  async function submit() {
     if (button.disabled) return;
     button.disabled = true;
     try {
