@@ -15,14 +15,16 @@ type Runtime struct {
 	// default is node; an Image with no Programs has no stand-in.
 	Programs []string
 	// PackageJSON and PackageLock, if set, name npm packages to install, read-only, at
-	// /node_modules. Their commands are on PATH.
+	// /node_modules. Their commands are on PATH. Tools such as vitest keep caches in the nearest
+	// node_modules, so a Job gets an empty one in /work; a command of Start must make its own.
 	PackageJSON, PackageLock []byte
 }
 
 // Image starts containers that all hold the same files. It is safe for concurrent use.
 type Image struct {
-	sandbox *Sandbox
-	backend backend.Image
+	sandbox   *Sandbox
+	backend   backend.Image
+	toolchain bool
 }
 
 // Prepare pulls, imports or installs whatever the runtime needs. That is slow only the first time.
@@ -34,7 +36,7 @@ func (s *Sandbox) Prepare(ctx context.Context, runtime Runtime) (*Image, error) 
 	if err != nil {
 		return nil, err
 	}
-	return &Image{sandbox: s, backend: prepared}, nil
+	return &Image{sandbox: s, backend: prepared, toolchain: backend.Runtime(runtime).HasToolchain()}, nil
 }
 
 // Name says what really runs: the image, or the host's programs that stand in for it.

@@ -51,7 +51,7 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	}
 	script, err := job.New(job.Job{
 		Files: j.Files, Command: j.Command, Stdin: j.Stdin, Collect: j.Collect, Exclude: j.Exclude,
-		Env: j.Env, Home: j.Network, Timeout: cmp.Or(j.Timeout, time.Minute),
+		Env: j.Env, Home: j.Network, Modules: i.toolchain, Timeout: cmp.Or(j.Timeout, time.Minute),
 	})
 	if err != nil {
 		return Result{}, err

@@ -11,8 +11,12 @@ import (
 // loadedLibrary matches a line of the loader's list: "libc.so.6 => /lib/libc.so.6 (0x7f00)".
 var loadedLibrary = regexp.MustCompile(`(?m)^\s*(\S+) => (/.*) \(0x[0-9a-f]+\)$`)
 
-// lateLibraries are parts of glibc that it loads by itself, so that no list shows them.
-var lateLibraries = []string{"libgcc_s.so.1", "libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2"}
+// lateLibraries are parts of glibc that no list shows: it loads some by itself, and the native
+// add-ons of a toolchain take the others for granted.
+var lateLibraries = []string{
+	"libgcc_s.so.1", "libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2",
+	"libdl.so.2", "libm.so.6", "libpthread.so.0", "librt.so.1", "libutil.so.1",
+}
 
 // addLibraries asks the program's own loader what it would load, which runs none of the program.
 func (l layout) addLibraries(ctx context.Context, found program) error {

@@ -27,12 +27,16 @@ func findNode(ctx context.Context, onPath string) (program, error) {
 	if node.version, err = ask(ctx, node.file, "--version"); err != nil {
 		return program{}, err
 	}
+	return node, checkNodeVersion(onPath, node.version)
+}
+
+func checkNodeVersion(file, version string) error {
 	var major int
-	if _, err := fmt.Sscanf(node.version, "v%d.", &major); err != nil || major < oldestNode {
-		return program{}, fmt.Errorf("%s is Node %s, and killpoint needs %d or later; put a newer node first on PATH, or use a Docker engine that can pull the packet's image",
-			onPath, node.version, oldestNode)
+	if _, err := fmt.Sscanf(version, "v%d.", &major); err != nil || major < oldestNode {
+		return fmt.Errorf("%s is Node %s, and killpoint needs %d or later; put a newer node first on PATH, or use a Docker engine that can pull the packet's image",
+			file, version, oldestNode)
 	}
-	return node, nil
+	return nil
 }
 
 var builtinModule = regexp.MustCompile(`^/usr/(share|lib|lib64)/node[\w@./-]+\.js$`)

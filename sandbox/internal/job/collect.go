@@ -24,12 +24,13 @@ type Collected struct {
 // unpackCollected reads an archive that hostile code may have written. It touches no disk.
 func unpackCollected(stream io.Reader) Collected {
 	collected := Collected{Files: map[string][]byte{}}
-	archive := tar.NewReader(stream)
+	source := &endWatcher{Reader: stream}
+	archive := tar.NewReader(source)
 	total := 0
 	for count := 0; count < maxFiles; {
 		header, err := archive.Next()
 		if err != nil && !errors.Is(err, tar.ErrInsecurePath) {
-			collected.Incomplete = !errors.Is(err, io.EOF)
+			collected.Incomplete = !errors.Is(err, io.EOF) || source.ranDry
 			return collected
 		}
 		if header.Typeflag == tar.TypeDir {
@@ -59,4 +60,17 @@ func unpackCollected(stream io.Reader) Collected {
 	}
 	collected.Incomplete = true
 	return collected
+}
+
+// endWatcher tells an archive that was cut between two files from one that reached its closing
+// blocks, which package tar does not.
+type endWatcher struct {
+	io.Reader
+	ranDry bool
+}
+
+func (w *endWatcher) Read(p []byte) (int, error) {
+	n, err := w.Reader.Read(p)
+	w.ranDry = n == 0 && err != nil
+	return n, err
 }

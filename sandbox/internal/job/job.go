@@ -30,7 +30,9 @@ type Job struct {
 	Collect, Exclude []string
 	Env              []string
 	// Home asks for a writable HOME.
-	Home    bool
+	Home bool
+	// Modules asks for a writable node_modules.
+	Modules bool
 	Timeout time.Duration
 }
 
@@ -76,6 +78,9 @@ func writeSettings(job Job) ([]byte, error) {
 	var script bytes.Buffer
 	if job.Home {
 		fmt.Fprintf(&script, "export HOME=%s/home\nmkdir \"$HOME\"\n", backend.TempDir)
+	}
+	if job.Modules {
+		script.WriteString("mkdir -p node_modules\n")
 	}
 	script.WriteString("set_variables() {\nunset PWD OLDPWD SHLVL\n")
 	for i, variable := range job.Env {
