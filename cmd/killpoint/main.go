@@ -19,6 +19,7 @@ func commands() []*cli.Command {
 		// Ask and grade.
 
 		// Apply a reply.
+		applyCommand(),
 
 		// Report and compare.
 		reportCommand(),

@@ -8,6 +8,7 @@ package patch
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -52,11 +53,87 @@ type Result struct {
 	Forms []string
 	// Repairs lists what had to be mended, each as "id: words". A well-formed reply has none.
 	Repairs []string
+
+	// origins gives the first path of each moved file, whose mode it keeps on disk.
+	origins map[string]string
+}
+
+// FromReply reads a reply written against base. A block with no name that is a complete version
+// of main replaces it; main may be empty. An error is a *Refusal.
+func FromReply(base map[string][]byte, main, reply string) (*Result, error) {
+	return fromReply(memoryTree(base), main, reply)
+}
+
+func fromReply(base tree, main, reply string) (*Result, error) {
+	reply = strings.ReplaceAll(strings.TrimPrefix(reply, byteOrderMark), "\r\n", "\n")
+	answer, err := dropReasoning(reply)
+	if err != nil {
+		return nil, err
+	}
+	if answer = strings.TrimLeft(answer, "\n"); len(answer) > MaxBytes {
+		return nil, refuse(TooLarge, "the answer has %d bytes; the limit is 2 MiB", len(answer))
+	}
+	lines := splitLines(answer)
+	if inner, ok := unwrapMarkdown(lines); ok && familyOf(main) != "markdown" {
+		if result, err := fromLines(base, main, inner, false); err == nil {
+			return result, nil
+		}
+	}
+	return fromLines(base, main, lines, !strings.HasSuffix(answer, "\n"))
+}
+
+func fromLines(base tree, main string, lines []string, endsMidLine bool) (*Result, error) {
+	work := newWorkspace(base, main)
+	reader := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase}
+	scanErr := reader.scan()
+	if len(reader.edits) == 0 && scanErr == nil {
+		scanErr = reader.readBareSource()
+	}
+	if err := checkPaths(reader.edits); err != nil {
+		return nil, err
+	}
+	if scanErr != nil {
+		return nil, scanErr
+	}
+	applyErr := work.applyAll(reader.edits)
+	for _, name := range work.order {
+		if err := base.checkTarget(name); err != nil {
+			return nil, err
+		}
+	}
+	if applyErr != nil {
+		return nil, applyErr
+	}
+	result, err := realChanges(base, work.changes())
+	if err != nil {
+		return nil, err
+	}
+	if len(result.Changes) == 0 {
+		return nil, work.explainNoChange()
+	}
+	result.Note = reader.note()
+	result.Forms, result.Repairs, result.origins = work.forms, work.repairs.list(), work.origins
+	return result, nil
 }
 
 // FromChanges checks files in hand as a reply's would be checked. Having no change is no refusal.
 // Of several changes to one path, the last counts. An error is a *Refusal.
 func FromChanges(base map[string][]byte, changes []packets.Change) (*Result, error) {
+	result, err := realChanges(memoryTree(base), changes)
+	if err != nil {
+		return nil, err
+	}
+	size := 0
+	for _, change := range result.Changes {
+		size += len(change.Content)
+	}
+	if size > MaxBytes {
+		return nil, refuse(TooLarge, "the changed files hold %d bytes; the limit is 2 MiB", size)
+	}
+	return result, nil
+}
+
+func realChanges(base tree, changes []packets.Change) (*Result, error) {
 	last := map[string]packets.Change{}
 	for _, change := range changes {
 		name, err := cleanPath(change.Path)
@@ -67,24 +144,21 @@ func FromChanges(base map[string][]byte, changes []packets.Change) (*Result, err
 		last[name] = change
 	}
 	result := &Result{Changes: []packets.Change{}}
-	size := 0
-	for name, change := range last {
-		old, existed := base[name]
-		if change.Deleted && !existed || !change.Deleted && existed && bytes.Equal(old, change.Content) {
-			continue
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		change := last[name]
+		old, existed := base.read(name)
+		switch {
+		case change.Deleted && existed:
+			result.Changes = append(result.Changes, packets.Change{Path: name, Deleted: true})
+		case !change.Deleted && (!existed || !bytes.Equal(old, change.Content)):
+			result.Changes = append(result.Changes, change)
 		}
-		if change.Deleted {
-			change.Content = nil
-		}
-		size += len(change.Content)
-		result.Changes = append(result.Changes, change)
 	}
-	slices.SortFunc(result.Changes, func(a, b packets.Change) int { return strings.Compare(a.Path, b.Path) })
 	if len(result.Changes) > MaxFiles {
 		return nil, refuse(TooLarge, "%d files are changed; the limit is %d", len(result.Changes), MaxFiles)
 	}
-	if size > MaxBytes {
-		return nil, refuse(TooLarge, "the changed files hold %d bytes; the limit is 2 MiB", size)
+	if err := checkLayout(base, result.Changes); err != nil {
+		return nil, err
 	}
 	return result, nil
 }

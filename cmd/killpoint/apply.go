@@ -1,0 +1,151 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/evaluate"
+	"killpoint/internal/text"
+)
+
+// maxReplyFile leaves room for reasoning, which the limit on an answer does not count.
+const maxReplyFile = 64 << 20
+
+func applyCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "apply",
+		Usage:     "apply a model's reply to a folder, without grading it",
+		ArgsUsage: "DIR REPLY",
+		Description: `REPLY is a file, or - for standard input. It may hold whole files, unified diffs,
+SEARCH/REPLACE blocks, a "*** Begin Patch" envelope, heredocs or JSON. Nothing in it is run.
+Either every edit is made or none is: a refusal exits 1 and names its reason.
+
+Examples:
+  killpoint apply --main src/worker.js repo reply.md
+  killpoint apply . - --json < reply.md`,
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "main", Usage: "the `FILE`, within DIR, that a block with no path replaces", TakesFile: true},
+			jsonFlag(),
+		},
+		Action: applyReply,
+	}
+}
+
+// applyOutcome is what --json prints: the patch, or the refusal.
+type applyOutcome struct {
+	Applied bool `json:"applied"`
+	*evaluate.Patch
+	*evaluate.Refusal
+}
+
+func applyReply(c *cli.Context) error {
+	if err := needArgs(c, 2, 2); err != nil {
+		return err
+	}
+	dir := c.Args().Get(0)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return usagef(c, "%q is not a folder; the folder comes first, then the reply", dir)
+	}
+	main, err := mainWithin(dir, c.String("main"))
+	if err != nil {
+		return usagef(c, "%v", err)
+	}
+	var applied *evaluate.Patch
+	reply, err := readReplyToApply(c, c.Args().Get(1))
+	if err == nil {
+		applied, err = evaluate.Apply(dir, main, reply)
+	}
+	if refusal, ok := errors.AsType[*evaluate.Refusal](err); ok {
+		return refuseReply(c, refusal, main)
+	}
+	if err != nil {
+		return err
+	}
+	if c.Bool("json") {
+		return printJSON(c, applyOutcome{Applied: true, Patch: applied})
+	}
+	for _, file := range applied.Files {
+		verb := "wrote  "
+		if info, err := os.Lstat(filepath.Join(dir, file)); err != nil || info.IsDir() {
+			verb = "deleted"
+		}
+		fmt.Fprintln(c.App.Writer, verb, text.Line(file))
+	}
+	for _, repair := range applied.Repairs {
+		notef(c, "repaired %s", repair)
+	}
+	return nil
+}
+
+func refuseReply(c *cli.Context, refusal *evaluate.Refusal, main string) error {
+	if c.Bool("json") {
+		if err := printJSON(c, applyOutcome{Refusal: refusal}); err != nil {
+			return err
+		}
+	}
+	hint := ""
+	if refusal.Reason == "no_patch" && main == "" {
+		hint = "if the reply is a new version of one file and does not name it, name it with --main"
+	}
+	return withHint(exitf(exitFailed, "%v; no file was changed", refusal), hint)
+}
+
+// mainWithin turns --main into a slash path from dir. It may also be given as the shell completes it, through dir.
+func mainWithin(dir, main string) (string, error) {
+	if main == "" {
+		return "", nil
+	}
+	if _, err := os.Lstat(filepath.Join(dir, main)); err != nil || filepath.IsAbs(main) {
+		from, _ := filepath.Abs(dir)
+		to, _ := filepath.Abs(main)
+		if relative, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(relative) {
+			main = relative
+		}
+	}
+	if info, err := os.Stat(filepath.Join(dir, main)); !filepath.IsLocal(main) || err == nil && info.IsDir() {
+		return "", fmt.Errorf("--main %q is not a file within %q", main, dir)
+	}
+	return filepath.ToSlash(filepath.Clean(main)), nil
+}
+
+func readReplyToApply(c *cli.Context, name string) (string, error) {
+	source := c.App.Reader
+	if name != "-" {
+		file, err := os.Open(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return "", usagef(c, "the reply %q does not exist; give a file, or - for standard input", name)
+		}
+		if err != nil {
+			return "", err
+		}
+		defer file.Close()
+		source = file
+	}
+	// Reading in the background lets Ctrl-C end a wait for standard input.
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(source, maxReplyFile+1))
+		done <- err
+	}()
+	select {
+	case <-c.Context.Done():
+		return "", c.Context.Err()
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("read the reply: %w", err)
+		}
+	}
+	if len(data) > maxReplyFile {
+		return "", &evaluate.Refusal{Reason: "too_large", Detail: "the reply is over 64 MiB; an answer may have 2 MiB"}
+	}
+	decoded, err := text.Decode(data)
+	return string(decoded), err
+}

@@ -1,0 +1,48 @@
+package evaluate
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+
+	"killpoint/evaluate/internal/patch"
+)
+
+// Refusal says why an answer holds no usable patch.
+type Refusal struct {
+	// Reason is no_patch, ambiguous, does_not_apply, unsafe_path, truncated or too_large.
+	Reason string `json:"reason"`
+	// Detail gives the reason in plain words, and may quote the reply.
+	Detail string `json:"detail"`
+}
+
+func (r *Refusal) Error() string { return r.Reason + ": " + r.Detail }
+
+// Apply reads the edits in a model's reply and makes them in the folder dir. It runs nothing.
+// A block with no path replaces main, a slash path from dir, if it is a complete version of it;
+// with main empty, it replaces the one file that it is a complete version of.
+//
+// After any error the folder is as it was. The error is a *Refusal when the reply is at fault.
+func Apply(dir, main, reply string) (*Patch, error) {
+	result, diff, err := patch.ApplyToFolder(dir, main, reply)
+	if refusal, ok := errors.AsType[*patch.Refusal](err); ok {
+		return nil, &Refusal{Reason: refusal.Reason, Detail: refusal.Detail}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return appliedPatch(result, diff), nil
+}
+
+// appliedPatch describes a result as it is stored and shown.
+func appliedPatch(result *patch.Result, diff string) *Patch {
+	applied := &Patch{Diff: diff, Note: result.Note, Files: []string{}, Forms: result.Forms, Repairs: result.Repairs}
+	digest := sha256.New()
+	for _, change := range result.Changes {
+		applied.Files = append(applied.Files, change.Path)
+		fmt.Fprintf(digest, "%q %t %d\n%s", change.Path, change.Deleted, len(change.Content), change.Content)
+	}
+	fmt.Fprintf(digest, "note %s", result.Note)
+	applied.Digest = fmt.Sprintf("sha256:%x", digest.Sum(nil))
+	return applied
+}

@@ -1,0 +1,273 @@
+package patch
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// fragment is a block that belongs to a file and is not all of it.
+type fragment struct {
+	edit *edit
+	name name
+	// file is the cleaned path; late is set when the reply had already given that file whole.
+	file string
+	late bool
+	// guessed is set when the block had no name and redefines something of the main file.
+	guessed bool
+}
+
+// consider decides what a block is: a file, a quotation, a fragment or an example.
+func (w *workspace) consider(e *edit) error {
+	e.inNote = true
+	block := &candidate{edit: e}
+	var partOf *fragment
+	for _, n := range e.names {
+		file, err := cleanPath(n.path)
+		if err != nil && (n.firm || saysToCreate().MatchString(n.text)) {
+			return err
+		}
+		if err != nil {
+			continue
+		}
+		file = w.meantPath(block, file)
+		if w.takeAs(block, n, file) {
+			return nil
+		}
+		if f := w.file(file); partOf == nil && f.latest != nil {
+			partOf = &fragment{edit: e, name: n, file: file, late: f.rewritten}
+		}
+		if n.firm {
+			break
+		}
+	}
+	if partOf == nil || !partOf.name.firm {
+		if taken, err := w.takeUnnamed(block); taken || err != nil {
+			return err
+		}
+	}
+	if partOf == nil {
+		partOf = w.partOfMain(block)
+	}
+	if partOf != nil {
+		w.fragments = append(w.fragments, *partOf)
+	} else if isProgram(e.family) {
+		w.unplaced = true
+		if looksLikeTests(e.content) {
+			w.repairs.add("tests with no path", repairUnused)
+		}
+	}
+	return nil
+}
+
+// candidate is a block with its outline, which is worked out once for each language it is tried as.
+type candidate struct {
+	*edit
+	outlines map[string]*outline
+}
+
+func (c *candidate) outlineAs(file string) *outline {
+	family := familyOf(file)
+	if c.outlines[family] == nil {
+		if c.outlines == nil {
+			c.outlines = map[string]*outline{}
+		}
+		c.outlines[family] = outlineOf(file, c.content)
+	}
+	return c.outlines[family]
+}
+
+func (w *workspace) outline(file string, v *version) *outline {
+	if v.outline == nil {
+		w.budget.spend(len(v.text))
+		v.outline = outlineOf(file, v.text)
+	}
+	return v.outline
+}
+
+// meantPath reads "worker.js" as "src/worker.js" when the block is a version or a part of that file.
+func (w *workspace) meantPath(block *candidate, file string) string {
+	if f := w.file(file); f.latest != nil || f.edited {
+		return file
+	}
+	near := w.nearPath(file)
+	if near == "" || len(near) < len(file) && !hasAnyPrefix(file, "repo/", "a/", "b/") {
+		return file
+	}
+	if !block.outlineAs(near).resembles(w.outline(near, w.file(near).base)) {
+		return file
+	}
+	block.repairs.add(repairPath)
+	return near
+}
+
+// takeAs reports whether the block is settled as a file, or as a quotation of all of it.
+func (w *workspace) takeAs(block *candidate, n name, file string) bool {
+	f := w.file(file)
+	if f.latest == nil {
+		if !n.firm && !w.isNewFile(block, n, file) || n.firm && isBlank(block.content) && path.Base(file) != "__init__.py" && path.Base(file) != ".gitkeep" {
+			return false
+		}
+		w.takeWhole(block.edit, file)
+		return true
+	}
+	sureness := hinted
+	switch {
+	case saysPart().MatchString(n.text) && !saysWhole().MatchString(n.text):
+		sureness = unnamed
+	case saysWhole().MatchString(n.text):
+		sureness = saidWhole
+	case n.firm:
+		sureness = firmlyNamed
+	}
+	mine := block.outlineAs(file)
+	if !isWhole(mine, w.outline(file, f.reference()), sureness) {
+		return false
+	}
+	// What would pass for a rewrite of the starter may be an excerpt of the version just given.
+	if f.rewritten && !isWhole(mine, w.outline(file, f.latest), sureness) && !saysCorrection().MatchString(block.intro) {
+		return false
+	}
+	w.takeWhole(block.edit, file)
+	return true
+}
+
+// isNewFile decides whether a path that is only mentioned above a block is the name of a file to create.
+func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
+	if isBlank(block.content) {
+		return false
+	}
+	told := saysToCreate().MatchString(n.text)
+	if w.main != "" && familyOf(w.main) == familyOf(file) && !(told && len(block.names) == 1) {
+		if main := w.file(w.main); main.base != nil && isWhole(block.outlineAs(file), w.outline(w.main, main.base), unnamed) {
+			return false
+		}
+	}
+	switch family := familyOf(file); {
+	case isProgram(family):
+		mine := block.outlineAs(file)
+		standsAlone := mine.opensAtTop && (mine.hasHeader || len(mine.defines) > 0 || mine.hasExports)
+		return told && mine.opensAtTop || standsAlone && (!saysExample().MatchString(n.text) || looksLikeTests(block.content))
+	case family == "markdown":
+		return told || !saysExample().MatchString(n.text)
+	case family == "text":
+		return told && !saysExample().MatchString(n.text)
+	}
+	return told || block.family == familyOf(file) && !saysExample().MatchString(n.text)
+}
+
+// takeUnnamed looks for the file that a block is a complete version of: the main one, or one much like it.
+func (w *workspace) takeUnnamed(block *candidate) (bool, error) {
+	speaks := func(file string) bool {
+		return block.family == "" || block.family == familyOf(file) || familyOf(file) == ""
+	}
+	var files []string
+	if w.main != "" && speaks(w.main) {
+		main, mine := w.file(w.main), block.outlineAs(w.main)
+		isWholeMain := mine.opensAtTop && mine.hasExports && !looksLikeTests(block.content)
+		if old := main.reference(); old != nil && !isBlank(old.text) {
+			isWholeMain = isWhole(mine, w.outline(w.main, old), unnamed)
+		}
+		if isWholeMain && (!main.rewritten || isWhole(mine, w.outline(w.main, main.latest), unnamed)) {
+			files = []string{w.main}
+		}
+	}
+	if files == nil && strings.Count(block.content, "\n") > 2 {
+		files = slices.DeleteFunc(w.filesLike(splitLines(block.content)), func(file string) bool {
+			if !speaks(file) {
+				return true
+			}
+			mine, old := block.outlineAs(file), w.outline(file, w.file(file).base)
+			return !isWhole(mine, old, unnamed) || w.main != "" && mine.keptShare(old) < mostLines
+		})
+	}
+	if len(files) > 1 {
+		return false, refuse(Ambiguous, "a block with no path could be %q or %q", files[0], files[1])
+	}
+	if len(files) == 1 {
+		block.repairs.add(repairUnnamed)
+		w.takeWhole(block.edit, files[0])
+	}
+	return len(files) == 1, nil
+}
+
+// takeWhole writes a complete-looking block, unless it is only shown for comparison.
+func (w *workspace) takeWhole(e *edit, file string) {
+	f := w.file(file)
+	content := e.content
+	if first, rest, _ := strings.Cut(content, "\n"); commentName(first, w.inBase) != "" && !allowsComment(file, trim(first)) ||
+		strings.HasPrefix(rest, "#!") && commentName(first, w.inBase) != "" {
+		content = strings.TrimLeft(rest, "\n")
+		e.repairs.add(repairComment)
+	}
+	said := lastSentence(e.intro)
+	switch {
+	case f.latest != nil && w.repeats(f, content):
+		w.quoted, e.inNote = true, false
+	case f.edited && saysOptional().MatchString(said):
+		w.repairs.add(file, repairUnused)
+	case f.edited && saysOld().MatchString(said) && !saysNew().MatchString(said):
+	case f.rewritten && findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
+		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
+	default:
+		e.inNote = false
+		w.write(e, file, content)
+	}
+}
+
+// repeats reports whether content is a quotation of the file as it was, or as the reply wrote it.
+func (w *workspace) repeats(f *file, content string) bool {
+	quote := w.squeeze(content)
+	for _, v := range []*version{f.base, f.latest} {
+		if v == nil || !w.contains(v, quote) {
+			continue
+		}
+		// All the same lines, indented otherwise, is a change; in some languages it is the fix.
+		isReindented := quote == v.squeezed && v == f.latest && v.doc == nil && !sameIndents(content, v.text)
+		return !isReindented
+	}
+	return false
+}
+
+func (w *workspace) contains(v *version, quote string) bool {
+	if v.squeezed == "" {
+		v.squeezed = w.squeeze(v.text)
+	}
+	return w.budget.spend(len(v.squeezed)/32) && strings.Contains(v.squeezed, quote)
+}
+
+// squeeze drops what a quotation may change: indentation, blank lines and a naming comment.
+func (w *workspace) squeeze(text string) string {
+	var out strings.Builder
+	out.WriteByte('\n')
+	for i, line := range splitLines(text) {
+		if key := looseKey(line); key != "" && (i > 0 || commentName(line, w.inBase) == "") {
+			out.WriteString(key + "\n")
+		}
+	}
+	return out.String()
+}
+
+func sameIndents(a, b string) bool {
+	indents := func(text string) (all []string) {
+		for _, line := range splitLines(text) {
+			if !isBlank(line) && indentOf(line) != "" {
+				all = append(all, plainIndent(line))
+			}
+		}
+		return all
+	}
+	return slices.Equal(indents(a), indents(b))
+}
+
+// partOfMain recognises an unnamed block that rewrites some of the main file's functions.
+func (w *workspace) partOfMain(block *candidate) *fragment {
+	if w.main == "" || block.family != "" && block.family != familyOf(w.main) {
+		return nil
+	}
+	main := w.file(w.main)
+	if main.base == nil || !block.outlineAs(w.main).redefines(w.outline(w.main, main.base)) || looksLikeTests(block.content) {
+		return nil
+	}
+	return &fragment{edit: block.edit, file: w.main, late: main.rewritten, guessed: true}
+}

@@ -1,0 +1,201 @@
+package patch
+
+import "strings"
+
+// budget bounds the searching for one reply, so that no shape of input takes more than a fixed time.
+// An ordinary edit spends about as many steps as it has lines.
+type budget struct{ left int }
+
+const searchSteps = 40_000_000
+
+func (b *budget) spend(steps int) bool {
+	b.left -= steps
+	return b.left > 0
+}
+
+func (b *budget) exhausted() bool { return b.left <= 0 }
+
+// line is one line of a document. A removed line stays in the list, so that a
+// later edit can still be placed against the original and a draft can be undone.
+type line struct {
+	text string
+	// ending is "\n" or "\r\n".
+	ending string
+	// number counts the original's lines from 1. It is 0 for an added line.
+	number             int
+	addedBy, removedBy *section
+	prev, next         *line
+}
+
+// section is what one diff or SEARCH/REPLACE block did to one document.
+type section struct {
+	added, removed []*line
+	undone         bool
+	// wasBare is the document's state before the section changed its last newline.
+	wasBare, changedBare bool
+	// numbering caches the lines as they stood before the section.
+	numbering []*line
+}
+
+// document is a file under edit, indexed so that placing a hunk does not cost a pass over it.
+type document struct {
+	head, tail *line
+	original   []*line
+	byText     map[string][]*line
+	prefix     string
+	ending     string
+	// bare is set when the last line has no newline.
+	bare     bool
+	sections int
+	budget   *budget
+}
+
+func newDocument(text string, b *budget) *document {
+	d := &document{head: &line{}, tail: &line{}, byText: map[string][]*line{}, ending: lineEnding(text), budget: b}
+	d.head.next, d.tail.prev = d.tail, d.head
+	if rest, ok := strings.CutPrefix(text, byteOrderMark); ok {
+		d.prefix, text = byteOrderMark, rest
+	}
+	d.bare = text != "" && !strings.HasSuffix(text, "\n")
+	texts := splitLines(text)
+	lines := make([]line, len(texts))
+	for i, text := range texts {
+		lines[i] = line{text: text, ending: "\n", number: i + 1}
+		if d.bare && i == len(texts)-1 {
+			lines[i].ending = d.ending
+		} else if rest, ok := strings.CutSuffix(text, "\r"); ok {
+			lines[i].text, lines[i].ending = rest, "\r\n"
+		}
+		d.original = append(d.original, &lines[i])
+		d.insertAfter(d.tail.prev, &lines[i])
+	}
+	return d
+}
+
+// lineEnding gives the ending that most of a text's lines have.
+func lineEnding(text string) string {
+	if 2*strings.Count(text, "\r\n") > strings.Count(text, "\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// looseKey is what is compared when whitespace is ignored.
+func looseKey(text string) string {
+	return strings.ReplaceAll(trim(text), noBreakSpace, " ")
+}
+
+func (d *document) insertAfter(at, added *line) {
+	added.prev, added.next = at, at.next
+	at.next.prev, at.next = added, added
+	key := looseKey(added.text)
+	d.byText[key] = append(d.byText[key], added)
+}
+
+func (d *document) String() string {
+	var text strings.Builder
+	text.WriteString(d.prefix)
+	ending := ""
+	for l := d.head.next; l != d.tail; l = l.next {
+		if l.removedBy == nil {
+			text.WriteString(ending)
+			text.WriteString(l.text)
+			ending = l.ending
+		}
+	}
+	if !d.bare {
+		text.WriteString(ending)
+	}
+	return text.String()
+}
+
+// undo takes back a section, and any later one that rewrote its lines.
+func (d *document) undo(first *section) {
+	for pending := []*section{first}; len(pending) > 0; pending = pending[1:] {
+		s := pending[0]
+		if s.undone {
+			continue
+		}
+		s.undone = true
+		d.sections--
+		for _, l := range s.removed {
+			l.removedBy = nil
+		}
+		for _, l := range s.added {
+			if l.removedBy != nil {
+				pending = append(pending, l.removedBy)
+			}
+			l.prev.next, l.next.prev = l.next, l.prev
+		}
+		if s.changedBare {
+			d.bare = s.wasBare
+		}
+	}
+}
+
+// view is a document at one time: originally, before a section, or now.
+type view struct {
+	*document
+	isOriginal bool
+	before     *section
+}
+
+func (d *document) originally() view         { return view{document: d, isOriginal: true} }
+func (d *document) asBefore(s *section) view { return view{document: d, before: s} }
+func (d *document) now() view                { return view{document: d} }
+
+func (v view) shows(l *line) bool {
+	switch {
+	case l.addedBy != nil && (v.isOriginal || l.addedBy == v.before || l.addedBy.undone):
+		return false
+	case v.isOriginal:
+		return true
+	}
+	return l.removedBy == nil || l.removedBy == v.before
+}
+
+// after returns the next line of the view, or nil.
+func (v view) after(l *line) *line {
+	if v.isOriginal && l.number > 0 {
+		return v.numbered(l.number + 1)
+	}
+	for l = l.next; l != v.tail && v.budget.spend(1); l = l.next {
+		if v.shows(l) {
+			return l
+		}
+	}
+	return nil
+}
+
+// ahead returns the previous line of the view, or nil.
+func (v view) ahead(l *line) *line {
+	if v.isOriginal && l.number > 0 {
+		return v.numbered(l.number - 1)
+	}
+	for l = l.prev; l != v.head && v.budget.spend(1); l = l.prev {
+		if v.shows(l) {
+			return l
+		}
+	}
+	return nil
+}
+
+// numbered returns the line with a number, or nil. The present has no numbers that a reply could know.
+func (v view) numbered(number int) *line {
+	lines := v.original
+	if !v.isOriginal {
+		if v.before == nil {
+			return nil
+		}
+		if v.before.numbering == nil {
+			for l := v.after(v.head); l != nil; l = v.after(l) {
+				v.before.numbering = append(v.before.numbering, l)
+			}
+		}
+		lines = v.before.numbering
+	}
+	if number < 1 || number > len(lines) {
+		return nil
+	}
+	return lines[number-1]
+}

@@ -1,0 +1,238 @@
+package patch
+
+import (
+	"path"
+	"strings"
+)
+
+// fence is the opening line of a fenced block.
+type fence struct {
+	mark   string
+	length int
+	indent int
+	info   string
+	// lead is prose on the same line, before the fence.
+	lead string
+}
+
+var listMarker = pattern(`^\s*(?:[-*+]|\d+[.)])\s+$`)
+
+func openingFence(line string) (fence, bool) {
+	at := strings.Index(line, "```")
+	if hasAnyPrefix(trim(line), "~~~") {
+		at = strings.Index(line, "~~~")
+	}
+	if at < 0 {
+		return fence{}, false
+	}
+	mark := line[at : at+1]
+	info := strings.TrimLeft(line[at:], mark)
+	f := fence{mark: mark, length: len(line) - at - len(info), indent: at, info: trim(info)}
+	if strings.Contains(info, mark+mark) || mark == "`" && strings.Contains(info, mark) {
+		return fence{}, false
+	}
+	if lead := line[:at]; !isBlank(lead) && !listMarker().MatchString(lead) {
+		f.lead, f.indent = lead, 0
+		return f, languageFamily(f.info) != "" && !hasAnyPrefix(trim(lead), ">", "+", "-")
+	}
+	return f, true
+}
+
+func (f fence) language() string {
+	word := strings.TrimLeft(f.info, "{.")
+	if end := strings.IndexAny(word, " \t:,{}"); end >= 0 {
+		word = word[:end]
+	}
+	return strings.ToLower(word)
+}
+
+func (f fence) family() string { return languageFamily(f.language()) }
+
+// rest returns what follows this fence's marks on a line, if the line starts with enough of them.
+func (f fence) rest(line string) (string, bool) {
+	text := trim(line)
+	rest := strings.TrimLeft(text, f.mark)
+	return rest, len(text)-len(rest) >= f.length && len(indentOf(line)) <= f.indent+3
+}
+
+func (f fence) closedBy(line string) bool {
+	rest, ok := f.rest(line)
+	return ok && rest == ""
+}
+
+var infoString = pattern(`^ ?[A-Za-z][\w+#-]*(?:[: ][^` + "`" + `]*)?$`)
+
+// nests reports whether a line opens an inner block whose closer could be mistaken for this one's.
+func (f fence) nests(line string) bool {
+	rest, ok := f.rest(line)
+	return ok && infoString().MatchString(rest)
+}
+
+func (s *scanner) readFence() (bool, error) {
+	f, ok := openingFence(s.lines[s.at])
+	if !ok {
+		return false, nil
+	}
+	e := &edit{action: offer, form: formWholeFile, family: f.family(), intro: s.introduction(s.at)}
+	if f.lead != "" {
+		e.intro = lastSentence(f.lead)
+	}
+	e.names = s.fenceNames(f)
+	end := s.fenceEnd(f, e)
+	if end < 0 {
+		if f.info == "" && len(e.names) == 0 && len(s.edits) > 0 && len(trimBlankLines(s.lines[s.at+1:])) == 0 {
+			s.markup = append(s.markup, s.at) // one closer too many
+			s.at = len(s.lines)
+			return true, nil
+		}
+		// Read what there is, so that its paths are checked.
+		_ = s.readBody(e, outdent(s.lines[s.at+1:], f.indent))
+		return true, refuse(Truncated, "the reply stops inside a fenced block")
+	}
+	err := s.readBody(e, outdent(s.lines[s.at+1:end], bodyIndent(f, s.lines[s.at+1:end])))
+	s.at = end + 1
+	if s.openTag == "" {
+		s.tagPath = ""
+	}
+	return true, err
+}
+
+// bodyIndent is the list's indent, unless the body does not share it.
+func bodyIndent(f fence, body []string) int {
+	if first := lineAt(trimBlankLines(body), 0); len(indentOf(first)) < f.indent {
+		return len(indentOf(first))
+	}
+	return f.indent
+}
+
+// fenceEnd finds the closing line, or -1. Fences inside a SEARCH block, a heredoc,
+// a hunk or a nested block belong to the content.
+func (s *scanner) fenceEnd(f fence, e *edit) int {
+	markdown := e.family == "markdown" || len(e.names) > 0 && e.names[0].firm && familyOf(e.names[0].path) == "markdown"
+	holdsEdits := mayHoldEdits(e, s.lines[s.at+1:min(s.at+5, len(s.lines))])
+	inDiff, depth := e.family == "diff", 0
+	for i := s.at + 1; i < len(s.lines); i++ {
+		line := s.lines[i]
+		switch {
+		case inDiff && len(indentOf(line)) > f.indent:
+		case f.nests(line), markdown && depth == 0 && s.opensBareInnerBlock(f, i):
+			depth++
+		case f.closedBy(line) && depth > 0:
+			depth--
+		case f.closedBy(line):
+			return i
+		case !holdsEdits:
+		case hasAnyPrefix(trim(line), "@@", "*** Begin Patch"):
+			inDiff = true
+		case isSearchMarker(line):
+			i = max(i, findSearchBlock(s.lines, i).end-1)
+		default:
+			if doc, ok := openingHeredoc(line); ok {
+				if i = doc.end(s.lines, i); i < 0 {
+					return -1
+				}
+			}
+		}
+	}
+	return -1
+}
+
+// opensBareInnerBlock tells an inner fence with no language from the end of a Markdown file:
+// it follows a colon or a blank line, has text directly under it, and leaves a closer for the file.
+func (s *scanner) opensBareInnerBlock(f fence, at int) bool {
+	if !f.closedBy(s.lines[at]) {
+		return false
+	}
+	above, below := trim(s.lines[at-1]), lineAt(s.lines, at+1)
+	if above != "" && !endsWithAny(strings.TrimRight(above, "*"), ":") || isBlank(below) {
+		return false
+	}
+	closers := 0
+	for i := at + 1; i < len(s.lines) && closers < 2; i++ {
+		switch {
+		case closers == 0 && f.nests(s.lines[i]):
+			return false
+		case !f.closedBy(s.lines[i]):
+		case closers == 0 && labelName(s.lines[s.lastProseLine(i)], s.exists).firm:
+			return false
+		default:
+			closers++
+		}
+	}
+	return closers == 2
+}
+
+// mayHoldEdits reports whether a block's body is to be read as edits before it is read as a file.
+func mayHoldEdits(e *edit, body []string) bool {
+	if len(e.names) == 0 || !e.names[0].firm {
+		return startsWithEdits(body) || e.family == "" || e.family == "text" || e.family == "diff" ||
+			e.family == "shell" || e.family == "markup"
+	}
+	family := familyOf(e.names[0].path)
+	return family != "diff" && (startsWithEdits(body) || e.family == "diff" || e.family == "shell" && family != "shell" && family != "")
+}
+
+// startsWithEdits allows for a line with the path before the first marker.
+func startsWithEdits(body []string) bool {
+	body = trimBlankLines(body)
+	for i := range min(len(body), 2) {
+		if isSearchMarker(body[i]) || isEnvelopeStart(body[i]) || startsFileDiff(body, i) || isHunkStart(body, i) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *scanner) readBody(e *edit, body []string) error {
+	if mayHoldEdits(e, body) {
+		if found, err := s.scanInside(body, e.names); found || err != nil {
+			return err
+		}
+		if e.family == "diff" && s.readMarkedLines(e, body) {
+			return nil
+		}
+	}
+	named := len(e.names) > 0 && e.names[0].firm && familyOf(e.names[0].path) == "json"
+	if !named && s.readJSON(joinLines(body)) {
+		return nil
+	}
+	e.names = agreeingNames(e.names, e.family)
+	s.offerFiles(e, body)
+	return nil
+}
+
+// offerFiles offers a body as one file, or as several when each starts with a naming comment.
+func (s *scanner) offerFiles(e *edit, body []string) {
+	first := lineAt(body, 0)
+	if len(e.names) > 0 && e.names[0].path == trim(first) {
+		body = body[1:] // the path itself, as the block's first line
+	}
+	start, seen := 0, map[string]bool{commentName(first, s.exists): true}
+	for i := 1; i < len(body) && !seen[""] && e.family != "markdown"; i++ {
+		if !isBlank(body[i-1]) || indentOf(body[i]) != "" {
+			continue
+		}
+		if file := commentName(body[i], s.exists); strings.Contains(file, "/") && !seen[file] {
+			part := *e
+			part.content = joinLines(trimBlankLines(body[start:i]))
+			part.repairs = repairs{repairFence}
+			s.edits = append(s.edits, &part)
+			start, seen[file], e.names = i, true, []name{{path: file, firm: true}}
+		}
+	}
+	e.content = joinLines(body[start:])
+	s.edits = append(s.edits, e)
+}
+
+// unwrapMarkdown returns the inside of a reply that is one unnamed Markdown block.
+func unwrapMarkdown(lines []string) ([]string, bool) {
+	lines = trimBlankLines(lines)
+	f, ok := openingFence(lineAt(lines, 0))
+	if !ok || len(lines) < 3 || f.lead != "" || languageFamily(f.info) != "markdown" || !f.closedBy(lines[len(lines)-1]) {
+		return nil, false
+	}
+	if first := trim(lines[1]); strings.HasPrefix(first, "<!--") && path.Ext(strings.TrimSuffix(first, " -->")) == ".md" {
+		return nil, false
+	}
+	return lines[1 : len(lines)-1], true
+}

@@ -1,0 +1,111 @@
+package patch
+
+import "strings"
+
+// heredoc is a shell line that feeds the lines under it to cat, tee or a patch program.
+type heredoc struct {
+	word      string
+	quoted    bool
+	stripTabs bool
+	indent    int
+	// path is empty when the lines are a patch.
+	path    string
+	appends bool
+}
+
+const shellWord = `("[^"]+"|'[^']+'|[^\s<>|;&]+)`
+
+var (
+	heredocWord    = pattern(`<<(-?)\s*(['"\\]?)([A-Za-z_][\w.-]*)['"]?`)
+	heredocCommand = pattern(`(?:^|&&|;|\||["'])\s*(?:\$ )?(?:sudo )?(cat|tee|git apply|git am|patch|apply_?patch)[\s<>]`)
+	redirection    = pattern(`(?:^|[^\d>])(>>?)\s*` + shellWord)
+	teeTarget      = pattern(`\btee\s+(-a\s+)?` + shellWord)
+	changeFolder   = pattern(`(?:^|&&|;)\s*cd\s+` + shellWord + `\s*(?:&&|;)`)
+)
+
+func openingHeredoc(line string) (heredoc, bool) {
+	if !strings.Contains(line, "<<") || len(line) > 2*maxPathBytes {
+		return heredoc{}, false
+	}
+	word := heredocWord().FindStringSubmatch(line)
+	if word == nil || !heredocCommand().MatchString(line) {
+		return heredoc{}, false
+	}
+	doc := heredoc{word: word[3], quoted: word[2] != "", stripTabs: word[1] != "", indent: len(indentOf(line))}
+	command := strings.Replace(line, word[0], " ", 1)
+	if target := teeTarget().FindStringSubmatch(command); target != nil {
+		doc.path, doc.appends = strings.Trim(target[2], `"'`), target[1] != ""
+	} else if target := redirection().FindStringSubmatch(command); target != nil {
+		doc.path, doc.appends = strings.Trim(target[2], `"'`), target[1] == ">>"
+	}
+	if doc.path == devNull || familyOf(doc.path) == "diff" {
+		doc.path = ""
+	}
+	if folder := changeFolder().FindStringSubmatch(command); folder != nil && doc.path != "" && !strings.HasPrefix(doc.path, "/") {
+		doc.path = strings.Trim(folder[1], `"'/`) + "/" + doc.path
+		if strings.HasPrefix(strings.Trim(folder[1], `"'`), "/") {
+			doc.path = "/" + doc.path
+		}
+	}
+	return doc, true
+}
+
+func (h heredoc) closedBy(line string) bool {
+	indented := len(indentOf(line)) > h.indent && !h.stripTabs
+	return !indented && strings.TrimRight(trim(line), `"')]}`) == h.word
+}
+
+// end finds the line that closes the heredoc opened at start, or -1.
+func (h heredoc) end(lines []string, start int) int {
+	for i := start + 1; i < len(lines); i++ {
+		if h.closedBy(lines[i]) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (s *scanner) readHeredoc() (bool, error) {
+	doc, ok := openingHeredoc(s.lines[s.at])
+	if !ok {
+		return false, nil
+	}
+	e := &edit{action: write, form: formHeredoc, path: doc.path}
+	if doc.appends {
+		e.action = extend
+	}
+	if doc.path != "" {
+		s.edits = append(s.edits, e)
+	}
+	end := doc.end(s.lines, s.at)
+	if end < 0 {
+		return true, refuse(Truncated, "a heredoc never reaches its %s", excerpt(doc.word))
+	}
+	body := outdent(s.lines[s.at+1:end], doc.indent)
+	var err error
+	if doc.path == "" {
+		_, err = s.scanInside(body, nil)
+	} else {
+		e.content = doc.content(body)
+	}
+	s.at = end + 1
+	return true, err
+}
+
+// content expands nothing. It only undoes the escapes of an author who wrote every $ and ` for the shell.
+func (h heredoc) content(body []string) string {
+	var text strings.Builder
+	for _, line := range body {
+		if h.stripTabs {
+			line = strings.TrimLeft(line, "\t")
+		}
+		text.WriteString(line + "\n")
+	}
+	content := text.String()
+	special := strings.Count(content, "$") + strings.Count(content, "`")
+	escaped := strings.Count(content, `\$`) + strings.Count(content, "\\`")
+	if h.quoted || escaped == 0 || escaped < special {
+		return content
+	}
+	return strings.NewReplacer(`\$`, "$", "\\`", "`", `\\`, `\`).Replace(content)
+}

@@ -1,0 +1,221 @@
+package patch
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const noBreakSpace = "\u00a0"
+
+// hunkBody reads the lines of one hunk. They outrank the header's counts, which only
+// settle lines that could be either part of the hunk or the text after it.
+type hunkBody struct {
+	hunk
+	lines []string
+	// fenced says that something other than prose marks the diff's end.
+	fenced   bool
+	creating bool
+	// oldLeft and newLeft are what the counts still promise, if numbered.
+	oldLeft, newLeft int
+	// contextUntil saves looking ahead again for each unmarked line before it.
+	contextUntil int
+	changed      bool
+}
+
+func (b *hunkBody) readHeader(line string) {
+	anchor := strings.Trim(line, "@ \t")
+	if match := hunkNumbers().FindStringSubmatch(trim(line)); match != nil {
+		b.numbered, anchor = true, match[5]
+		b.start, _ = strconv.Atoi(match[1])
+		b.oldLeft, b.newLeft = count(match[2]), count(match[4])
+	} else if _, heading, ok := strings.Cut(anchor, "@@"); ok {
+		anchor = heading
+	}
+	if anchor = trim(anchor); strings.Trim(anchor, ".… ") != "" {
+		b.anchors = append(b.anchors, anchor)
+	}
+}
+
+func count(text string) int {
+	if n, err := strconv.Atoi(text); err == nil {
+		return n
+	}
+	return 1
+}
+
+func (b *hunkBody) satisfied() bool { return b.numbered && b.oldLeft == 0 && b.newLeft == 0 }
+
+// read returns the index of the first line after the hunk.
+func (b *hunkBody) read(at int) int {
+	for ; at < len(b.lines) && !b.endsAt(at); at++ {
+		line := b.lines[at]
+		switch {
+		case strings.HasPrefix(line, `\ `):
+			b.markBare()
+		case hasAnyPrefix(line, " ", "+", "-"):
+			b.add(hunkLine{op: line[0], text: line[1:]})
+		case strings.HasPrefix(line, noBreakSpace):
+			b.add(hunkLine{op: ' ', text: line[len(noBreakSpace):]})
+		default:
+			b.add(hunkLine{op: ' ', text: line, unmarked: true})
+		}
+	}
+	// Empty lines at the end part the hunk from what follows, unless the counts claim them.
+	for n := len(b.hunk.lines); n > 0 && b.hunk.lines[n-1] == (hunkLine{op: ' ', unmarked: true}); n-- {
+		if b.numbered && b.oldLeft >= 0 && b.newLeft >= 0 && !b.creating {
+			break
+		}
+		b.hunk.lines = b.hunk.lines[:n-1]
+		b.tally(' ', 1)
+	}
+	return at
+}
+
+func (b *hunkBody) add(line hunkLine) {
+	b.hunk.lines = append(b.hunk.lines, line)
+	b.tally(line.op, -1)
+	b.changed = b.changed || line.op != ' '
+}
+
+func (b *hunkBody) tally(op byte, step int) {
+	if op != '+' && !b.creating {
+		b.oldLeft += step
+	}
+	if op != '-' {
+		b.newLeft += step
+	}
+}
+
+func (b *hunkBody) markBare() {
+	if n := len(b.hunk.lines); n > 0 {
+		op := b.hunk.lines[n-1].op
+		b.oldBare, b.newBare = b.oldBare || op != '+', b.newBare || op != '-'
+	}
+}
+
+var (
+	gitVersion = pattern(`^\d+\.\d+`)
+	bullet     = pattern(`^(?:[-+] [^\s*]|-{3,}\s*$)`)
+	closingTag = pattern(`^(?:</\w+>|\]\]>)+\s*$`)
+	sentence   = pattern(`^(?:#+ |\d+\. |> |\*+)?[\pL*` + "`" + `][^;{}=]*(?:[.:!?]\**|\pL \pL+)$|^#+ \pL|^\*\*|^\p{Lu}\p{Ll}+$`)
+	statement  = pattern(`^(?:def|class|if|elif|else|for|while|try|except|finally|with|import|from|return|async|package|export)\b`)
+)
+
+func looksLikeProse(line string) bool {
+	return sentence().MatchString(line) && !statement().MatchString(line)
+}
+
+func isSignature(lines []string, at int) bool {
+	return trim(lineAt(lines, at)) == "--" && gitVersion().MatchString(lineAt(lines, at+1))
+}
+
+// isGap recognises the ellipsis that some diffs put between hunks.
+func isGap(line string) bool { return line == "..." || line == "…" }
+
+// isBoundary reports whether a line starts something other than more of the hunk.
+func (b *hunkBody) isBoundary(at int) bool {
+	line := b.lines[at]
+	if strings.HasPrefix(line, "--- ") && startsFileDiff(b.lines, at) {
+		// A removed "-- a" above an added "++ b" looks the same, but has no hunk under it.
+		return !b.numbered || b.oldLeft <= 0 || b.newLeft <= 0 || strings.HasPrefix(lineAt(b.lines, at+2), "@@") &&
+			(b.oldLeft != 1 || b.newLeft != 1 || strings.ContainsAny(line, "/."))
+	}
+	return hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) ||
+		isSignature(b.lines, at) || strings.HasPrefix(line, "<") && closingTag().MatchString(line)
+}
+
+func (b *hunkBody) endsAt(at int) bool {
+	line := b.lines[at]
+	switch {
+	case b.isBoundary(at):
+		return true
+	case line == "-- " && b.satisfied():
+		return true
+	case hasAnyPrefix(line, "+", "-"):
+		return !b.fenced && b.startsList(at)
+	case line == "" || hasAnyPrefix(line, " ", `\ `, noBreakSpace):
+		return false
+	}
+	return !b.isUnmarkedContext(at)
+}
+
+// startsList tells Markdown's bullets and rules, after a bare diff, from removed and added lines.
+func (b *hunkBody) startsList(at int) bool {
+	if at < b.contextUntil || !b.changed || !bullet().MatchString(b.lines[at]) {
+		return false
+	}
+	if b.lines[at-1] != "" && !b.satisfied() {
+		return false
+	}
+	end := at
+	for end < len(b.lines) && (bullet().MatchString(b.lines[end]) || end > at && strings.HasPrefix(b.lines[end], "  ")) {
+		if b.lines[end][0] == '+' && b.lines[at][0] == '-' {
+			break
+		}
+		end++
+	}
+	b.contextUntil = end
+	promised := b.numbered && (b.lines[at][0] == '-' && b.oldLeft > 0 && b.oldLeft > b.newLeft || b.lines[at][0] == '+' && b.newLeft > 0)
+	return !promised && !hasAnyPrefix(lineAt(b.lines, end), " ", "+", "-", "@@")
+}
+
+// isUnmarkedContext tells a context line that lost its space from the prose after the hunk.
+// Ending too early would silently drop the changes below it.
+func (b *hunkBody) isUnmarkedContext(at int) bool {
+	if at < b.contextUntil {
+		return true
+	}
+	prose := looksLikeProse(b.lines[at])
+	if !b.fenced && (b.satisfied() || prose && b.lines[at-1] == "") {
+		return false
+	}
+	end := at + 1
+	for ; end < len(b.lines) && !b.isBoundary(end); end++ {
+		line := b.lines[end]
+		if !b.fenced && b.lines[end-1] == "" && looksLikeProse(line) {
+			break
+		}
+		if hasAnyPrefix(line, "+", "-") && (b.fenced && !prose || !bullet().MatchString(line)) {
+			b.contextUntil = end
+			return true
+		}
+	}
+	if b.fenced && !prose && !b.satisfied() {
+		b.contextUntil = end
+		return true
+	}
+	return false
+}
+
+// isCut judges a bare hunk that the reply ends in, where no fence shows whether more was to come.
+func (b *hunkBody) isCut(endsMidLine bool) bool {
+	const miscount = 3
+	if !b.changed {
+		return true
+	}
+	missing := 0
+	if b.numbered {
+		missing = max(b.oldLeft, b.newLeft)
+	}
+	unbalanced := openBrackets(joinLines(b.side('+'))) != openBrackets(joinLines(b.side('-')))
+	if b.hunk.lines[len(b.hunk.lines)-1].op != ' ' {
+		return missing > miscount || missing > 0 && (endsMidLine || unbalanced || b.oldLeft > 0) || endsMidLine && unbalanced && !b.newBare
+	}
+	b.mayBeCut = endsMidLine && missing > 0
+	return missing > 0 && b.oldLeft != b.newLeft && unbalanced || endsMidLine && missing > miscount
+}
+
+func (b *hunkBody) repairs() repairs {
+	var made repairs
+	switch {
+	case !b.numbered:
+		made.add(repairLineNumbers)
+	case !b.satisfied():
+		made.add(repairCounts)
+	}
+	if slices.ContainsFunc(b.hunk.lines, func(line hunkLine) bool { return line.unmarked && line.text != "" }) {
+		made.add(repairMarks)
+	}
+	return made
+}

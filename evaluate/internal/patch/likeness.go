@@ -1,0 +1,71 @@
+package patch
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+)
+
+// Bounds on the search for the file that an unnamed block belongs to.
+const (
+	maxIndexedFile  = 256 << 10
+	maxIndexedBytes = 16 << 20
+	maxFilesPerLine = 8
+	maxLookalikes   = 4
+)
+
+// likeness indexes the base for replies that name a file inexactly or not at all.
+type likeness struct {
+	names      []string
+	byBaseName map[string][]string
+	byLine     map[string][]string
+}
+
+func (w *workspace) index() *likeness {
+	if w.likeness == nil {
+		w.likeness = &likeness{names: w.base.names(), byBaseName: map[string][]string{}}
+		for _, name := range w.likeness.names {
+			w.likeness.byBaseName[path.Base(name)] = append(w.likeness.byBaseName[path.Base(name)], name)
+		}
+	}
+	return w.likeness
+}
+
+func (l *likeness) readLines(base tree) {
+	l.byLine = map[string][]string{}
+	total := 0
+	for _, name := range l.names {
+		if family := familyOf(name); family == "" || family == "text" || total > maxIndexedBytes {
+			continue
+		}
+		content, _ := base.read(name)
+		if len(content) > maxIndexedFile {
+			continue
+		}
+		total += len(content)
+		for key := range lineSet(string(content)) {
+			if len(l.byLine[key]) < maxFilesPerLine {
+				l.byLine[key] = append(l.byLine[key], name)
+			}
+		}
+	}
+}
+
+// filesLike returns the few files that share the most lines with a block, best first.
+func (w *workspace) filesLike(lines []string) []string {
+	index := w.index()
+	if index.byLine == nil {
+		index.readLines(w.base)
+	}
+	shared := map[string]int{}
+	for key := range lineSet(joinLines(lines)) {
+		for _, name := range index.byLine[key] {
+			shared[name]++
+		}
+	}
+	names := slices.SortedFunc(maps.Keys(shared), func(a, b string) int {
+		return cmp.Or(cmp.Compare(shared[b], shared[a]), cmp.Compare(a, b))
+	})
+	return names[:min(len(names), maxLookalikes)]
+}

@@ -1,0 +1,206 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+)
+
+// place is where a hunk's old lines stand in a document.
+type place struct {
+	lines []*line
+	// after is the line that a hunk with no old lines follows.
+	after *line
+	// loose is set when whitespace had to be ignored.
+	loose bool
+	// byNumber and byAnchor say what vouched for the place, besides its text.
+	byNumber, byAnchor bool
+	// several is set when the text matches more than once and nothing decides.
+	several bool
+}
+
+func (p place) found() bool { return len(p.lines) > 0 || p.after != nil }
+
+// locate finds old by its text, exactly and then loosely. The hunk's hints only break ties.
+func (v view) locate(old []string, h *hunk) place {
+	if len(old) == 0 {
+		return v.locateInsertion(h)
+	}
+	for _, loose := range []bool{false, true} {
+		m := matcher{view: v, old: old, loose: loose}
+		if loose {
+			m.old = make([]string, len(old))
+			for i, text := range old {
+				m.old[i] = looseKey(text)
+			}
+		}
+		if p := m.locate(h); p.found() || p.several {
+			p.loose = loose
+			return p
+		}
+	}
+	return place{}
+}
+
+func (v view) has(old []string) bool {
+	p := v.locate(old, &hunk{})
+	return p.found() || p.several
+}
+
+// locateInsertion places added lines that come with no context.
+func (v view) locateInsertion(h *hunk) place {
+	last := v.ahead(v.tail)
+	switch {
+	case last == nil || h.numbered && h.start == 0:
+		return place{after: v.head, byNumber: true}
+	case h.numbered:
+		return place{after: v.numbered(h.start), byNumber: true}
+	case h.atEnd:
+		return place{after: last, byAnchor: true}
+	}
+	anchor := v.findAnchors(h.anchors)
+	return place{after: anchor, byAnchor: true, several: anchor == nil}
+}
+
+type matcher struct {
+	view
+	old   []string
+	loose bool
+}
+
+func (m matcher) locate(h *hunk) place {
+	// The original's numbers cost nothing to look up, and a match there needs no search.
+	if h.numbered && m.isOriginal {
+		if lines := m.matchFrom(m.numbered(h.start)); lines != nil {
+			return place{lines: lines, byNumber: true}
+		}
+	}
+	first, several := m.search()
+	if !several {
+		return place{lines: first}
+	}
+	if h.numbered && !m.isOriginal {
+		if lines := m.matchFrom(m.numbered(h.start)); lines != nil {
+			return place{lines: lines, byNumber: true}
+		}
+	}
+	if h.atEnd {
+		if lines := m.matchFrom(m.back(m.tail, len(m.old))); lines != nil {
+			return place{lines: lines, byAnchor: true}
+		}
+	}
+	for l := m.findAnchors(h.anchors); l != nil && m.budget.spend(1); l = m.after(l) {
+		if lines := m.matchFrom(l); lines != nil {
+			return place{lines: lines, byAnchor: true}
+		}
+	}
+	return place{several: true}
+}
+
+// search tries only the places that hold the hunk's rarest line, and stops at a second match.
+func (m matcher) search() (first []*line, several bool) {
+	var candidates []*line
+	offset := -1
+	for i, text := range m.old {
+		if same := m.byText[looseKey(text)]; offset < 0 || len(same) < len(candidates) {
+			candidates, offset = same, i
+		}
+	}
+	for _, l := range candidates {
+		if !m.budget.spend(1) {
+			break
+		}
+		if !m.shows(l) {
+			continue
+		}
+		if lines := m.matchFrom(m.back(l, offset)); lines != nil {
+			if first != nil {
+				return nil, true
+			}
+			first = lines
+		}
+	}
+	return first, false
+}
+
+func (v view) back(l *line, count int) *line {
+	for ; count > 0 && l != nil && v.budget.spend(1); count-- {
+		l = v.ahead(l)
+	}
+	return l
+}
+
+func (m matcher) matchFrom(start *line) []*line {
+	l := start
+	for i, want := range m.old {
+		if i > 0 {
+			l = m.after(l)
+		}
+		if l == nil || !m.budget.spend(1+len(l.text)/16) || l.text != want && (!m.loose || looseKey(l.text) != want) {
+			return nil
+		}
+	}
+	lines := []*line{start}
+	for len(lines) < len(m.old) {
+		if start = m.after(start); start == nil {
+			return nil
+		}
+		lines = append(lines, start)
+	}
+	return lines
+}
+
+// findAnchors returns the line of the innermost anchor. The outermost must be unique.
+func (v view) findAnchors(anchors []string) *line {
+	if len(anchors) == 0 {
+		return nil
+	}
+	at := v.findAnchor(looseKey(anchors[0]))
+	for _, anchor := range anchors[1:] {
+		for at != nil && v.budget.spend(1+len(at.text)/16) && !containsWords(at.text, anchor) {
+			at = v.after(at)
+		}
+	}
+	return at
+}
+
+// findAnchor prefers a whole line, then the start of one (git cuts its headings short), then any part.
+func (v view) findAnchor(anchor string) *line {
+	var whole []*line
+	for _, l := range v.byText[anchor] {
+		if v.budget.spend(1) && v.shows(l) {
+			whole = append(whole, l)
+		}
+	}
+	var opening, within []*line
+	for l := v.after(v.head); len(whole) == 0 && l != nil && v.budget.spend(1+len(l.text)/16); l = v.after(l) {
+		if strings.HasPrefix(trim(l.text), anchor) && (len(anchor) >= 40 || containsWords(l.text, anchor)) {
+			opening = append(opening, l)
+		} else if containsWords(l.text, anchor) {
+			within = append(within, l)
+		}
+	}
+	if len(within) > 1 {
+		within = slices.DeleteFunc(within, func(l *line) bool { return !definitionLine().MatchString(trim(l.text)) })
+	}
+	for _, lines := range [][]*line{whole, opening, within} {
+		if len(lines) == 1 {
+			return lines[0]
+		}
+		if len(lines) > 1 {
+			break
+		}
+	}
+	return nil
+}
+
+// containsWords reports whether part is in text without splitting a word at either end.
+func containsWords(text, part string) bool {
+	at := strings.Index(text, part)
+	if at < 0 || part == "" {
+		return false
+	}
+	end := at + len(part)
+	splitsStart := at > 0 && isWordByte(text[at-1]) && isWordByte(part[0])
+	splitsEnd := end < len(text) && isWordByte(text[end]) && isWordByte(text[end-1])
+	return !splitsStart && !splitsEnd
+}

@@ -1,0 +1,128 @@
+package patch
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"killpoint/packets"
+)
+
+const (
+	maxPathBytes = 1024
+	maxNameBytes = 255
+)
+
+// tree is the files that a reply was written against.
+type tree interface {
+	read(name string) (content []byte, exists bool)
+	// names lists the files that a reply might mean without naming them exactly.
+	names() []string
+	// checkTarget says why a clean path cannot be changed, if it cannot.
+	checkTarget(name string) error
+}
+
+type memoryTree map[string][]byte
+
+func (t memoryTree) read(name string) ([]byte, bool) {
+	content, ok := t[name]
+	return content, ok
+}
+
+func (t memoryTree) names() []string { return slices.Sorted(maps.Keys(t)) }
+
+func (memoryTree) checkTarget(string) error { return nil }
+
+// cleanPath gives the slash path of a file inside the repository, or refuses a name that
+// would misbehave on any system where the patch may be laid down.
+func cleanPath(name string) (string, error) {
+	slashed := strings.ReplaceAll(name, `\`, "/")
+	if why := pathFault(slashed); why != "" {
+		return "", refuse(UnsafePath, "the path %q %s", excerpt(name), why)
+	}
+	return path.Clean(slashed), nil
+}
+
+func pathFault(name string) string {
+	switch {
+	case len(name) > maxPathBytes:
+		return "is too long"
+	case !utf8.ValidString(name) || strings.ContainsFunc(name, isInvisible):
+		return "holds a control character or is not UTF-8"
+	case hasAnyPrefix(name, "/", "~/", "$HOME/", "${HOME}/") || len(name) > 1 && name[1] == ':':
+		return "is absolute; paths start at the repository's root"
+	case path.Clean(name) == "." || strings.HasSuffix(name, "/"):
+		return "names no file"
+	}
+	for part := range strings.SplitSeq(name, "/") {
+		// Windows ignores trailing dots and spaces, and reads what follows a colon as a stream's name.
+		stem, _, _ := strings.Cut(strings.ToLower(part), ":")
+		stem = strings.TrimRight(stem, ". ")
+		switch {
+		case stem == "" && strings.HasPrefix(part, ".."):
+			return `climbs with ".."`
+		case stem == ".git" || stem == "git~1":
+			return "is inside .git"
+		case len(part) > maxNameBytes:
+			return "has a name that is too long"
+		}
+	}
+	return ""
+}
+
+func isInvisible(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Cf, r) }
+
+// checkPaths cleans every path that the edits are sure of, so that unsafe_path outranks other refusals.
+func checkPaths(edits []*edit) error {
+	for _, e := range edits {
+		names := []*string{&e.path, &e.from}
+		if len(e.names) > 0 && e.names[0].firm {
+			names = append(names, &e.names[0].path)
+		}
+		for _, name := range names {
+			if *name == "" {
+				continue
+			}
+			clean, err := cleanPath(*name)
+			if err != nil {
+				return err
+			}
+			*name = clean
+		}
+		if e.link {
+			return refuse(UnsafePath, "%q would be a symbolic link or a submodule", e.path)
+		}
+	}
+	return nil
+}
+
+// checkLayout refuses changes after which one path would be both a file and a folder.
+func checkLayout(base tree, changes []packets.Change) error {
+	isFile := map[string]bool{}
+	adds := false
+	for _, change := range changes {
+		isFile[change.Path] = !change.Deleted
+		if _, existed := base.read(change.Path); !existed {
+			adds = true
+		}
+	}
+	if !adds {
+		return nil
+	}
+	for _, name := range base.names() {
+		if _, changed := isFile[name]; !changed {
+			isFile[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(isFile)) {
+		for folder := path.Dir(name); isFile[name] && folder != "." && folder != "/"; folder = path.Dir(folder) {
+			if isFile[folder] {
+				return refuse(UnsafePath, "%q would be both a file and the folder of %q", folder, name)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,165 @@
+package patch
+
+import "strings"
+
+const thinkEnd = "</think>"
+
+var reasoningTags = [][2]string{
+	{"<think>", thinkEnd},
+	{"<thinking>", "</thinking>"},
+	{"<reasoning>", "</reasoning>"},
+	{"[THINK]", "[/THINK]"},
+}
+
+// dropReasoning returns the answer. A tag inside a file, an edit or a quotation is content.
+func dropReasoning(reply string) (string, error) {
+	var answer strings.Builder
+	var code codeTracker
+	// Only the first stretch of reasoning can lack its opening tag, which the chat template supplied.
+	mayBeReasoning := true
+	for rest := reply; rest != ""; {
+		if opening, closing := reasoningOpener(rest); opening != "" && !code.holds(rest) {
+			end := unquotedIndex(rest, closing)
+			if end < 0 {
+				return "", refuse(Truncated, "the reply stops inside its reasoning: %s never closes", opening)
+			}
+			rest, mayBeReasoning = strings.TrimLeft(rest[end+len(closing):], " "), false
+			continue
+		}
+		line, _, _ := strings.Cut(rest, "\n")
+		if at := loneThinkEnd(line); at >= 0 && mayBeReasoning {
+			if !code.holds(line) || at == 0 && code.fenceIsAbandoned(rest) {
+				answer.Reset()
+				rest, code, mayBeReasoning = strings.TrimLeft(rest[at+len(thinkEnd):], " "), codeTracker{}, false
+				continue
+			}
+		}
+		code.read(line)
+		end := min(len(line)+1, len(rest))
+		answer.WriteString(rest[:end])
+		rest = rest[end:]
+	}
+	return answer.String(), nil
+}
+
+func reasoningOpener(text string) (opening, closing string) {
+	text = strings.TrimLeft(text, " \t")
+	for _, tags := range reasoningTags {
+		if strings.HasPrefix(text, tags[0]) {
+			return tags[0], tags[1]
+		}
+	}
+	return "", ""
+}
+
+// unquotedIndex finds the first tag that does not stand between quotes or backticks.
+func unquotedIndex(text, tag string) int {
+	for from := 0; ; {
+		at := strings.Index(text[from:], tag)
+		if at < 0 {
+			return -1
+		}
+		at += from
+		from = at + len(tag)
+		quoted := endsWithAny(text[:at], "`'\"") && from < len(text) && text[from] == text[at-1]
+		if !quoted {
+			return at
+		}
+	}
+}
+
+// loneThinkEnd finds a closing tag that a line of prose uses and does not merely mention.
+func loneThinkEnd(line string) int {
+	at := unquotedIndex(line, thinkEnd)
+	if at < 0 {
+		return -1
+	}
+	before, after := line[:at], line[at+len(thinkEnd):]
+	inJSON := strings.Contains(before, `":`) && strings.Contains(after, `"`)
+	inBackticks := strings.Count(before, "`")%2 == 1 && strings.Contains(after, "`")
+	inSentence := !isBlank(before) && !isBlank(after) && endsWithAny(before, " (")
+	if inJSON || inBackticks || inSentence || strings.Contains(before, "<think>") && !isBlank(after) {
+		return -1
+	}
+	return at
+}
+
+// codeTracker follows roughly whether a line lies in a block. The scanner cannot do this job,
+// since reasoning may be of any size and leave its blocks unfinished.
+type codeTracker struct {
+	fence *fence
+	depth int
+	// closes recognises the end of a block that is not fenced.
+	closes func(line string) bool
+	inDiff bool
+	// fenceCloses is set once the open fence is known to have its closer.
+	fenceCloses bool
+}
+
+func (c *codeTracker) holds(text string) bool {
+	return c.fence != nil || c.closes != nil || c.inDiff && hasAnyPrefix(text, " ", "+", "-")
+}
+
+func (c *codeTracker) read(line string) {
+	switch {
+	case c.fence != nil:
+		c.readFenced(line)
+	case c.closes != nil:
+		if c.closes(line) {
+			c.closes = nil
+		}
+	case hasAnyPrefix(line, "@@", "*** Add File", "*** Update File"):
+		c.inDiff = true
+	case c.inDiff && (line == "" || c.holds(line)):
+	default:
+		*c = codeTracker{}
+		if opened, ok := openingFence(line); ok {
+			c.fence = &opened
+		} else if isSearchMarker(line) {
+			dividers := 0
+			c.closes = func(line string) bool {
+				if isDivider(line) {
+					dividers++
+				}
+				return dividers == 2 || isReplaceMarker(line)
+			}
+		} else if doc, ok := openingHeredoc(line); ok {
+			c.closes = doc.closedBy
+		} else if tag, _ := openingFileTag(line); tag != "" {
+			c.closes = func(line string) bool { return strings.Contains(line, "</"+tag+">") }
+		}
+	}
+}
+
+func (c *codeTracker) readFenced(line string) {
+	switch {
+	case c.fence.nests(line):
+		c.depth++
+	case c.fence.closedBy(line) && c.depth > 0:
+		c.depth--
+	case c.fence.closedBy(line):
+		*c = codeTracker{}
+	}
+}
+
+// fenceIsAbandoned reports whether the open fence never closes before another opens,
+// as when reasoning breaks off in the middle of a draft.
+func (c *codeTracker) fenceIsAbandoned(rest string) bool {
+	if c.fence == nil || c.fenceCloses {
+		return false
+	}
+	for line := range strings.SplitSeq(rest, "\n") {
+		if c.fence.nests(line) {
+			if c.fence.family() != "markdown" {
+				return true
+			}
+			c.fenceCloses = true
+			return false
+		}
+		if c.fence.closedBy(line) {
+			c.fenceCloses = true
+			return false
+		}
+	}
+	return true
+}

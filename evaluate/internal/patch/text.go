@@ -1,0 +1,122 @@
+package patch
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+const byteOrderMark = "\uFEFF"
+
+// pattern compiles on first use: the binary starts anew for each verdict, and most starts read no reply.
+func pattern(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+func splitLines(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+}
+
+func joinLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
+
+// trim gives what is left of a line when whitespace at its ends does not count.
+func trim(line string) string { return strings.TrimFunc(line, isSpace) }
+
+func isBlank(line string) bool { return trim(line) == "" }
+
+func indentOf(line string) string {
+	return line[:len(line)-len(strings.TrimLeftFunc(line, isSpace))]
+}
+
+// outdent removes up to width spaces or tabs from the start of each line.
+func outdent(lines []string, width int) []string {
+	if width == 0 {
+		return lines
+	}
+	out := make([]string, len(lines))
+	for i, line := range lines {
+		indent := len(line) - len(strings.TrimLeft(line, " \t"))
+		out[i] = line[min(indent, width):]
+	}
+	return out
+}
+
+func trimBlankLines(lines []string) []string {
+	for len(lines) > 0 && isBlank(lines[0]) {
+		lines = lines[1:]
+	}
+	for len(lines) > 0 && isBlank(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	return lines
+}
+
+// lineAt is empty outside the slice, which spares look-ahead its bounds checks.
+func lineAt(lines []string, i int) string {
+	if i < 0 || i >= len(lines) {
+		return ""
+	}
+	return lines[i]
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func endsWithAny(text, characters string) bool {
+	return text != "" && strings.IndexByte(characters, text[len(text)-1]) >= 0
+}
+
+func isWordByte(b byte) bool {
+	return b == '_' || b == '$' || b >= 0x80 || '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
+}
+
+// openBrackets counts opening brackets less closing ones.
+func openBrackets(text string) int {
+	open := 0
+	for i := range len(text) {
+		switch text[i] {
+		case '(', '[', '{':
+			open++
+		case ')', ']', '}':
+			open--
+		}
+	}
+	return open
+}
+
+// excerpt shortens a reply's text for a message.
+func excerpt(text string) string {
+	const most = 80
+	text = trim(text)
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}
+
+func wordSet(words string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for word := range strings.FieldsSeq(words) {
+			set[word] = true
+		}
+		return set
+	})
+}

@@ -1,0 +1,241 @@
+package patch
+
+import (
+	"strconv"
+	"strings"
+)
+
+const devNull = "/dev/null"
+
+var (
+	hunkNumbers = pattern(`^@@+\s*-(\d{1,9})(?:,(\d{1,9}))?\s+\+(\d{1,9})(?:,(\d{1,9}))?\s*(?:@@+(.*))?$`)
+	timestamp   = pattern(`(?:\t.*|\s+\d{4}-\d\d-\d\d[ T].*|\s+\([\w ]+\))$`)
+	linkMode    = pattern(`^(?:new file mode|new mode|old mode|deleted file mode|index \S+) (?:120000|160000)\b`)
+)
+
+func startsFileDiff(lines []string, at int) bool {
+	line, next := lineAt(lines, at), lineAt(lines, at+1)
+	return strings.HasPrefix(line, "diff --git ") ||
+		strings.HasPrefix(line, "--- ") && strings.HasPrefix(next, "+++ ") ||
+		hasAnyPrefix(line, "--- a/", "+++ b/") && strings.HasPrefix(next, "@@")
+}
+
+func isHunkStart(lines []string, at int) bool {
+	line := lineAt(lines, at)
+	return hasAnyPrefix(line, "@@ -") ||
+		(trim(line) == "@@" || strings.HasPrefix(line, "@@ ")) && hasAnyPrefix(lineAt(lines, at+1), " ", "+", "-")
+}
+
+// readDiff reads one file's part of a unified diff.
+func (s *scanner) readDiff() (bool, error) {
+	var e *edit
+	switch line := s.lines[s.at]; {
+	case startsFileDiff(s.lines, s.at):
+		e = &edit{action: modify, form: formUnifiedDiff, intro: s.introduction(s.at)}
+	case isHunkStart(s.lines, s.at):
+		e = s.headerless(formUnifiedDiff)
+		e.sketch, e.repairs = true, repairs{repairHeader}
+	case s.at == len(s.lines)-1 && !s.enclosed() && hasAnyPrefix(line, "--- a/", "--- /dev", "diff --g", "@@"):
+		return true, refuse(Truncated, "the reply stops inside a diff's header")
+	default:
+		return false, nil
+	}
+	s.edits = append(s.edits, e)
+	needsHunks := false
+	if !e.sketch {
+		var err error
+		if needsHunks, err = s.readFileHeader(e); err != nil {
+			return true, err
+		}
+	}
+	if err := s.readHunks(e); err != nil {
+		return true, err
+	}
+	if needsHunks && len(e.hunks) == 0 && !s.enclosed() && len(trimBlankLines(s.lines[s.at:])) == 0 {
+		return true, refuse(Truncated, "the reply stops after the header of the diff for %q", excerpt(e.path))
+	}
+	if e.action == create {
+		e.content = createdContent(e)
+	}
+	s.skipSignature()
+	return true, nil
+}
+
+// readFileHeader reports whether the header promises hunks, as a rename or a change of mode does not.
+func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
+	var from, to string
+	moved, needsHunks := false, true
+	if rest, ok := strings.CutPrefix(s.lines[s.at], "diff --git "); ok {
+		from, to = s.stripPrefixes(gitPaths(rest))
+		for s.at++; s.at < len(s.lines); s.at++ {
+			line := s.lines[s.at]
+			e.link = e.link || linkMode().MatchString(line)
+			if hasAnyPrefix(line, "rename from ", "copy from ") {
+				from, moved, e.copied = headerPath(strings.SplitN(line, " ", 3)[2]), true, line[0] == 'c'
+			} else if hasAnyPrefix(line, "rename to ", "copy to ") {
+				to, moved, needsHunks = headerPath(strings.SplitN(line, " ", 3)[2]), true, false
+			} else if hasAnyPrefix(line, "new file") {
+				e.action, needsHunks = create, false
+			} else if hasAnyPrefix(line, "deleted file") {
+				e.action, needsHunks = remove, false
+			} else if hasAnyPrefix(line, "new mode") {
+				needsHunks = false
+			} else if hasAnyPrefix(line, "GIT binary patch", "Binary files ") && e.action != remove {
+				err = refuse(DoesNotApply, "the diff for %q is binary", excerpt(to))
+			} else if !hasAnyPrefix(line, "index ", "old mode", "similarity ", "dissimilarity ", "Binary files ") {
+				break
+			}
+		}
+	}
+	oldName, hasOld := s.headerLine("--- ")
+	newName, hasNew := s.headerLine("+++ ")
+	oldName, newName = s.stripPrefixes(oldName, newName)
+	// Every path in the header must be safe, the ones that end up unused too.
+	for _, file := range []string{from, to, oldName, newName} {
+		if file != "" && file != devNull && pathFault(strings.ReplaceAll(file, `\`, "/")) != "" {
+			e.path = file
+			_, err := cleanPath(file)
+			return false, err
+		}
+	}
+	switch {
+	case oldName == devNull:
+		e.action = create
+	case newName == devNull:
+		e.action = remove
+	}
+	if !moved {
+		from, to = firstPath(oldName, from, newName, to), firstPath(newName, to, oldName, from)
+	}
+	e.path = to
+	if e.action == modify && from != to {
+		e.from, e.headersDiffer = from, !moved
+	}
+	if e.path == "" && err == nil {
+		err = refuse(Ambiguous, "a diff's header names no file")
+	}
+	return (needsHunks || hasOld || hasNew) && e.action != remove, err
+}
+
+func firstPath(files ...string) string {
+	for _, file := range files {
+		if file != "" && file != devNull {
+			return file
+		}
+	}
+	return ""
+}
+
+func (s *scanner) headerLine(prefix string) (string, bool) {
+	rest, ok := strings.CutPrefix(lineAt(s.lines, s.at), prefix)
+	if !ok {
+		return "", false
+	}
+	s.at++
+	return headerPath(rest), true
+}
+
+func headerPath(text string) string {
+	text = trim(timestamp().ReplaceAllString(text, ""))
+	if unquoted, err := strconv.Unquote(text); err == nil {
+		return unquoted
+	}
+	if text == "dev/null" || text == "a/dev/null" || text == "b/dev/null" {
+		return devNull
+	}
+	return text
+}
+
+func gitPaths(text string) (from, to string) {
+	text = trim(text)
+	for _, separator := range []string{` "b/`, " b/", " "} {
+		if at := strings.Index(text, separator); at >= 0 {
+			return headerPath(text[:at]), headerPath(text[at+1:])
+		}
+	}
+	return text, text
+}
+
+// stripPrefixes removes git's a/ and b/, unless the repository has a folder of that name that the header means.
+func (s *scanner) stripPrefixes(from, to string) (string, string) {
+	strip := func(file, other string) string {
+		paired := file != other && hasAnyPrefix(other, "a/", "b/")
+		if hasAnyPrefix(file, "a/", "b/") && (paired || !s.exists(file)) {
+			return file[2:]
+		}
+		return file
+	}
+	return strip(from, to), strip(to, from)
+}
+
+func (s *scanner) readHunks(e *edit) error {
+	for {
+		next := s.at
+		for next < len(s.lines) && isBlank(s.lines[next]) {
+			next++
+		}
+		line := lineAt(s.lines, next)
+		body := hunkBody{lines: s.lines, fenced: s.enclosed() || s.openTag != "", creating: e.action == create}
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			body.readHeader(line)
+			next++
+		case isGap(line) && len(e.hunks) > 0:
+			next++
+		case len(e.hunks) == 0 && next == s.at && hasAnyPrefix(line, " ", "+", "-") && !startsFileDiff(s.lines, next) && line != "-- ":
+		default:
+			return nil
+		}
+		s.at = body.read(next)
+		if !s.enclosed() && len(trimBlankLines(s.lines[s.at:])) == 0 && body.isCut(s.endsMidLine) {
+			return refuse(Truncated, "the reply stops inside a hunk")
+		}
+		for _, made := range body.repairs() {
+			e.repairs.add(made)
+		}
+		e.hunks = append(e.hunks, &body.hunk)
+	}
+}
+
+// readMarkedLines reads a diff block that has neither file nor hunk headers.
+func (s *scanner) readMarkedLines(e *edit, lines []string) bool {
+	if commentName(lineAt(lines, 0), s.exists) != "" {
+		lines = lines[1:]
+	}
+	inner := &scanner{lines: append([]string{"@@"}, lines...), outer: s}
+	sketch := &edit{action: modify, form: formUnifiedDiff, names: e.names, intro: e.intro, sketch: true, repairs: repairs{repairHeader}}
+	if inner.readHunks(sketch) != nil {
+		return false
+	}
+	for _, h := range sketch.hunks {
+		if h.changesAnything() {
+			s.edits = append(s.edits, sketch)
+			return true
+		}
+	}
+	return false
+}
+
+// skipSignature passes the "-- " and the version that end a mailed patch.
+func (s *scanner) skipSignature() {
+	if isSignature(s.lines, s.at) {
+		s.at = min(s.at+2, len(s.lines))
+	}
+}
+
+func createdContent(e *edit) string {
+	var lines []string
+	bare := false
+	for _, h := range e.hunks {
+		for _, line := range h.lines {
+			if line.op == ' ' && line.text != "" {
+				e.repairs.add(repairMarks)
+			}
+		}
+		lines, bare = append(lines, h.after()...), h.newBare
+	}
+	if bare {
+		return strings.Join(lines, "\n")
+	}
+	return joinLines(lines)
+}

@@ -1,0 +1,132 @@
+package patch
+
+// sureness is how clearly a reply says that a block is a given file.
+type sureness int
+
+const (
+	// unnamed also serves for a block that is said to be a part: only its content can make it the file.
+	unnamed sureness = iota
+	hinted
+	firmlyNamed
+	saidWhole
+)
+
+// Shares of the old file's lines that a block keeps.
+const (
+	mostLines      = 0.6
+	nearlyAllLines = 0.85
+)
+
+// isWhole reports whether a block is a complete version of an old file, however different.
+func isWhole(block, old *outline, sure sureness) bool {
+	switch {
+	case len(old.lines) == 0:
+		return sure != unnamed
+	case len(block.lines) == 0:
+		return false
+	case isProgram(old.family):
+		return isWholeProgram(block, old, sure)
+	case old.family == "json" && len(old.exports) > 0 && len(block.exports) > 0:
+		kept := countShared(block.exports, old.exports)
+		return kept == len(old.exports) || sure != unnamed && 2*kept > len(old.exports) || sure == saidWhole || sure == firmlyNamed && kept == 0
+	}
+	share := block.keptShare(old)
+	opensAlike := block.first == old.first
+	switch {
+	case !block.opensAtTop && old.opensAtTop:
+		return false
+	case sure == saidWhole:
+		return true
+	case sure == firmlyNamed:
+		return opensAlike || share == 0 || share >= mostLines || 2*block.size >= old.size
+	case sure == hinted:
+		return share >= mostLines || opensAlike && 2*block.size >= old.size
+	}
+	return opensAlike && share >= nearlyAllLines
+}
+
+func isWholeProgram(block, old *outline, sure sureness) bool {
+	if !block.opensAtTop && old.opensAtTop || old.hasExports && !block.hasExports && !block.dropsOnlyExports(old, sure) {
+		return false
+	}
+	named := sure >= firmlyNamed
+	fullSized := 5*block.size >= 4*old.size
+	keepsHeader := block.hasHeader || !old.hasHeader
+	kept := 0
+	for name := range block.exports {
+		if old.exports[name] && (block.provides(name) || !old.topLevel[name]) {
+			kept++
+		}
+	}
+	keepsExports := kept == len(old.exports)
+	missingOwn, missingImports := block.undeclared(old)
+	switch {
+	case missingImports+missingOwn > 0 && !(named && fullSized && keepsExports && block.hasHeader) && !(missingOwn == 0 && keepsExports && block.hasHeader):
+		// It leans on lines that it does not show. A file that has imports and forgot one is the model's own bug.
+		return false
+	case len(old.exports) == 0 && sure == unnamed:
+		return keepsHeader && block.keptShare(old) >= nearlyAllLines
+	case len(old.exports) == 0:
+		return keepsHeader && (named || fullSized || block.keptShare(old) >= mostLines) || sure == saidWhole
+	case keepsExports, sure == saidWhole:
+		return true
+	case kept == 0:
+		// Nothing in common: a new design under the old name, unless it is one helper to be added.
+		return named && (fullSized || block.hasHeader)
+	case len(block.defines) <= 1:
+		return false
+	}
+	return keepsHeader && (fullSized || 2*kept >= len(old.exports) && (block.hasHeader || named) || named && block.hasHeader)
+}
+
+// dropsOnlyExports recognises a file that is all there, but for the exports that its author forgot.
+func (o *outline) dropsOnlyExports(old *outline, sure sureness) bool {
+	return sure == saidWhole && o.hasHeader || sure >= firmlyNamed && o.hasHeader && o.size >= old.size &&
+		countShared(o.defines, old.exports) == len(old.exports)
+}
+
+func (o *outline) provides(name string) bool {
+	return o.topLevel[name] || o.binds[name] || !o.uses[name]
+}
+
+// undeclared counts the old file's names that a block uses and does not declare.
+func (o *outline) undeclared(old *outline) (own, imported int) {
+	for name := range o.uses {
+		switch {
+		case !old.topLevel[name] || o.provides(name):
+		case old.defines[name]:
+			own++
+		case !runtimeNames()[name]:
+			imported++
+		}
+	}
+	return own, imported
+}
+
+// runtimeNames are globals that a file may import or not, as it likes.
+var runtimeNames = wordSet("setTimeout setInterval setImmediate clearTimeout process Buffer URL performance crypto fetch console type")
+
+func countShared(few, many map[string]bool) int {
+	shared := 0
+	for key := range few {
+		if many[key] {
+			shared++
+		}
+	}
+	return shared
+}
+
+// keptShare is the share of the old file's distinct lines that a block still has.
+func (o *outline) keptShare(old *outline) float64 {
+	return float64(countShared(o.lines, old.lines)) / float64(max(len(old.lines), 1))
+}
+
+// resembles reports whether a block is some version or part of the old file.
+func (o *outline) resembles(old *outline) bool {
+	return countShared(o.exports, old.exports) > 0 || o.redefines(old) || 2*countShared(o.lines, old.lines) > len(o.lines)
+}
+
+// redefines reports whether a block has its own version of something that the old file offers.
+func (o *outline) redefines(old *outline) bool {
+	return countShared(o.defines, old.exports) > 0
+}
