@@ -113,7 +113,7 @@ func TestSamples(t *testing.T) {
 			Changes: []Change{{Path: "src/extra.js", Content: []byte("extra\n")}, worker, {Path: "test/supplied.test.js", Deleted: true}},
 		},
 	})
-	_, err := p.Sample("refrence")
+	_, err := p.Sample("referenze")
 	wantError(t, err, `did you mean "reference"?`)
 }
 
