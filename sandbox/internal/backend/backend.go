@@ -85,12 +85,15 @@ func (l Limits) MemoryBytes() int64 { return int64(l.MemoryMB) << 20 }
 // FileBytes bounds the length of a file, which a sparse one could otherwise make endless.
 func (l Limits) FileBytes() int64 { return int64(l.ScratchMB) << 20 }
 
+// MountKB is the size of each of the two scratch mounts.
+func (l Limits) MountKB() int { return l.ScratchMB * 1024 / 2 }
+
 // ScratchOptions are the tmpfs options of each of the two scratch mounts.
 func (l Limits) ScratchOptions() string {
 	// Empty files take no space, only kernel memory, so their number needs a limit of its own.
 	const filesPerMB = 256
 	return fmt.Sprintf("size=%dk,nr_inodes=%d,mode=755,uid=%d,gid=%d",
-		l.ScratchMB*1024/2, l.ScratchMB*filesPerMB, User, User)
+		l.MountKB(), l.ScratchMB*filesPerMB, User, User)
 }
 
 // Exit is how a container ended.

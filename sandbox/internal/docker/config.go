@@ -22,7 +22,7 @@ func (i *image) config(spec backend.Spec) *containers.Config {
 		// The engine and the image add variables of their own, which only a program can take away.
 		command = slices.Concat([]string{"env", "-i", "PATH=" + i.path}, command)
 	}
-	return &containers.Config{
+	config := &containers.Config{
 		Image:      i.id,
 		Entrypoint: command[:1],
 		Cmd:        command[1:],
@@ -34,10 +34,13 @@ func (i *image) config(spec backend.Spec) *containers.Config {
 		AttachStdin: true, AttachStdout: true, AttachStderr: true,
 		// This skips the engine's slow network setup, and with it /etc/hosts.
 		NetworkDisabled: !spec.Network && !spec.Localhost && !i.toolchain,
-		Healthcheck:     &containers.HealthConfig{Test: []string{"NONE"}},
 		// An engine that is stopping should not wait for the container.
 		StopSignal: "SIGKILL",
 	}
+	if i.healthcheck {
+		config.Healthcheck = &containers.HealthConfig{Test: []string{"NONE"}}
+	}
+	return config
 }
 
 func (i *image) hostConfig(limits backend.Limits) *containers.HostConfig {
@@ -46,12 +49,8 @@ func (i *image) hostConfig(limits backend.Limits) *containers.HostConfig {
 	for _, volume := range i.volumes {
 		mounts[volume] = sealed
 	}
-	if i.engine.podman {
-		// Podman mounts these beside a read-only root, unless something else is there.
-		mounts["/run"], mounts["/var/tmp"], mounts["/dev/shm"] = sealed, sealed, sealed
-	}
 	mounts[backend.WorkDir], mounts[backend.TempDir] = scratch, scratch
-	return &containers.HostConfig{
+	host := &containers.HostConfig{
 		NetworkMode:    network.NetworkNone,
 		IpcMode:        containers.IPCModeNone, // no /dev/shm
 		ReadonlyRootfs: true,
@@ -65,12 +64,30 @@ func (i *image) hostConfig(limits backend.Limits) *containers.HostConfig {
 			Memory:     limits.MemoryBytes(),
 			MemorySwap: limits.MemoryBytes(),
 			PidsLimit:  new(int64(limits.Processes)),
-			Ulimits: []*containers.Ulimit{
-				{Name: "core"},
-				{Name: "nofile", Soft: backend.OpenFiles, Hard: backend.OpenFiles},
-				{Name: "fsize", Soft: limits.FileBytes(), Hard: limits.FileBytes()},
-			},
+			Ulimits:    []*containers.Ulimit{ulimit("core", 0), ulimit("nofile", backend.OpenFiles), ulimit("fsize", limits.FileBytes())},
 		},
+	}
+	if i.engine.podman {
+		i.engine.adaptToPodman(host, limits)
+	}
+	return host
+}
+
+func ulimit(name string, value int64) *containers.Ulimit {
+	return &containers.Ulimit{Name: name, Soft: value, Hard: value}
+}
+
+func (e *engine) adaptToPodman(host *containers.HostConfig, limits backend.Limits) {
+	// Its tmpfs takes neither an owner nor a number of files; the memory limit bounds the latter.
+	scratch := fmt.Sprintf("rw,exec,nosuid,nodev,size=%dk,mode=1777", limits.MountKB())
+	host.Tmpfs[backend.WorkDir], host.Tmpfs[backend.TempDir] = scratch, scratch
+	// It makes these writable beside a read-only root, unless something else is mounted there.
+	for _, dir := range []string{"/run", "/var/tmp", "/dev/shm"} {
+		host.Tmpfs[dir] = sealed
+	}
+	// As root it asks for millions, which fails where it may not raise its own limits.
+	if !slices.Contains(e.info.SecurityOptions, "name=rootless") {
+		host.Ulimits = append(host.Ulimits, ulimit("nproc", 32768))
 	}
 }
 

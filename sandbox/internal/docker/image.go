@@ -31,6 +31,7 @@ type image struct {
 	path         string
 	architecture string
 	volumes      []string
+	healthcheck  bool
 	toolchain    bool
 
 	mu       sync.Mutex
@@ -123,6 +124,7 @@ func (e *engine) inspect(ctx context.Context, name string) (*image, error) {
 	if details.Config == nil {
 		return found, nil
 	}
+	found.healthcheck = details.Config.Healthcheck != nil
 	for _, variable := range details.Config.Env {
 		if value, isPath := strings.CutPrefix(variable, "PATH="); isPath {
 			found.path = value

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
+	"strings"
 )
 
 const (
@@ -22,7 +24,7 @@ type Collected struct {
 }
 
 // unpackCollected reads an archive that hostile code may have written. It touches no disk.
-func unpackCollected(stream io.Reader) Collected {
+func unpackCollected(stream io.Reader, exclude ...string) Collected {
 	collected := Collected{Files: map[string][]byte{}}
 	source := &endWatcher{Reader: stream}
 	archive := tar.NewReader(source)
@@ -33,11 +35,14 @@ func unpackCollected(stream io.Reader) Collected {
 			collected.Incomplete = !errors.Is(err, io.EOF) || source.ranDry
 			return collected
 		}
-		if header.Typeflag == tar.TypeDir {
+		name := path.Clean(header.Name)
+		excluded := slices.ContainsFunc(exclude, func(part string) bool {
+			return strings.Contains("/"+name+"/", "/"+part+"/")
+		})
+		if excluded || header.Typeflag == tar.TypeDir {
 			continue
 		}
 		count++
-		name := path.Clean(header.Name)
 		original, linked := collected.Files[path.Clean(header.Linkname)]
 		var content []byte
 		switch {

@@ -58,7 +58,7 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 	stopTicking()
 	outcome := Outcome{TimedOut: timedOut.Load(), Stdout: stdout.String()}
 	if len(s.job.Collect) > 0 {
-		outcome.Collected = unpackCollected(output)
+		outcome.Collected = unpackCollected(output, s.job.Exclude...)
 		outcome.Incomplete = outcome.Incomplete || !reported
 	}
 	_, _ = io.Copy(io.Discard, output) // Wait reports a lost engine

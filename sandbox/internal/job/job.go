@@ -82,6 +82,10 @@ func writeSettings(job Job) ([]byte, error) {
 	if job.Modules {
 		script.WriteString("mkdir -p node_modules\n")
 	}
+	if len(job.Exclude) > 0 {
+		// Not every tar can. It only saves time, as the names are left out on arrival too.
+		script.WriteString("tar -cf /dev/null --exclude=x /tmp/.job 2>/dev/null && can_exclude=yes\n")
+	}
 	script.WriteString("set_variables() {\nunset PWD OLDPWD SHLVL\n")
 	for i, variable := range job.Env {
 		name, value, paired := strings.Cut(variable, "=")
@@ -97,7 +101,7 @@ func writeSettings(job Job) ([]byte, error) {
 	} else {
 		script.WriteString("exec tar -cf -")
 		for _, name := range job.Exclude {
-			script.WriteString(" --exclude=" + quote(name))
+			script.WriteString(" ${can_exclude:+--exclude=" + quote(name) + "}")
 		}
 	}
 	for _, name := range job.Collect {
