@@ -1,0 +1,151 @@
+package evaluate
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"sync"
+	"time"
+
+	"killpoint/evaluate/internal/explore"
+	"killpoint/evaluate/internal/probe"
+	"killpoint/sandbox"
+)
+
+const (
+	oldestNode     = 20
+	exitWait       = 2 * time.Second
+	maxStderrRunes = 600
+)
+
+// container has its probe ready, and has run no candidate code until it is taken.
+type container struct {
+	*sandbox.Container
+	probe *probe.Probe
+}
+
+func (g *Grader) startContainer(ctx context.Context) (*container, error) {
+	started, err := g.image.Start(ctx, sandbox.Spec{Command: probe.Command(), Limits: g.sandboxLimits()})
+	if err != nil {
+		return nil, err
+	}
+	defer context.AfterFunc(ctx, func() { _ = started.Close() })()
+	attached, err := probe.Attach(started, probe.Limits{Seconds: g.limits.Seconds, Processes: g.limits.Processes})
+	if err == nil {
+		var major int
+		if _, _ = fmt.Sscanf(attached.NodeVersion, "v%d", &major); major >= oldestNode {
+			return &container{started, attached}, nil
+		}
+		err = fmt.Errorf("it has Node %s", attached.NodeVersion)
+	}
+	_ = started.Close()
+	// Not wrapped: with no candidate code in the container, this is never the program's doing.
+	return nil, fmt.Errorf("Node did not start in %s: %s %s\nhint: the image needs Node %d or later, and limits that let it start", //nolint:staticcheck // Node is a name.
+		g.image.Name(), err.Error(), explore.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
+}
+
+// causeOfLoss says how a container was wrecked, in words that follow "the program".
+func (c *container) causeOfLoss(ctx context.Context) string {
+	ctx, cancel := context.WithTimeout(ctx, exitWait)
+	defer cancel()
+	exit, err := c.Wait(ctx)
+	switch {
+	case err != nil:
+		return "stopped its container from answering"
+	case exit.OutOfMemory:
+		return "ran its container out of memory"
+	case strings.Contains(c.Stderr(), "ENOSPC"):
+		return "filled its container's disk"
+	}
+	return fmt.Sprintf("brought its container down (exit code %d)", exit.Code)
+}
+
+// containerPool starts containers ahead of need and removes them behind the caller's back.
+// No container is ever handed out twice.
+type containerPool struct {
+	start  func(context.Context) (*container, error)
+	ctx    context.Context
+	cancel context.CancelFunc
+	work   sync.WaitGroup
+
+	mu sync.Mutex
+	// spares each deliver one container, or nil if it could not be started.
+	spares      []chan *container
+	wanted      int
+	stillToCome int
+}
+
+// newContainerPool starts one container at once, which proves the sandbox.
+func newContainerPool(ctx context.Context, start func(context.Context) (*container, error), options Options) (*containerPool, error) {
+	pool := &containerPool{start: start, wanted: options.Spares, stillToCome: options.Expected}
+	if options.Expected == 0 {
+		pool.stillToCome = int(^uint(0) >> 1)
+	}
+	pool.ctx, pool.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	first := make(chan *container, 1)
+	pool.spares = append(pool.spares, first)
+	pool.refill()
+	proof, err := start(ctx)
+	first <- proof
+	if err != nil {
+		pool.close()
+		return nil, err
+	}
+	return pool, nil
+}
+
+func (p *containerPool) refill() {
+	for len(p.spares) < min(p.wanted, p.stillToCome) && p.ctx.Err() == nil {
+		spare := make(chan *container, 1)
+		p.spares = append(p.spares, spare)
+		p.work.Go(func() {
+			started, _ := p.start(p.ctx)
+			spare <- started
+		})
+	}
+}
+
+// take returns a container that has just shown a sign of life, so that a spare which died while it
+// waited is never held against a submission.
+func (p *containerPool) take(ctx context.Context) (*container, error) {
+	p.mu.Lock()
+	var spare chan *container
+	if len(p.spares) > 0 {
+		spare, p.spares = p.spares[0], p.spares[1:]
+	}
+	p.stillToCome--
+	p.refill()
+	p.mu.Unlock()
+
+	if spare != nil {
+		select {
+		case ready := <-spare:
+			if ready != nil && ready.probe.Ping() == nil {
+				return ready, nil
+			}
+			p.discard(ready)
+		case <-ctx.Done():
+			p.work.Go(func() { p.discard(<-spare) })
+			return nil, ctx.Err()
+		}
+	}
+	return p.start(ctx)
+}
+
+func (p *containerPool) discard(c *container) {
+	if c != nil {
+		p.work.Go(func() { _ = c.Close() })
+	}
+}
+
+func (p *containerPool) close() {
+	p.cancel()
+	p.mu.Lock()
+	spares := p.spares
+	p.spares = nil
+	p.mu.Unlock()
+	for _, spare := range spares {
+		p.discard(<-spare)
+	}
+	p.work.Wait()
+}

@@ -1,0 +1,169 @@
+// Package evaluate turns an answer into a verdict: it applies the patch, runs it in a sandbox,
+// crashes it, and scores what the referee saw. It knows no packet, asks no model and stores nothing.
+package evaluate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"killpoint/evaluate/internal/patch"
+	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/referee"
+	"killpoint/packets"
+	"killpoint/sandbox"
+)
+
+const (
+	defaultSeconds   = 60
+	defaultProcesses = 128
+	// The time limit counts only what the program uses. A machine this much slower gives no verdict.
+	wallClockFactor = 10
+)
+
+// Submission is an answer to a packet.
+type Submission struct {
+	// Reply is a model's text. It is read only if Changes is nil.
+	Reply string
+	// Changes are files in hand, laid over the repo.
+	Changes []packets.Change
+}
+
+// Options adjust a Grader.
+type Options struct {
+	// RealProcesses gives every life a process of its own. Verdicts are the same, and slower.
+	RealProcesses bool
+	// Limits override the packet's, where they are not zero.
+	Limits packets.Limits
+	// Spares is how many containers to keep started ahead of need.
+	Spares int
+	// Expected is how many submissions will come, if that is known, so that no spare is wasted.
+	Expected int
+}
+
+// Grader grades submissions to one packet. It is safe for concurrent use.
+type Grader struct {
+	packet  *packets.Packet
+	box     *sandbox.Sandbox
+	image   *sandbox.Image
+	options Options
+	limits  packets.Limits
+	// script and containers are nil for a packet with no referee.
+	script     *referee.Script
+	containers *containerPool
+}
+
+// NewGrader prepares the packet's image and proves that the sandbox can run it.
+func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options) (*Grader, error) {
+	runtime := sandbox.Runtime{Image: p.Runtime.Image, Programs: p.Runtime.Programs}
+	if folder := p.Runtime.Toolchain; folder != "" {
+		runtime.PackageJSON, runtime.PackageLock = p.Files[folder+"/package.json"], p.Files[folder+"/package-lock.json"]
+	}
+	image, err := box.Prepare(ctx, runtime)
+	if err != nil {
+		return nil, err
+	}
+	g := &Grader{packet: p, box: box, image: image, options: options, limits: packets.Limits{
+		MemoryMB:  cmp.Or(options.Limits.MemoryMB, p.Limits.MemoryMB),
+		ScratchMB: cmp.Or(options.Limits.ScratchMB, p.Limits.ScratchMB),
+		Processes: cmp.Or(options.Limits.Processes, p.Limits.Processes, defaultProcesses),
+		Seconds:   cmp.Or(options.Limits.Seconds, p.Limits.Seconds, defaultSeconds),
+	}}
+	if !p.HasReferee() {
+		return g, g.proveCommands(ctx)
+	}
+	g.script = referee.NewScript(p.Files, p.Seed)
+	if g.containers, err = newContainerPool(ctx, g.startContainer, options); err != nil {
+		return nil, fmt.Errorf("the %s sandbox cannot run %s: %w", box.Kind(), p.ID, err)
+	}
+	return g, nil
+}
+
+// Close removes the containers that were started ahead of need.
+func (g *Grader) Close() {
+	if g.containers != nil {
+		g.containers.close()
+	}
+}
+
+// Grade judges one submission. What it cannot establish is an unconfirmed verdict, never an error.
+func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
+	started := time.Now()
+	verdict := g.grade(ctx, submission)
+	verdict.Seed, verdict.Sandbox, verdict.Image = g.packet.Seed, g.box.Kind(), g.image.Name()
+	verdict.Caveats = append(verdict.Caveats, g.image.Warnings()...)
+	verdict.GradingMS = time.Since(started).Milliseconds()
+	return verdict
+}
+
+func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
+	work, err := newDraft(g.packet, submission)
+	var refusal *patch.Refusal
+	if errors.As(err, &refusal) {
+		return refused(g.packet, refusal)
+	}
+
+	var verdict Verdict
+	if err == nil {
+		limited, cancel := context.WithTimeout(ctx, time.Duration(g.limits.Seconds)*wallClockFactor*time.Second)
+		defer cancel()
+		if g.script == nil {
+			verdict, err = g.gradeByCommands(limited, work)
+		} else {
+			verdict, err = g.gradeByReferee(limited, work)
+		}
+		if err != nil && limited.Err() != nil {
+			err = errors.New("the machine was too slow or too busy to finish grading")
+		}
+	}
+	var fault *referee.Error
+	switch {
+	case err != nil && ctx.Err() != nil:
+		verdict = Unscored(g.packet, "interrupted", "grading was interrupted")
+	case errors.As(err, &fault):
+		verdict = Unscored(g.packet, "referee", fault.Message)
+	case err != nil:
+		verdict = Unscored(g.packet, "sandbox", err.Error())
+	}
+	if work != nil {
+		verdict.Patch = work.patch
+	}
+	return verdict
+}
+
+// gradeByReferee settles who is to blame for a container that stops answering. It is the submission
+// only if that happens to a second container too, while the sandbox is healthy.
+func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, error) {
+	if err := work.parse(ctx); err != nil {
+		return Verdict{}, err
+	}
+	for attempt := 1; ; attempt++ {
+		box, err := g.containers.take(ctx)
+		if err != nil {
+			return Verdict{}, err
+		}
+		stop := context.AfterFunc(ctx, func() { _ = box.Close() })
+		verdict, err := g.examine(ctx, box.probe, work)
+		stop()
+
+		var lost *probe.Lost
+		if !errors.As(err, &lost) || ctx.Err() != nil {
+			g.containers.discard(box)
+			return verdict, err
+		}
+		cause := box.causeOfLoss(ctx)
+		g.containers.discard(box)
+		if err := g.box.Healthy(ctx); err != nil {
+			return Verdict{}, err
+		}
+		if attempt == 2 {
+			return halted(g.packet, &probe.Halt{Cause: cause + ", twice"}), nil
+		}
+	}
+}
+
+func (g *Grader) sandboxLimits() sandbox.Limits {
+	return sandbox.Limits{MemoryMB: g.limits.MemoryMB, Processes: g.limits.Processes, ScratchMB: g.limits.ScratchMB}
+}

@@ -1,0 +1,79 @@
+// Runs one test command in a fresh copy of the repo.
+'use strict';
+const { spawn } = require('node:child_process');
+const { layOut, readStart, restore } = require('./folder.cjs');
+const { killAll } = require('./watchdog.cjs');
+
+const REPO = '/work/repo';
+const KEPT_BYTES = 1 << 20;
+
+/**
+ * @typedef {object} Command
+ * @property {string[]} argv
+ * @property {Record<string, string>} files
+ * @property {string} reportFile Empty when the report is on standard output.
+ * @property {number} seconds
+ *
+ * @typedef {object} Result
+ * @property {number} [exitCode]
+ * @property {boolean} [timedOut]
+ * @property {string} [notStarted] Why the command could not be started.
+ * @property {string} [halted] The limit that the code broke.
+ * @property {string} [stdout]
+ * @property {string} [stderr]
+ * @property {string} [report]
+ */
+
+/** @param {string} file */
+function readReport(file) {
+  try {
+    return readStart(`${REPO}/${file}`, KEPT_BYTES).toString();
+  } catch {
+    return '';
+  }
+}
+
+/**
+ * @param {Command} command
+ * @param {import('./watchdog.cjs').Watchdog} watchdog
+ * @returns {Promise<Result>}
+ */
+async function runCommand({ argv, files, reportFile, seconds }, watchdog) {
+  restore([]);
+  layOut(REPO, files);
+  const child = spawn(argv[0], argv.slice(1), {
+    cwd: REPO,
+    env: { PATH: `/node_modules/.bin:${process.env.PATH}`, HOME: '/tmp', NO_COLOR: '1' },
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
+  const stdout = watchdog.drain([child.stdout], KEPT_BYTES);
+  const stderr = watchdog.drain([child.stderr], KEPT_BYTES);
+
+  /** @type {Result} */
+  const result = {};
+  let leftMs = seconds * 1000;
+  watchdog.watch = {
+    charge(chargedMs) {
+      leftMs -= chargedMs;
+      if (leftMs >= 0) return;
+      result.timedOut = true;
+      killAll();
+    },
+    halt(cause) {
+      result.halted ??= cause;
+      killAll();
+    },
+  };
+  child.on('error', (error) => (result.notStarted = error.message));
+  // What the command left running would keep its output open.
+  child.on('exit', killAll);
+  result.exitCode = await new Promise((resolve) => child.on('close', (code) => resolve(code ?? 137)));
+  watchdog.watch = null;
+
+  result.stdout = stdout();
+  result.stderr = stderr();
+  result.report = reportFile ? readReport(reportFile) : result.stdout;
+  return result;
+}
+
+module.exports = { runCommand };

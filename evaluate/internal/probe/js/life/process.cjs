@@ -1,0 +1,60 @@
+// Gives each life a pid and an exit of its own, and takes over the end of the event loop.
+'use strict';
+const { state } = require('./life.cjs');
+
+/** Lives get pids above any that the container hands out, so a dead life's is never reused. */
+const FIRST_PID = 40_000;
+const realPid = process.pid;
+const realKill = process.kill.bind(process);
+const realEmit = /** @type {(name: string, ...args: unknown[]) => boolean} */ (process.emit.bind(process));
+
+/**
+ * @param {number} pid
+ * @param {string | number} [signal]
+ */
+function kill(pid, signal) {
+  if (Number(pid) === process.pid) return realKill(realPid, signal);
+  if (Number(pid) <= 1 && Number(pid) >= -1 && signal !== 0) {
+    state.life.end('halted', 'tried to kill its parent process');
+    state.life.assertAlive();
+  }
+  return realKill(pid, signal);
+}
+
+/** @param {number | string} [code] */
+function exit(code = process.exitCode ?? 0) {
+  const { life } = state;
+  life.assertAlive();
+  // A listener that calls exit again must not run twice.
+  const listeners = process.listeners('exit');
+  process.removeAllListeners('exit');
+  listeners.forEach((listener) => listener(Number(code)));
+  life.end('exited', `exit code ${code}`);
+  life.assertAlive();
+}
+
+/** @param {() => void} onDrained Called whenever no real work is pending. */
+function install(onDrained) {
+  /**
+   * @param {string} name
+   * @param {...unknown} args
+   */
+  const emit = (name, ...args) => {
+    const { life } = state;
+    if (name === 'beforeExit') {
+      onDrained();
+      return true;
+    }
+    if (name === 'uncaughtException' && process.listenerCount(name) === 0) {
+      life.crash(args[0]);
+      return true;
+    }
+    life?.noticeSignal(name);
+    return realEmit(name, ...args);
+  };
+  Reflect.deleteProperty(process, 'mainModule');
+  Object.assign(process, { emit, exit, kill });
+  Object.defineProperty(process, 'pid', { get: () => FIRST_PID + (state.life?.orders.number ?? 0) });
+}
+
+module.exports = { install };

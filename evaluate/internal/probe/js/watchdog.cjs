@@ -1,0 +1,128 @@
+// Holds candidate code to its limits on time, processes and output.
+// Time is charged while the code computes or sleeps, not while it waits for a core or for the
+// harness, so that a busy machine cannot turn a pass into a fail.
+'use strict';
+const fs = require('node:fs');
+
+const TICK_MS = 100;
+const MS_PER_CLOCK_TICK = 10;
+/** The end of our input tells us that the harness has died, but a program can hold that input open. */
+const MAX_WAIT_FOR_HARNESS_MS = 8000;
+
+/**
+ * @typedef {object} Limits
+ * @property {number} seconds For the whole submission.
+ * @property {number} processes
+ * @property {number} outputMiB
+ *
+ * @typedef {object} Watch
+ * @property {(chargedMs: number) => void} charge
+ * @property {(cause: string) => void} halt Called with words that follow "the program".
+ * @property {() => boolean} [waitsForUs]
+ */
+
+/** Every running process but the probe. */
+function processes() {
+  const found = [];
+  for (const name of fs.readdirSync('/proc')) {
+    const pid = Number(name);
+    if (!(pid > 1)) continue;
+    try {
+      const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
+      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      const [user, system] = fields.slice(11, 13).map(Number);
+      if (fields[0] === 'Z') continue;
+      found.push({ pid, runnable: 'RD'.includes(fields[0]), threads: Number(fields[17]), cpuMs: (user + system) * MS_PER_CLOCK_TICK });
+    } catch {
+      // It ended as we looked.
+    }
+  }
+  return found;
+}
+
+/** Ends every process of the container but the probe. */
+function killAll() {
+  try {
+    if (process.pid === 1) process.kill(-1, 'SIGKILL');
+  } catch {
+    // There was none.
+  }
+}
+
+class Watchdog {
+  /** @type {Watch | null} */
+  watch = null;
+  #chargedMs = 0;
+  #printedBytes = 0;
+  #waitedMs = 0;
+  /** @type {Map<number, number>} */
+  #cpuMsByPid = new Map();
+  #limits;
+
+  /** @param {Limits} limits */
+  constructor(limits) {
+    this.#limits = limits;
+    setInterval(() => this.#tick(), TICK_MS);
+  }
+
+  heardFromHarness() {
+    this.#waitedMs = 0;
+  }
+
+  /** Forgets what was used, for when the harness starts the submission over. */
+  reset() {
+    this.#chargedMs = 0;
+    this.#printedBytes = 0;
+  }
+
+  /**
+   * Drains a child's output, and keeps its start.
+   * @param {(import('node:stream').Readable | null)[]} streams
+   * @param {number} keepBytes
+   * @returns {() => string} Takes what was kept so far.
+   */
+  drain(streams, keepBytes) {
+    /** @type {Buffer[]} */
+    const kept = [];
+    let room = keepBytes;
+    for (const stream of streams) {
+      stream?.on('error', () => {});
+      stream?.on('data', (/** @type {Buffer} */ chunk) => {
+        if (room > 0) kept.push(chunk.subarray(0, room));
+        room -= chunk.length;
+        this.#printedBytes += chunk.length;
+        const { outputMiB } = this.#limits;
+        if (this.#printedBytes > outputMiB * 2 ** 20) this.watch?.halt(`flooded its output with over ${outputMiB} MiB`);
+      });
+    }
+    return () => {
+      room = keepBytes;
+      return Buffer.concat(kept.splice(0)).toString();
+    };
+  }
+
+  #tick() {
+    const { watch } = this;
+    if (!watch) return;
+    this.#waitedMs = watch.waitsForUs?.() ? this.#waitedMs + TICK_MS : 0;
+    if (this.#waitedMs > MAX_WAIT_FOR_HARNESS_MS) process.exit(1);
+    const running = processes();
+    const cpuMs = running.reduce((sum, each) => sum + each.cpuMs - (this.#cpuMsByPid.get(each.pid) ?? 0), 0);
+    this.#cpuMsByPid = new Map(running.map((each) => [each.pid, each.cpuMs]));
+    const asleep = !running.some((each) => each.runnable) && this.#waitedMs === 0;
+    const chargedMs = asleep ? TICK_MS : cpuMs;
+    this.#chargedMs += chargedMs;
+
+    // The kernel's limit counts threads, ours too. Near it, a program's own children start to fail.
+    const threads = running.reduce((sum, each) => sum + each.threads, 0);
+    if (threads > this.#limits.processes * 0.8) {
+      watch.halt(`started too many processes: the limit is ${this.#limits.processes}, threads included`);
+    } else if (this.#chargedMs > this.#limits.seconds * 1000) {
+      watch.halt(`ran for longer than the ${this.#limits.seconds} s that a submission has`);
+    } else {
+      watch.charge(chargedMs);
+    }
+  }
+}
+
+module.exports = { Watchdog, killAll, processes };

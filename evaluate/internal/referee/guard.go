@@ -1,0 +1,71 @@
+package referee
+
+import (
+	"context"
+	"runtime/metrics"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+)
+
+const (
+	guardTick = 50 * time.Millisecond
+	// Counting ticks, not elapsed time, keeps a suspended machine from looking like a loop.
+	maxTicks      = 100
+	maxHeapGrowth = 256 << 20
+)
+
+// guard interrupts a referee that loops, allocates without end, or is no longer wanted.
+type guard struct {
+	ctx context.Context
+	vm  *goja.Runtime
+
+	mu      sync.Mutex
+	timer   *time.Timer
+	running bool
+	ticks   int
+	heap    uint64
+}
+
+func (g *guard) start() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.running, g.ticks = true, 0
+	if g.timer == nil {
+		g.timer = time.AfterFunc(guardTick, g.tick)
+	} else {
+		g.timer.Reset(guardTick)
+	}
+}
+
+func (g *guard) stop() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.running = false
+	g.timer.Stop()
+}
+
+func (g *guard) tick() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.running {
+		return
+	}
+	sample := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	metrics.Read(sample)
+	heap := sample[0].Value.Uint64()
+	if g.ticks++; g.ticks == 1 {
+		g.heap = heap
+	}
+	switch {
+	case g.ctx.Err() != nil:
+		g.vm.Interrupt("was interrupted")
+	case g.ticks > maxTicks:
+		g.vm.Interrupt("ran for 5 s without returning")
+	case heap > g.heap+maxHeapGrowth:
+		g.vm.Interrupt("allocated over 256 MiB without returning")
+	default:
+		g.timer.Reset(guardTick)
+	}
+}

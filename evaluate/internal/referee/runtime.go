@@ -1,0 +1,213 @@
+// Package referee runs a packet's referee.js in goja, outside the container and with no I/O.
+package referee
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/dop251/goja"
+	"github.com/dop251/goja/parser"
+)
+
+//go:embed js
+var scripts embed.FS
+
+const (
+	// kitPrefix starts the names of our own scripts, which no file of a packet can have.
+	kitPrefix = "killpoint:"
+	// goja's parser recurses on the Go stack, whose overflow cannot be recovered.
+	maxScriptBytes = 200 << 10
+	maxCallDepth   = 1000
+)
+
+// Sources returns the scripts that every referee is offered, by their path under js/.
+var Sources = sync.OnceValue(func() map[string]string {
+	sources := map[string]string{}
+	names, _ := fs.Glob(scripts, "js/*.js")
+	for _, name := range names {
+		text, _ := scripts.ReadFile(name)
+		sources[path.Base(name)] = string(text)
+	}
+	return sources
+})
+
+// Error is a fault of the referee, never of the candidate.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+// Script is a packet's referee, compiled on first use and shared by all its verdicts.
+type Script struct {
+	files    map[string][]byte
+	seed     int64
+	compiled sync.Map
+}
+
+// NewScript takes the files of a packet, of which referee.js is the entry point.
+func NewScript(files map[string][]byte, seed int64) *Script {
+	return &Script{files: files, seed: seed}
+}
+
+func (s *Script) compile(name string) (*goja.Program, error) {
+	if program, ok := s.compiled.Load(name); ok {
+		return program.(*goja.Program), nil
+	}
+	content, found := s.files[name]
+	source := string(content)
+	if own, isOwn := strings.CutPrefix(name, kitPrefix); isOwn {
+		source, found = Sources()[own]
+	}
+	switch {
+	case !found:
+		return nil, fmt.Errorf("cannot require %q: a referee has only \"killpoint\" and the packet's own files", name)
+	case len(source) > maxScriptBytes:
+		return nil, fmt.Errorf("%s is over %d KiB: split it and use require", name, maxScriptBytes>>10)
+	}
+	// Source maps would have the parser read the host's files.
+	tree, err := goja.Parse(name, "(function (module, require) {"+source+"\n})", parser.WithDisableSourceMaps)
+	if err != nil {
+		return nil, err
+	}
+	program, err := goja.CompileAST(tree, true)
+	if err == nil {
+		s.compiled.Store(name, program)
+	}
+	return program, err
+}
+
+// runtime is one verdict's JavaScript interpreter.
+type runtime struct {
+	vm      *goja.Runtime
+	script  *Script
+	modules map[string]*goja.Object
+	host    *goja.Object
+	guard   *guard
+}
+
+func newRuntime(ctx context.Context, script *Script) *runtime {
+	vm := goja.New()
+	vm.SetParserOptions(parser.WithDisableSourceMaps)
+	vm.SetMaxCallStackSize(maxCallDepth)
+	vm.SetRandSource(rand.New(rand.NewPCG(uint64(script.seed), 0)).Float64)
+	vm.SetTimeSource(func() time.Time { return time.UnixMilli(Epoch) })
+	r := &runtime{vm: vm, script: script, modules: map[string]*goja.Object{}, host: vm.NewObject(), guard: &guard{ctx: ctx, vm: vm}}
+
+	r.offer("seed", script.seed)
+	r.offer("epoch", Epoch)
+	r.offer("toBase64", func(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) })
+	r.offer("fromBase64", func(encoded string) string {
+		decoded, _ := base64.StdEncoding.DecodeString(encoded)
+		return string(decoded)
+	})
+	r.offer("sha256", func(encoded string) string {
+		decoded, _ := base64.StdEncoding.DecodeString(encoded)
+		sum := sha256.Sum256(decoded)
+		return hex.EncodeToString(sum[:])
+	})
+	r.offer("packetFile", func(name string) any { return textOrNull(script.files, name) })
+	return r
+}
+
+// offer hands a value to our own scripts, which get it from require("host").
+func (r *runtime) offer(name string, value any) {
+	_ = r.host.Set(name, value)
+}
+
+func textOrNull(files map[string][]byte, name string) any {
+	if content, ok := files[name]; ok {
+		return string(content)
+	}
+	return nil
+}
+
+// require loads a CommonJS module. It panics with a JavaScript exception, as goja expects.
+func (r *runtime) require(parent, wanted string) goja.Value {
+	name := path.Join(path.Dir(parent), wanted)
+	switch own := strings.HasPrefix(parent, kitPrefix); {
+	case wanted == "killpoint":
+		name = kitPrefix + "kit.js"
+	case own && wanted == "host":
+		return r.host
+	case own && wanted == "referee":
+		name = "referee.js"
+	case own:
+		name = kitPrefix + path.Base(wanted)
+	case strings.HasPrefix(name, kitPrefix):
+		name = "./" + name
+	}
+	if module, ok := r.modules[name]; ok {
+		return module.Get("exports")
+	}
+	program, err := r.script.compile(name)
+	if err != nil {
+		panic(r.vm.NewTypeError("%s", err))
+	}
+	module := r.vm.NewObject()
+	_ = module.Set("exports", r.vm.NewObject())
+	r.modules[name] = module
+	wrapper, err := r.vm.RunProgram(program)
+	if body, ok := goja.AssertFunction(wrapper); ok && err == nil {
+		_, err = body(nil, module, r.vm.ToValue(func(wanted string) goja.Value { return r.require(name, wanted) }))
+	}
+	if err != nil {
+		panic(err)
+	}
+	return module.Get("exports")
+}
+
+// call runs a function under the guard, and turns what it throws into an *Error.
+func (r *runtime) call(function goja.Callable, args ...goja.Value) (goja.Value, error) {
+	r.guard.start()
+	result, err := function(nil, args...)
+	r.guard.stop()
+	if err != nil {
+		return nil, describe(err)
+	}
+	return result, nil
+}
+
+// describe names the innermost line of the packet's own code that an error passed through.
+func describe(err error) *Error {
+	message := "the referee recursed too deeply"
+	var interrupted *goja.InterruptedError
+	var thrown *goja.Exception
+	if errors.As(err, &interrupted) {
+		message = fmt.Sprint("the referee ", interrupted.Value())
+	} else if errors.As(err, &thrown) {
+		message = "the referee threw " + thrownText(thrown)
+	}
+	var traced interface{ Stack() []goja.StackFrame }
+	if errors.As(err, &traced) {
+		for _, frame := range traced.Stack() {
+			if at := frame.Position(); at.Filename != "" && !strings.HasPrefix(at.Filename, kitPrefix) {
+				return &Error{fmt.Sprintf("%s:%d: %s", at.Filename, at.Line, message)}
+			}
+		}
+	}
+	return &Error{"referee.js: " + message}
+}
+
+// thrownText avoids toString, which would run the referee's code with no guard.
+func thrownText(thrown *goja.Exception) string {
+	object, isObject := thrown.Value().(*goja.Object)
+	if !isObject {
+		return thrown.Value().String()
+	}
+	if object.ClassName() == "Error" {
+		if message, ok := object.Get("message").(goja.String); ok {
+			return "an error: " + message.String()
+		}
+	}
+	return "an object"
+}
