@@ -126,7 +126,7 @@ func (a *Agent) addChanges(answer *Answer, comparison *workspace.Comparison, mes
 
 // providerFault matches the words in which agents report that their model could not be reached.
 var providerFault = regexp.MustCompile(`(?im)\blitellm\.\w+(Error|Timeout)|^\W*API Error\b|\bAI_\w+Error\b|` +
-	`^\W*error: (stream disconnected|exceeded retry limit|unexpected status|quota exceeded)|\bhit your (usage )?limit\b|` +
+	`^\W*error: (stream disconnected|exceeded retry limit|unexpected status|quota exceeded)|\bhit (your|your usage|a token) limit\b|` +
 	`\b(insufficient_quota|invalid_api_key|overloaded_error|rate_limit_error|authentication_error)\b`)
 
 // judgeEnding decides whether what the agent left is its answer. An agent's exit code says little:
@@ -147,6 +147,9 @@ func (a *Agent) judgeEnding(answer *Answer, s *session) *Failure {
 	switch {
 	case faultAt >= 0 && (!calm || !changed):
 		failure.Detail = "the agent lost its model and " + ending + ": " + oneLine(lines[faultAt])
+	case faultAt >= 0:
+		answer.Warnings = append(answer.Warnings, "near its end the agent reported: "+oneLine(lines[faultAt]))
+		return nil
 	case calm:
 		return nil
 	case changed:

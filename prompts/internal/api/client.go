@@ -95,7 +95,16 @@ func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
 	}
 	reply := reading.result()
 	reply.Latency = watch.lastHeard().Sub(began)
+	if fault == nil && c.usedWholeCap(reply.Usage) {
+		fault = &Fault{Kind: TokenLimit, Message: "the reply stopped exactly at the token cap"}
+	}
 	return reply, fault
+}
+
+// usedWholeCap is for llama.cpp, whose Responses API calls a reply completed even when the cap cut it.
+func (c *Client) usedWholeCap(usage Usage) bool {
+	limit, capped := c.config.Fields["max_output_tokens"].(int)
+	return capped && usage.Output != nil && *usage.Output == int64(limit)
 }
 
 // send leaves the model's name to the exchange, like every parameter: given a name, the library
