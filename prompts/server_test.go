@@ -111,14 +111,14 @@ func mustRetry(t *testing.T, config EndpointConfig, step http.HandlerFunc) strin
 }
 
 // mustFail checks that a step ends the attempt with no retry.
-func mustFail(t *testing.T, config EndpointConfig, step http.HandlerFunc, reason string, stop Stop) (Answer, *Failure) {
+func mustFail(t *testing.T, config EndpointConfig, step http.HandlerFunc, reason string, stop Stop) (Answer, Failure) {
 	t.Helper()
 	s := serve(t, step)
 	answer, failure := s.ask(t, config)
 	if failure == nil || failure.Reason != reason || failure.Stop != stop || s.count() != 1 {
 		t.Fatalf("failure %#v after %d requests, want reason %q and stop %q after one", failure, s.count(), reason, stop)
 	}
-	return answer, failure
+	return answer, *failure
 }
 
 func asFailure(t *testing.T, err error) *Failure {
