@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -99,6 +100,27 @@ func TestLoadFillsDefaults(t *testing.T) {
 	wantEqual(t, "seed", p.Seed, int64(1))
 	wantEqual(t, "repo", len(p.Repo), 2)
 	wantEqual(t, "files", len(p.Files), 7)
+}
+
+func TestSlowTestsRaiseTheTimeLimit(t *testing.T) {
+	manifest := "{id: a, main: src/worker.js, editable: [src], criteria: [{id: a, text: a}], tests: [{criterion: a, run: [make], report: exit, seconds: 300}]}"
+	p, err := parseManifest(".", map[string][]byte{manifestFile: []byte(manifest), "repo/src/worker.js": nil})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantEqual(t, "seconds", p.Limits.Seconds, 300)
+}
+
+func TestDocumentedExampleLoads(t *testing.T) {
+	page, err := os.ReadFile("../docs/packet-format.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(page), -1)
+	mustLoad(t, folder(t, map[string]string{
+		"packet.yaml": blocks[0][1], "samples/labels.yaml": blocks[1][1], "repo/test/worker.test.js": "",
+		"samples/ack-first.js": "", "samples/reply.md": "-", "samples/untested/src/extra.js": "-",
+	}))
 }
 
 func TestSamples(t *testing.T) {

@@ -16,6 +16,7 @@ const (
 	currentFormat      = 1
 	defaultSeed        = 1
 	defaultTestSeconds = 10
+	usualSeconds       = 60 // what a submission gets when limits.seconds is not set
 	maxPoints          = 1000
 	maxLimit           = 1 << 20 // keeps megabytes and seconds from overflowing when they are converted
 )
@@ -46,6 +47,7 @@ func parseManifest(dir string, files map[string][]byte) (*Packet, error) {
 	for i := range p.Tests {
 		m.checkTest(fmt.Sprintf("tests[%d]", i), &p.Tests[i])
 	}
+	m.allowTimeForTests()
 	m.checkRuntime()
 	m.checkVary()
 	if err := m.file.Err(); err != nil {
@@ -178,6 +180,17 @@ func (m manifest) checkTest(field string, test *Test) {
 		test.Seconds = defaultTestSeconds
 	}
 	m.checkRange(field+".seconds", test.Seconds, 1, maxLimit)
+}
+
+// allowTimeForTests keeps the usual limit from cutting short a test that was given longer.
+func (m manifest) allowTimeForTests() {
+	total := 0
+	for _, test := range m.Tests {
+		total += test.Seconds
+	}
+	if m.Limits.Seconds == 0 && !m.HasReferee() && total > usualSeconds {
+		m.Limits.Seconds = total
+	}
 }
 
 func (m manifest) checkRuntime() {
