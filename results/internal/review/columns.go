@@ -71,9 +71,9 @@ func headerTest(criteria []string) table.IsHeader {
 			others[name] = true
 		}
 	}
+	// In a row of data, a comment could be "draft" beside a criterion's id. A header has no scores.
+	isScore := func(cell string) bool { return !slices.Contains(bookkeepingColumns, fold(cell)) && looksLikeMark(cell) }
 	return func(cells []string) bool {
-		// In a row of data, a comment could be "draft" beside a criterion's id. A header has no scores.
-		isScore := func(cell string) bool { return len(cell) == 1 && '0' <= cell[0] && cell[0] <= '9' }
 		return slices.ContainsFunc(cells, func(cell string) bool { return isColumn(columnAttempt, cell) }) &&
 			slices.ContainsFunc(cells, func(cell string) bool { return others[foldColumn(cell)] }) &&
 			!slices.ContainsFunc(cells, isScore)

@@ -15,15 +15,15 @@ import (
 	"killpoint/results/internal/store"
 )
 
-// reviewerID is the same for "Ann Lee" and "ann  lee", but not for a person and a model of one name.
+// reviewerID is the same for "Ann Lee" and "ann  lee.", but not for a person and a model of one name.
 type reviewerID struct{ name, kind string }
 
 func reviewerKey(name, kind string) reviewerID {
-	return reviewerID{name: strings.ToLower(norm.NFKC.String(tidyName(name))), kind: kind}
+	return reviewerID{name: plain(tidyName(name)), kind: kind}
 }
 
 func tidyName(name string) string {
-	return strings.Join(strings.Fields(name), " ")
+	return strings.Join(strings.Fields(norm.NFKC.String(name)), " ")
 }
 
 // history is what reviewers have said so far, arranged by draft rather than by attempt.

@@ -37,6 +37,8 @@ type Imported struct {
 	Superseded int `json:"superseded"`
 	// Marks counts the sheet's scores for criteria.
 	Marks int `json:"marks"`
+	// Reviewers names each reviewer once, so that a misspelt name shows.
+	Reviewers []string `json:"reviewers"`
 	// Notes say what was assumed or passed over.
 	Notes []string `json:"notes"`
 }
@@ -58,7 +60,7 @@ func Import(ctx context.Context, st *store.Store, data []byte, options ImportOpt
 		origin = "" // or the store would refuse what Again asks for
 	}
 
-	result := Imported{Notes: append([]string{}, notes...)}
+	result := Imported{Reviewers: []string{}, Notes: append([]string{}, notes...)}
 	var revisions []record.Review
 	for _, given := range sheet {
 		earlier, revised := past.latest[keyOf(given.attempt)][reviewerKey(given.reviewer, given.kind)]
@@ -68,6 +70,9 @@ func Import(ctx context.Context, st *store.Store, data []byte, options ImportOpt
 		}
 		review.Origin = origin
 		review, isNew := past.revise(given.attempt, review)
+		if !slices.Contains(result.Reviewers, Label(review)) {
+			result.Reviewers = append(result.Reviewers, Label(review))
+		}
 		result.Marks += given.markCount()
 		switch {
 		case !isNew:

@@ -16,7 +16,7 @@ func TestSheetsAsPeopleSaveThem(t *testing.T) {
 	const want = "Ann: ack-last=1 fine note=2 pass"
 	for name, sheet := range map[string]string{
 		"long":           "attempt,reviewer,criterion,score,comment,overall\n@0,Ann,ack-last,1,fine,\n@0,Ann,once,,,\n@0,Ann,note,2,,pass",
-		"verdict as row": "Attempt ID;Reviewer;Criterion;Score;Notes\n@0;Ann;Ack Last;YES;fine\n@0;ANN;note;2,0\n@0;ann ;Overall;Pass.",
+		"verdict as row": "Attempt ID;Reviewer;Criterion;Score;Notes\n@0;Ann;Ack Last;YES;fine\n@0;ＡＮＮ;note;2,0\n@0;ann. ;Overall;Pass.",
 		"wide":           "Review of run 7\n\nreviewer,attempt,ACK_LAST,ack-last comment,once,Note (0-2),Verdict\nAnn,@0,1.0,fine,n/a,2/2,yes",
 		"own columns":    "#,attempt,reviewer,ack-last,ack-last note,note,total,overall,Remarks\n1,@0,Ann,TRUE,fine,２,3,1,checked\n,Total,,1,,2",
 		"repeated row":   "attempt,reviewer,ack-last,ack-last comment,note,overall\n@0,Ann,1,fine,2,pass\n@0,Ann,pass,fine,,",
@@ -160,4 +160,10 @@ func FuzzImport(f *testing.F) {
 			t.Fatalf("importing twice gave %+v, %v", again, err)
 		}
 	})
+}
+
+func TestCommentThatLooksLikeAColumnsNameIsAComment(t *testing.T) {
+	b := newBench(t, "p")
+	b.mustImport("attempt,reviewer,criterion,score,comment\n@0,Ann,once,pass,draft")
+	expect(t, b.said(0), "Ann: once=1 draft")
 }

@@ -239,3 +239,21 @@ func TestRegradeKeepsOnlyMarksOnTheSameScale(t *testing.T) {
 	expect(t, comparison.Pairs[0].Overall.Agreed, 1) // a criterion worth no points holds with a 1
 	expect(t, strings.Contains(comparison.Notes[0], "before a regrade"), true)
 }
+
+func BenchmarkThousandDrafts(b *testing.B) {
+	filled := &bench{TB: b, store: storetest.Open(b)}
+	filled.addRun(storetest.Packet("queue"), storetest.Outcomes(500, 500))
+	sheet := []byte("attempt,reviewer,ack-last,once,note\n" + strings.Join(filled.ids, ",Ann,1,1,2\n") + ",Ann,1,1,2")
+	b.Run("import", func(b *testing.B) {
+		for b.Loop() {
+			_, err := Import(b.Context(), filled.store, sheet, ImportOptions{})
+			storetest.Must(b, err)
+		}
+	})
+	b.Run("compare", func(b *testing.B) {
+		for b.Loop() {
+			_, err := Compare(b.Context(), filled.store, nil)
+			storetest.Must(b, err)
+		}
+	})
+}

@@ -121,7 +121,7 @@ func checkReviewer(name, kind string) error {
 	switch {
 	case name == "":
 		return invalidf("a review needs its reviewer's name")
-	case strings.EqualFold(name, Harness):
+	case plain(name) == Harness:
 		return invalidf("%q is the name of killpoint's own verdicts; choose another for the reviewer", Harness)
 	case utf8.RuneCountInString(name) > maxNameLength:
 		return invalidf("the reviewer's name is over %d characters long", maxNameLength)

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/text"
+	"killpoint/results"
+)
+
+// maxSheetBytes is far above any sheet that people fill in, and keeps a wrong file out of memory.
+const maxSheetBytes = 64 << 20
+
+func reviewImportCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "import",
+		Usage:     "read a filled-in sheet: CSV, TSV, JSON Lines or xlsx",
+		ArgsUsage: "FILE",
+		Description: `The columns are attempt, reviewer, criterion, score and optionally comment; or attempt, reviewer
+and one for each criterion. An empty cell is not marked. If any row is bad, nothing is imported.
+FILE may be - for standard input.
+
+Examples:
+  killpoint review import sheet.csv
+  killpoint review import marks.xlsx --reviewer Ann`,
+		Flags: []cli.Flag{
+			valueFlag("", "reviewer", "the reviewer's `NAME`, for rows that give none"),
+			&cli.StringFlag{Name: "kind", Usage: "the reviewer's `KIND`, for rows that give none: human or model", Value: "human"},
+			switchFlag("", "again", "apply a sheet that was imported before, over later revisions"),
+			storeFlag(), jsonFlag(),
+		},
+		Action: reviewImport,
+	}
+}
+
+func reviewImport(c *cli.Context) error {
+	if err := needArgs(c, 1, 1); err != nil {
+		return err
+	}
+	options := results.SheetImportOptions{Reviewer: c.String("reviewer"), Kind: c.String("kind"), Again: c.Bool("again")}
+	if options.Kind != "human" && options.Kind != "model" {
+		return usagef(c, "--kind is human or model, not %q", options.Kind)
+	}
+	path := c.Args().First()
+	file, err := readSheet(c, path)
+	if err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	imported, err := store.ImportSheet(c.Context, file, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return printSheetImport(c, imported)
+}
+
+func printSheetImport(c *cli.Context, imported results.SheetImport) error {
+	for _, note := range imported.Notes {
+		notef(c, "note: %s", note)
+	}
+	if imported.Superseded > 0 {
+		notef(c, "note: left alone %s revised since this same sheet was imported; --again puts the sheet's marks back",
+			text.Count(imported.Superseded, "review"))
+	}
+	if c.Bool("json") {
+		return printJSON(c, imported)
+	}
+	reviews := imported.Added + imported.Revised + imported.Unchanged + imported.Superseded
+	if reviews == 0 {
+		_, err := fmt.Fprintln(c.App.Writer, "Nothing is marked in this sheet, so nothing was imported.")
+		return err
+	}
+	summary := fmt.Sprintf("Read %s in %s by %s: %d new, %d revised, %d already imported.",
+		text.Count(imported.Marks, "mark"), text.Count(reviews, "review"), strings.Join(imported.Reviewers, ", "),
+		imported.Added, imported.Revised, imported.Unchanged+imported.Superseded)
+	_, err := io.WriteString(c.App.Writer, text.Hang("", summary))
+	return err
+}
+
+func readSheet(c *cli.Context, path string) ([]byte, error) {
+	source := c.App.Reader
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		source = file
+	}
+	content, err := io.ReadAll(io.LimitReader(source, maxSheetBytes+1))
+	if len(content) > maxSheetBytes {
+		return nil, fmt.Errorf("%s is over %d MiB; import it in parts", path, maxSheetBytes>>20)
+	}
+	return content, err
+}
