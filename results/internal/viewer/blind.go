@@ -26,11 +26,11 @@ const (
 // blindDraft lists all that a reviewer is sent before saving. It has no id or digest, since
 // `killpoint run` and the other pages show those beside the candidate and the verdict.
 type blindDraft struct {
-	Packet string              `json:"packet"`
-	Prompt string              `json:"prompt"`
-	Rubric []packets.Criterion `json:"rubric"`
-	Note   string              `json:"note"`
-	Files  colouredDiff        `json:"files"`
+	MinScore int                 `json:"min_score"`
+	Prompt   string              `json:"prompt"`
+	Rubric   []packets.Criterion `json:"rubric"`
+	Note     string              `json:"note"`
+	Files    colouredDiff        `json:"files"`
 }
 
 // handleOf stands in for an attempt's id. It appears nowhere else, and outlasts a restart.
@@ -39,33 +39,51 @@ func handleOf(attempt string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func (a api) queue(r *http.Request) (any, error) {
-	queue, err := review.Queue(r.Context(), a.store, reviewScope(r.FormValue("run")), r.FormValue("reviewer"))
-	handles := make([]string, len(queue))
-	for i, attempt := range queue {
-		handles[i] = handleOf(attempt)
-	}
-	return handles, err
+// waiting is a place in the queue.
+type waiting struct {
+	Handle string `json:"handle"`
+	Packet string `json:"packet"`
 }
 
-func (a api) findHandle(r *http.Request, run, handle string) (record.Attempt, error) {
+func (a api) queue(r *http.Request) (any, error) {
+	run := r.FormValue("run")
+	ids, err := review.Queue(r.Context(), a.store, reviewScope(run), r.FormValue("reviewer"))
+	queue := make([]waiting, len(ids))
+	if err != nil || len(ids) == 0 {
+		return queue, err
+	}
+	attempts, err := a.byHandle(r, run)
+	if err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		handle := handleOf(id)
+		queue[i] = waiting{Handle: handle, Packet: attempts[handle].Packet.ID}
+	}
+	return queue, nil
+}
+
+func (a api) byHandle(r *http.Request, run string) (map[string]record.Attempt, error) {
 	q := report.Query{Runs: reviewScope(run), All: true}
 	runs, err := report.Select(r.Context(), a.store, q)
 	if err != nil {
-		return record.Attempt{}, err
+		return nil, err
 	}
-	var found record.Attempt
+	found := map[string]record.Attempt{}
 	err = report.Walk(r.Context(), a.store, runs, q, func(_ record.Run, attempts []record.Attempt) {
 		for _, attempt := range attempts {
-			if attempt.Draft != "" && handleOf(attempt.ID) == handle {
-				found = attempt
-			}
+			found[handleOf(attempt.ID)] = attempt
 		}
 	})
-	if err == nil && found.ID == "" {
+	return found, err
+}
+
+func (a api) findHandle(r *http.Request, run, handle string) (record.Attempt, error) {
+	attempts, err := a.byHandle(r, run)
+	if err == nil && attempts[handle].Draft == "" {
 		err = &review.Invalid{Message: "this draft is not in the store; open the review page again"}
 	}
-	return found, err
+	return attempts[handle], err
 }
 
 func (a api) draft(r *http.Request) (any, error) {
@@ -78,7 +96,7 @@ func (a api) draft(r *http.Request) (any, error) {
 		return nil, err
 	}
 	hide := nameHider(d.Prompt, attempt.Candidate.Name, attempt.Candidate.Model, attempt.ServedModel)
-	return blindDraft{Packet: d.Packet, Prompt: d.Prompt, Rubric: d.Rubric, Note: hide(d.Note), Files: colouredDiff(hide(d.Diff))}, nil
+	return blindDraft{MinScore: d.MinScore, Prompt: d.Prompt, Rubric: d.Rubric, Note: hide(d.Note), Files: colouredDiff(hide(d.Diff))}, nil
 }
 
 // nameHider blanks out the author's names in a draft that is signed. A name that the prompt
@@ -134,12 +152,12 @@ func (a api) saveReview(r *http.Request) (any, error) {
 		return nil, err
 	}
 	// A draft that has left the reviewer's queue has been revealed to them, so a revision is not blind.
-	waiting, err := review.Queue(r.Context(), a.store, reviewScope(m.Run), m.Reviewer)
+	queue, err := review.Queue(r.Context(), a.store, reviewScope(m.Run), m.Reviewer)
 	if err != nil {
 		return nil, err
 	}
 	_, err = review.Save(r.Context(), a.store, record.Review{
-		Attempt: attempt.ID, Reviewer: m.Reviewer, Kind: record.ReviewerHuman, Blind: slices.Contains(waiting, attempt.ID),
+		Attempt: attempt.ID, Reviewer: m.Reviewer, Kind: record.ReviewerHuman, Blind: slices.Contains(queue, attempt.ID),
 		Marks: m.Marks, Verdict: m.Verdict, Comment: m.Comment,
 	})
 	if err != nil {

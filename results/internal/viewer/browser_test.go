@@ -68,7 +68,7 @@ func TestOpenARunReviewBlindAndFindTheDisagreement(t *testing.T) {
 	b.click(`nav a[href^="#/review"]`)
 	b.press("input[name=reviewer]", "Ann"+kb.Enter)
 	b.wait(".desk")
-	b.expect(".queue", "Draft 1 of 2 drafts") // of three attempts
+	b.expect(".queue", "Draft 1 of 2 waiting") // of three attempts
 	if !strings.Contains(b.text(".note"), "early") {
 		b.click(".queue button:last-child")
 		b.wait(".queue button:last-child:disabled")

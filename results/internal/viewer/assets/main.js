@@ -42,8 +42,9 @@ async function route() {
   const content = page ? await page.draw(query).catch(failure) : failure(new Error('There is no such page.'));
   if (visit !== visits) return;
 
-  // Choosing a run draws the page again, and the keyboard must stay on the list.
-  const wasChoosingRun = document.activeElement?.matches('select[name=run]');
+  // A choice from a list may draw the page again, and the keyboard must stay on that list.
+  const focused = document.activeElement;
+  const focus = focused instanceof HTMLSelectElement && main.dataset.page === name ? `select[name=${focused.name}]` : 'h1';
   fill(main, ...content);
   fill(nav, tabs(page?.under ?? name));
   main.setAttribute('aria-busy', 'false');
@@ -51,7 +52,7 @@ async function route() {
   document.title = `${main.querySelector('h1')?.textContent} · killpoint`;
   if (visit > 1) {
     scrollTo(0, 0);
-    /** @type {HTMLElement | null} */ (main.querySelector(wasChoosingRun ? 'select[name=run]' : 'h1'))?.focus({ preventScroll: true });
+    /** @type {HTMLElement | null} */ (main.querySelector(focus))?.focus({ preventScroll: true });
   }
 }
 

@@ -8,13 +8,13 @@
  * @property {Row[]} attempts
  * @property {Attempt} attempt
  * @property {Agreements} agreement
- * @property {string[]} queue the handles of the drafts that wait for a reviewer
+ * @property {Waiting[]} queue
  * @property {BlindDraft} draft
  */
 
 // Runs and reports
 
-/** @typedef {{ id: string, name: string, started: string, planned: number, baseline: boolean }} Run */
+/** @typedef {{ id: string, name: string, started: string, planned: number, baseline: boolean, candidates: string[] | null }} Run */
 /** @typedef {{ rows: ReportRow[], comparisons: Comparison[], notes: string[], k: number }} Report */
 /** @typedef {{ packet: string, summary: string, different: boolean }} Comparison */
 /** @typedef {{ sum: number | null, known: number }} Total */
@@ -108,7 +108,8 @@
 
 // Reviews
 
-/** @typedef {Draft & { packet: string, prompt: string, rubric: Rubric[] }} BlindDraft */
+/** @typedef {{ handle: string, packet: string }} Waiting */
+/** @typedef {Draft & { prompt: string, rubric: Rubric[], min_score: number }} BlindDraft */
 /** @typedef {{ criterion: string, score?: number, comment?: string }} Mark */
 /** @typedef {{ marks: Mark[], verdict: string, comment: string }} Marking */
 

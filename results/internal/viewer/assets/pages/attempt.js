@@ -4,7 +4,7 @@ import { link } from '../address.js';
 import { h } from '../dom.js';
 import { count, duration, groups, moment, number, shortDigest, words } from '../format.js';
 import { diff, note } from '../parts/diff.js';
-import { evidence, pointersCard, rubricCard } from '../parts/evidence.js';
+import { evidence, lostCriteria, pointersCard, rubricCard } from '../parts/evidence.js';
 import { attemptLine, notices, outcomeLine } from '../parts/verdict.js';
 import { badge, candidateName, empty, facts, folded, info, section, table, tag } from '../parts/widgets.js';
 import { load, readOnly } from '../source.js';
@@ -34,9 +34,12 @@ export async function attemptPage(query) {
  */
 function head(attempt, sections) {
   const { row } = attempt.about;
-  const lost = attempt.criteria.filter((criterion) => !criterion.passed).map((criterion) => criterion.id);
+  const [gravest, ...others] = lostCriteria(attempt.criteria);
   const outcome = outcomeLine(row);
-  if (lost.length > 0) outcome.append(h('span', 'muted', `lost ${lost.join(', ')}`));
+  if (gravest && row.reason === 'criteria') {
+    const more = others.length > 0 && h('span', 'muted', ` (and ${others.length} more)`);
+    outcome.append(h('span', {}, h('code', 'criterion', gravest.id), `: ${gravest.summary}`, more));
+  }
   const compare = h('a', { class: 'button', href: link('attempts', { run: 'all', packet: row.packet, pick: row.id }) }, 'Put beside another attempt');
   return h(
     'div',

@@ -17,7 +17,7 @@ export async function criteriaPage(query) {
   const runs = await load('runs');
   if (runs.length === 0) return noRuns();
   const { rows } = await load('results', { run: query.run ?? '' });
-  const lead = 'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it; such a cell leads to them.';
+  const lead = 'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it. Open a shaded cell to list them.';
   return [
     pageHead('Criteria', lead, runPicker(runs, query.run)),
     groups(rows, (row) => row.packet_digest).map((packet) => section(packet[0].packet_label, heatMap(packet), findings(packet))),
@@ -59,5 +59,5 @@ function findings(rows) {
     });
     return [rowName(row), h('span', 'row', items)];
   });
-  return body.length > 0 && h('div', 'card', table('Findings', ['Candidate', 'Findings, the commonest first'], body, 'folding'));
+  return body.length > 0 && h('div', 'card', table('Findings', ['Candidate', 'Findings, the commonest first'], body, 'folding findings'));
 }

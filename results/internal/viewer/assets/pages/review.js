@@ -3,17 +3,17 @@
 
 import { go, link } from '../address.js';
 import { fill, h } from '../dom.js';
-import { count, number } from '../format.js';
+import { groups, number } from '../format.js';
 import { recall, remember } from '../memory.js';
 import { diff, note } from '../parts/diff.js';
 import { estimateTag, scoreBadge } from '../parts/evidence.js';
 import { reviewForm } from '../parts/review-form.js';
 import { outcomeLine } from '../parts/verdict.js';
-import { candidateName, empty, field, folded, pageHead, section, table, tag, warning } from '../parts/widgets.js';
+import { candidateName, empty, field, folded, pageHead, section, select, table, tag, warning } from '../parts/widgets.js';
 import { load, saveReview } from '../source.js';
 
 /** @import { Query } from '../address.js' */
-/** @import { Attempt, BlindDraft, Marking } from '../types.js' */
+/** @import { Attempt, BlindDraft, Marking, Waiting } from '../types.js' */
 
 const title = 'Blind review';
 const promise = 'The candidate’s name and the harness’s verdict stay on the server until you save.';
@@ -32,8 +32,8 @@ export async function reviewPage(query) {
   if (queue.length === 0) {
     return [head, empty('No draft is waiting for you. ', h('a', { href: link('agreement') }, 'See where you and the harness disagree'), '.')];
   }
-  const position = Math.max(0, queue.indexOf(query.draft));
-  const draft = await load('draft', { run, handle: queue[position] });
+  const position = Math.max(0, queue.findIndex((waiting) => waiting.handle === query.draft));
+  const draft = await load('draft', { run, handle: queue[position].handle });
   return [head, desk(draft, { run, reviewer, queue, position })];
 }
 
@@ -64,13 +64,13 @@ function nameForm() {
 /**
  * The draft, with the rubric beside it.
  * @param {BlindDraft} draft
- * @param {{ run: string, reviewer: string, queue: string[], position: number }} place
+ * @param {{ run: string, reviewer: string, queue: Waiting[], position: number }} place
  */
 function desk(draft, { run, reviewer, queue, position }) {
-  const handle = queue[position];
+  const { handle } = queue[position];
   const panel = h('aside', { class: 'panel', 'aria-label': 'Your review' });
-  const form = reviewForm(draft.rubric, `${reviewer}/${handle}`, save);
-  const next = () => go(link('review', { draft: queue[position + 1] }));
+  const form = reviewForm(draft, `${reviewer}/${handle}`, save);
+  const next = () => openDraft(queue[position + 1]);
 
   /** @param {Marking} marking */
   async function save(marking) {
@@ -97,24 +97,34 @@ function desk(draft, { run, reviewer, queue, position }) {
     section('Note', note(draft.note)),
     section('Diff', diff(draft)),
   );
-  return h('div', 'stack', queueBar(draft, queue, position), h('div', 'desk wide', reading, panel));
+  return h('div', 'stack', queueBar(queue, position), h('div', 'desk', reading, panel));
+}
+
+/** @param {Waiting | undefined} waiting the first in the queue by default */
+function openDraft(waiting) {
+  go(link('review', { draft: waiting?.handle }));
 }
 
 /**
- * @param {BlindDraft} draft
- * @param {string[]} queue
+ * @param {Waiting[]} queue
  * @param {number} position
  */
-function queueBar(draft, queue, position) {
+function queueBar(queue, position) {
   /**
    * @param {string} label
    * @param {number} to
    */
-  const move = (label, to) => h('button', { type: 'button', disabled: !queue[to], onclick: () => go(link('review', { draft: queue[to] })) }, label);
+  const move = (label, to) => h('button', { type: 'button', disabled: !queue[to], onclick: () => openDraft(queue[to]) }, label);
+
+  /** @type {[string, string][]} */
+  const packets = groups(queue, (waiting) => waiting.packet).map((all) => [all[0].packet, `${all[0].packet} (${number(all.length)})`]);
+  const picker = select('packet', packets, queue[position].packet, (packet) => openDraft(queue.find((waiting) => waiting.packet === packet)));
+  picker.ariaLabel = 'Packet';
   return h(
     'div',
     'card card-body row queue',
-    h('p', {}, h('strong', {}, `Draft ${number(position + 1)}`), h('span', 'muted', ` of ${count(queue.length, 'draft')} waiting · `), draft.packet),
+    h('p', {}, h('strong', {}, `Draft ${number(position + 1)}`), h('span', 'muted', ` of ${number(queue.length)} waiting`)),
+    packets.length > 1 ? picker : h('span', {}, queue[position].packet),
     h('div', 'row', move('Previous', position - 1), move('Skip', position + 1)),
   );
 }

@@ -21,7 +21,7 @@ export async function sideBySidePage(query) {
   const [a, b] = attempts;
 
   /** @param {(attempt: Attempt) => Child} draw */
-  const both = (draw) => h('div', 'pair wide', attempts.map((attempt, side) => h('div', 'stack', sideLabel(attempt, side), draw(attempt))));
+  const both = (draw) => h('div', 'pair', attempts.map((attempt, side) => h('div', 'stack', sideLabel(attempt, side), draw(attempt))));
 
   return [
     pageHead('Side by side', 'Two attempts: their scores, notes, diffs and evidence.'),

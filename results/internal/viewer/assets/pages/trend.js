@@ -16,7 +16,7 @@ const dateLabels = 4;
 export async function trendPage() {
   if ((await load('runs')).length === 0) return noRuns();
   const trend = await load('trend');
-  const lead = 'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square marks the baseline.';
+  const lead = 'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
   return [pageHead('Trend', lead), groups(trend, packetLabel).map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card))))];
 }
 
@@ -66,12 +66,13 @@ function chart(points) {
     const edge = x(index - 0.5);
     return [
       point.changes.length > 0 && svg('line', { class: 'change', x1: edge, x2: edge, y1: 0, y2: '100%' }),
+      !point.interval && svg('line', { class: 'gap', x1: x(index), x2: x(index), y1: 0, y2: '100%' }),
       point.interval && svg('line', { class: 'whisker', x1: x(index), x2: x(index), y1: y(point.interval.low), y2: y(point.interval.high) }),
       isJoined && svg('line', { class: 'link', x1: x(index - 1), x2: x(index), y1: y(before), y2: y(point.pass_rate ?? 0) }),
       (points.length - 1 - index) % labelEvery === 0 && svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, day(point.started)),
     ];
   });
-  const marks = points.map((point, index) => marker(point, x(index), y(point.pass_rate ?? 0.5)));
+  const marks = points.map((point, index) => marker(point, x(index), y(point.pass_rate ?? 1)));
   const label = `Pass rate over ${count(points.length, 'run')}. The table below has the figures.`;
   return h('div', 'trend', svg('svg', { role: 'img', 'aria-label': label }, grid, lines, marks));
 }
@@ -83,7 +84,7 @@ function chart(points) {
  */
 function marker(point, x, y) {
   const title = svg('title', {}, `${point.run_name || point.run}, ${moment(point.started)}: ${describe(point)}`);
-  if (point.pass_rate === null) return svg('text', { class: 'unscored', x, y }, '?', title);
+  if (point.pass_rate === null) return svg('text', { class: 'unscored', x, y, dy: -4 }, '?', title);
   if (point.baseline) return svg('rect', { class: 'dot', x, y, width: 11, height: 11, transform: 'translate(-5.5 -5.5)' }, title);
   return svg('circle', { class: 'dot', cx: x, cy: y, r: 4.5 }, title);
 }

@@ -11,9 +11,8 @@ import { badge, empty, prose, table, tag } from './widgets.js';
 /** @param {Attempt} attempt */
 export function evidence({ criteria, findings, exploration, rubric }) {
   if (criteria.length === 0) return [empty('No criterion was checked.')];
-  const told = criteria.filter((criterion) => !criterion.passed && criterion.timeline?.length);
-  const gravestFirst = told.toSorted((a, b) => Number(hasKill(b)) - Number(hasKill(a)));
-  const stories = groups(gravestFirst, (criterion) => JSON.stringify(criterion.timeline));
+  const told = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
+  const stories = groups(told, (criterion) => JSON.stringify(criterion.timeline));
   const [first, ...others] = stories.map((story) => timelineCard(story, rubric));
   return [
     first,
@@ -22,6 +21,15 @@ export function evidence({ criteria, findings, exploration, rubric }) {
     exploration?.replays && crashTable(exploration.replays),
     findings.length > 0 && findingsCard(findings),
   ];
+}
+
+/**
+ * The required ones come first, led by those that a kill broke.
+ * @param {Criterion[]} criteria
+ */
+export function lostCriteria(criteria) {
+  const lost = criteria.filter((criterion) => !criterion.passed);
+  return lost.sort((a, b) => Number(b.required) - Number(a.required) || Number(hasKill(b)) - Number(hasKill(a)));
 }
 
 /** @param {Criterion} criterion */

@@ -4,14 +4,14 @@ import { fill, h } from '../dom.js';
 import { recall, remember } from '../memory.js';
 import { prose, tag, warning } from './widgets.js';
 
-/** @import { Marking, Rubric } from '../types.js' */
+/** @import { BlindDraft, Marking, Rubric } from '../types.js' */
 
 /**
- * @param {Rubric[]} rubric
+ * @param {BlindDraft} draft
  * @param {string} key under which unsaved marks outlast a reload or a skip
  * @param {(marking: Marking) => Promise<void>} save
  */
-export function reviewForm(rubric, key, save) {
+export function reviewForm({ rubric, min_score }, key, save) {
   const storageKey = `unsaved.${key}`;
   /** @type {Record<string, string>} */
   const unsaved = JSON.parse(recall(storageKey) || '{}');
@@ -22,7 +22,7 @@ export function reviewForm(rubric, key, save) {
   const form = h(
     'form',
     { class: 'card review-form', oninput, onkeydown, onsubmit: (event) => event.preventDefault() },
-    h('header', 'card-head', h('h2', {}, 'Rubric')),
+    h('header', 'card-head', h('h2', {}, 'Rubric'), min_score > 0 && h('p', 'muted', `A pass needs ${min_score} points.`)),
     h('div', 'list', rubric.map((row) => criterionFields(row, unsaved)), overallFields(unsaved)),
     h('footer', 'card-foot', fault, h('div', 'row', button, progress)),
   );

@@ -8,7 +8,8 @@ import { empty, field, pageHead, prose, select } from './widgets.js';
 
 /** @param {Run} run */
 export function runLabel(run) {
-  const remarks = [moment(run.started), count(run.planned, 'attempt'), run.baseline && 'baseline'];
+  const who = run.candidates && (run.candidates.length > 2 ? count(run.candidates.length, 'candidate') : run.candidates.join(', '));
+  const remarks = [moment(run.started), run.baseline && 'baseline', who, count(run.planned, 'attempt')];
   return [run.name || run.id, ...remarks].filter(Boolean).join(' · ');
 }
 

@@ -116,7 +116,7 @@ export function crashTable(replays) {
   const head = ['Point', { figure: 'Replay' }, ...measures.map((name) => ({ figure: words(name) })), 'Result'];
   const rows = replays.map((point) => [
     h('code', {}, point.point),
-    point.replay ?? '',
+    point.replay,
     ...measures.map((name) => point.counts?.[name] ?? '–'),
     point.unreached ? h('span', 'muted', 'never reached, costs nothing') : badge(point.pass ? 'pass' : 'fail', result(point)),
   ]);
@@ -124,6 +124,6 @@ export function crashTable(replays) {
     'section',
     'card',
     h('header', 'card-head', h('h3', {}, 'Crash table'), h('p', 'muted', 'The packet’s named points, each killed for real.')),
-    table('Crash table', head, rows),
+    table('Crash table', head, rows, 'folding'),
   );
 }
