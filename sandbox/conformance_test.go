@@ -28,19 +28,20 @@ func TestConformance(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind string) {
 		image := nodeImage(t, kind)
 		for name, test := range map[string]func(*testing.T, *sandbox.Image){
-			"isolation":         testIsolation,
-			"streams":           testStreams,
-			"close":             testClose,
-			"missing command":   testMissingCommand,
-			"scratch limit":     testScratchLimit,
-			"memory limit":      testMemoryLimit,
-			"process limit":     testProcessLimit,
-			"job":               testJob,
-			"job timeout":       testJobTimeout,
-			"job cancelled":     testJobCancelled,
-			"job hostile files": testJobHostileFiles,
-			"job fork bomb":     testJobForkBomb,
-			"job too large":     testJobTooLarge,
+			"isolation":          testIsolation,
+			"streams":            testStreams,
+			"close":              testClose,
+			"missing command":    testMissingCommand,
+			"scratch limit":      testScratchLimit,
+			"memory limit":       testMemoryLimit,
+			"process limit":      testProcessLimit,
+			"job":                testJob,
+			"job timeout":        testJobTimeout,
+			"job cancelled":      testJobCancelled,
+			"job hostile files":  testJobHostileFiles,
+			"job fork bomb":      testJobForkBomb,
+			"job misuses stdout": testJobMisusesStdout,
+			"job too large":      testJobTooLarge,
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()

@@ -56,7 +56,7 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c, err := i.start(ctx, backend.Spec{Command: script.Command(), Localhost: true, Network: j.Network}, j.Limits)
+	c, err := i.start(ctx, backend.Spec{Command: script.Command(), Job: true, Network: j.Network}, j.Limits)
 	if err != nil {
 		return Result{}, err
 	}

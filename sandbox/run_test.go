@@ -18,7 +18,7 @@ func testJob(t *testing.T, image *sandbox.Image) {
 		Files: map[string][]byte{
 			"test.sh": []byte(`#!/bin/sh
 				node -e 'dns.lookup("localhost", 4, (_, address) => console.log(address, fs.readdirSync("/tmp")))'
-				head >out; printf %s "$GREETING"; echo complaint >&2; exit 3`),
+				head >out; printf %s "$GREETING" >/dev/stdout; echo complaint >/dev/stderr; exit 3`),
 			awkward:                   {0, 255},
 			"a b/node_modules/litter": nil,
 			"unwanted":                nil,
@@ -97,4 +97,15 @@ func testJobTooLarge(t *testing.T, image *sandbox.Image) {
 		Limits:  sandbox.Limits{ScratchMB: 2},
 	})
 	wantError(t, err, "scratch limit")
+}
+
+// A Node that is killed leaves stdout non-blocking, which would cut a large archive short.
+func testJobMisusesStdout(t *testing.T, image *sandbox.Image) {
+	result := runShell(t, image, sandbox.Job{Collect: []string{"big"}}, `
+		head -c 4000000 /dev/zero >big
+		node -e 'process.stdout.end("bye", () => process.kill(process.pid, "SIGKILL"))'
+		exit 0`)
+	if result.Exit.Code != 0 || string(result.Stdout) != "bye" || len(result.Files["big"]) != 4000000 {
+		t.Errorf("exit %+v, output %q, %d bytes collected", result.Exit, result.Stdout, len(result.Files["big"]))
+	}
 }

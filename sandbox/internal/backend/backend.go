@@ -66,8 +66,9 @@ type Spec struct {
 	Limits  Limits
 	// Stderr is written to until Wait or Close returns.
 	Stderr io.Writer
-	// Localhost asks that the name "localhost" resolve, which slows a start on Docker.
-	Localhost bool
+	// Job marks a container for any program, which may need the name localhost and /dev/stdout.
+	// Others do without, as the first slows a start on Docker and the second exposes their channel.
+	Job bool
 	// Network gives the container a network, and the variables of its image.
 	Network bool
 }

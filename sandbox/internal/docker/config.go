@@ -33,7 +33,7 @@ func (i *image) config(spec backend.Spec) *containers.Config {
 		OpenStdin: true, StdinOnce: true,
 		AttachStdin: true, AttachStdout: true, AttachStderr: true,
 		// This skips the engine's slow network setup, and with it /etc/hosts.
-		NetworkDisabled: !spec.Network && !spec.Localhost && !i.toolchain,
+		NetworkDisabled: !spec.Network && !spec.Job && !i.toolchain,
 		// An engine that is stopping should not wait for the container.
 		StopSignal: "SIGKILL",
 	}

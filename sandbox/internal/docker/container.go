@@ -140,11 +140,9 @@ func (c *container) findExit() (backend.Exit, error) {
 	if err == nil && (details.ContainerJSONBase == nil || details.State == nil || details.State.Running) {
 		err = errors.New("it has not stopped")
 	}
-	if err != nil || details.State.ExitCode != 0 {
-		// An engine that is stopping kills its containers, and that is no fault of theirs.
-		if lost := c.engine.Healthy(c.open); lost != nil {
-			return backend.Exit{}, lost
-		}
+	// An engine that is stopping ends its containers, and that is no fault of theirs.
+	if lost := c.engine.Healthy(c.open); lost != nil {
+		return backend.Exit{}, lost
 	}
 	if err != nil {
 		return backend.Exit{}, c.engine.failed("lost a container", err)

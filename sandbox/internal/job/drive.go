@@ -20,7 +20,10 @@ const (
 	unpackTime = time.Minute
 	// collectTime is what a container gets to answer once the command's time is up.
 	collectTime = 4 * time.Second
-	killed      = 137
+
+	killed = 137
+	// stdinEnded is an exit code of job.sh.
+	stdinEnded = 98
 )
 
 // Outcome is what a job left.
@@ -75,6 +78,8 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 		return Outcome{}, err
 	case reported:
 		outcome.Exit.Code = code
+	case outcome.Exit.Code == stdinEnded:
+		return Outcome{}, errors.New("the connection to a job's container was lost")
 	case outcome.Exit.Code == 0:
 		outcome.Exit.Code = killed // only the script's own report can mean success
 	}

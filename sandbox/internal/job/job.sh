@@ -2,6 +2,7 @@
 #
 # stdin:  a line with a marker and a size, a tar archive of that size, then a line a tick.
 # stdout: the marker, the command's output, the marker and the exit code, a tar archive.
+# It exits with 98 if stdin ends while the command runs.
 
 read -r marker size || exit 1
 head -c "$size" | tar -xmf - -C / || exit 1
@@ -26,10 +27,14 @@ running() {
 # for the harness's death. It starts no process from here on, as there may be none left to start.
 exec 2>/dev/null
 while running; do
-  read -r tick || exit 1
+  read -r tick || exit 98
   [ "$tick" = stop ] && break
 done
 kill -9 -1
 wait "$command"
-echo "$marker$?"
+code=$?
+
+# The command may have left stdout non-blocking, which opening it afresh undoes.
+true >/proc/self/fd/1 && exec >/proc/self/fd/1
+echo "$marker$code"
 collect

@@ -43,7 +43,7 @@ func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (*contain
 	p.ProcessRlimit = p.Cgroups == 0 && s.processRlimit
 
 	c := &container{cmd: s.initCommand(stderr), done: make(chan struct{})}
-	control, err := c.launch(s.cgroups, p.Limits)
+	control, err := c.launch(s.cgroups, p)
 	if err != nil {
 		return nil, fmt.Errorf("starting a native container: %w", err)
 	}
@@ -89,7 +89,7 @@ func (s *sandbox) initCommand(stderr io.Writer) *exec.Cmd {
 }
 
 // launch starts the container's first process and returns the socket on which it awaits its plan.
-func (c *container) launch(parents cgroupParents, limits backend.Limits) (control *os.File, err error) {
+func (c *container) launch(parents cgroupParents, p plan) (control *os.File, err error) {
 	var ours, theirs []*os.File
 	defer func() {
 		closeAll(theirs)
@@ -98,14 +98,18 @@ func (c *container) launch(parents cgroupParents, limits backend.Limits) (contro
 			_ = c.cgroup.remove()
 		}
 	}()
-	for range 3 {
-		our, their, err := socketPair()
+	stdoutPair := socketPair
+	if p.PipeStdout {
+		stdoutPair = os.Pipe
+	}
+	for _, pair := range []func() (*os.File, *os.File, error){socketPair, stdoutPair, socketPair} {
+		our, their, err := pair()
 		if err != nil {
 			return nil, err
 		}
 		ours, theirs = append(ours, our), append(theirs, their)
 	}
-	if c.cgroup, err = parents.create(limits); err != nil {
+	if c.cgroup, err = parents.create(p.Limits); err != nil {
 		return nil, err
 	}
 	doors, err := c.cgroup.doors()

@@ -32,6 +32,7 @@ type plan struct {
 	Command    []string
 	Path       string
 	Limits     backend.Limits
+	PipeStdout bool
 	SwitchUser bool
 	// Cgroups counts the open files, from firstCgroupFD on, by which the process joins its cgroups.
 	Cgroups       int
@@ -173,6 +174,9 @@ func dropPrivileges(p plan) error {
 		return fmt.Errorf("capability %d cannot be dropped", capability)
 	}
 	if p.SwitchUser {
+		// Only a pipe's owner can open it again, as /dev/stdout and /dev/stderr do.
+		_ = os.Stdout.Chown(backend.User, backend.User)
+		_ = os.Stderr.Chown(backend.User, backend.User)
 		calls := [][2]uintptr{{unix.SYS_SETGROUPS, 0}, {unix.SYS_SETGID, backend.User}, {unix.SYS_SETUID, backend.User}}
 		for _, call := range calls {
 			if _, _, errno := unix.RawSyscall(call[0], call[1], 0, 0); errno != 0 {

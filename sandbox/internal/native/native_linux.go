@@ -109,7 +109,7 @@ func (i *image) Start(ctx context.Context, spec backend.Spec) (backend.Container
 	if spec.Network {
 		return nil, errors.New("the native sandbox has no network; use --sandbox docker")
 	}
-	c, err := i.sandbox.start(ctx, plan{Entries: i.entries, Command: spec.Command, Path: i.path, Limits: spec.Limits}, spec.Stderr)
+	c, err := i.sandbox.start(ctx, plan{Entries: i.entries, Command: spec.Command, Path: i.path, Limits: spec.Limits, PipeStdout: spec.Job}, spec.Stderr)
 	if err != nil {
 		return nil, err
 	}
