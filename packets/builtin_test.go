@@ -5,48 +5,44 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
 
-var update = flag.Bool("update", false, "rewrite "+pinsFile+" from the built-in packets")
+var update = flag.Bool("update", false, "pin the built-in packets as they are now")
 
-const pinsFile = "testdata/digests.txt"
+// pinsDir has a file for each packet, so that changes to two packets never conflict.
+const pinsDir = "testdata/digests"
 
 func TestBuiltinDigestsArePinned(t *testing.T) {
-	data, err := os.ReadFile(pinsFile)
-	if err != nil {
-		t.Fatal(err)
-	}
-	pins := map[string][]string{}
-	for line := range strings.Lines(string(data)) {
-		if fields := strings.Fields(line); len(fields) == 3 {
-			pins[fields[0]] = fields[1:]
-		}
-	}
-	var current strings.Builder
 	for _, id := range Builtin() {
-		p := mustLoad(t, id)
-		fmt.Fprintln(&current, id, p.Version, p.Digest)
-		pin, pinned := pins[id]
-		delete(pins, id)
-		switch {
-		case *update:
-		case !pinned || pin[0] != fmt.Sprint(p.Version):
-			t.Errorf("%s version %d is not pinned; run: go test ./packets -update", id, p.Version)
-		case pin[1] != p.Digest:
-			t.Errorf("%s or graderVersion changed, but the packet is still version %d, and its scores no longer compare.\n"+
-				"Undo the change, or raise version in its packet.yaml and run: go test ./packets -update", id, p.Version)
+		t.Run(id, func(t *testing.T) { checkPin(t, mustLoad(t, id)) })
+	}
+	pins, _ := os.ReadDir(pinsDir)
+	for _, pin := range pins {
+		if !slices.Contains(Builtin(), pin.Name()) {
+			t.Errorf("%s is no longer built in; restore it, or remove its file from packets/%s", pin.Name(), pinsDir)
 		}
 	}
-	if *update {
-		if err := os.WriteFile(pinsFile, []byte(current.String()), 0o666); err != nil {
+}
+
+func checkPin(t *testing.T, p *Packet) {
+	file := filepath.Join(pinsDir, p.ID)
+	version := fmt.Sprintf("version %d ", p.Version)
+	current := version + p.Digest + "\n"
+	pin, _ := os.ReadFile(file) // a new packet has none
+	switch {
+	case string(pin) == current:
+	case *update:
+		if err := os.WriteFile(file, []byte(current), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		return
-	}
-	for id := range pins {
-		t.Errorf("%s is pinned but no longer built in; restore it, or run: go test ./packets -update", id)
+	case !strings.HasPrefix(string(pin), version):
+		t.Errorf("%s version %d is not pinned; run: go test ./packets -update", p.ID, p.Version)
+	default:
+		t.Errorf("%s or graderVersion changed, but the packet is still version %d, and its scores no longer compare.\n"+
+			"Undo the change, or raise version in its packet.yaml and run: go test ./packets -update", p.ID, p.Version)
 	}
 }
 
