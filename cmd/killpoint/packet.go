@@ -35,6 +35,7 @@ Examples:
 				Flags:  []cli.Flag{switchFlag("", "message", "print only the message, byte for byte"), packetVaryFlag(), jsonFlag()},
 				Action: showPacket,
 			},
+			verifyCommand(),
 			{
 				Name: "export", Usage: "write a packet to a new folder", ArgsUsage: "PACKET DIR",
 				Description: `The copy has the same digest until you change it. DIR must be new or empty.
