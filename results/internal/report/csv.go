@@ -29,13 +29,13 @@ func (r *Report) WriteCSV(w io.Writer) error {
 
 func identityFields(row *Row) []field {
 	return []field{
-		{"candidate", inert(row.Candidate)},
-		{"kind", inert(row.Kind)},
-		{"packet", inert(row.Packet)},
-		{"packet_digest", inert(row.PacketDigest)},
-		{"variation", inert(row.Variation)},
-		{"parameters", inert(string(row.Parameters))},
-		{"served_models", inert(strings.Join(row.ServedModels, ", "))},
+		{"candidate", text.Inert(row.Candidate)},
+		{"kind", text.Inert(row.Kind)},
+		{"packet", text.Inert(row.Packet)},
+		{"packet_digest", text.Inert(row.PacketDigest)},
+		{"variation", text.Inert(row.Variation)},
+		{"parameters", text.Inert(string(row.Parameters))},
+		{"served_models", text.Inert(strings.Join(row.ServedModels, ", "))},
 	}
 }
 
@@ -50,7 +50,7 @@ func rateFields(row *Row) []field {
 		{"passed", strconv.Itoa(row.Passed)},
 		{"failed", strconv.Itoa(row.Failed)},
 		{"unconfirmed", strconv.Itoa(row.Unconfirmed)},
-		{"unconfirmed_by", inert(Reasons(row.UnconfirmedBy))},
+		{"unconfirmed_by", text.Inert(Reasons(row.UnconfirmedBy))},
 		{"pending", strconv.Itoa(row.Pending)},
 		{"pass_rate", number(row.PassRate)},
 		{"interval_low", number(low)},
@@ -88,7 +88,7 @@ func (r *Report) detailFields(row *Row) []field {
 		{"answers_with_cost", strconv.Itoa(row.Cost.Known)},
 		{"cost", number(row.Cost.Sum)},
 		{"median_latency_ms", number(latency)},
-		{"findings", inert(strings.Join(findings, ", "))},
+		{"findings", text.Inert(strings.Join(findings, ", "))},
 		{"runs_finished", strconv.FormatBool(r.finished())},
 	}
 }
@@ -122,17 +122,6 @@ func writeFields(w io.Writer, lead []field, lines [][]field) error {
 		records = append(records, cells)
 	}
 	return csv.NewWriter(w).WriteAll(records)
-}
-
-// inert keeps a spreadsheet from running text as a formula, even one that splits cells at semicolons.
-func inert(s string) string {
-	pieces := strings.Split(text.Line(s), ";")
-	for i, piece := range pieces {
-		if strings.IndexAny(strings.TrimLeft(piece, ` "`), "=+-@＝＋－＠") == 0 {
-			pieces[i] = "'" + piece
-		}
-	}
-	return strings.Join(pieces, ";")
 }
 
 func number(value *float64) string {

@@ -183,8 +183,13 @@ func bar(rate *float64) string {
 // WriteCSV prints a line for each point.
 func (h *History) WriteCSV(w io.Writer) error {
 	fields := func(p Point) []field {
-		run := []field{{"started", p.Started.Format(time.RFC3339)}, {"run", p.Run}, {"run_name", inert(p.RunName)}, {"finished", strconv.FormatBool(p.Finished)}}
-		return slices.Concat(run, identityFields(p.Row), rateFields(p.Row), []field{{"changes", inert(strings.Join(p.Changes, ", "))}})
+		run := []field{
+			{"started", p.Started.Format(time.RFC3339)},
+			{"run", p.Run},
+			{"run_name", text.Inert(p.RunName)},
+			{"finished", strconv.FormatBool(p.Finished)},
+		}
+		return slices.Concat(run, identityFields(p.Row), rateFields(p.Row), []field{{"changes", text.Inert(strings.Join(p.Changes, ", "))}})
 	}
 	var lines [][]field
 	for _, series := range h.Series {

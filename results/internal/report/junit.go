@@ -169,7 +169,8 @@ func faultOf(v evaluate.Verdict) *junitFault {
 		if !c.Passed {
 			name := Criterion{ID: c.ID, Estimate: c.Estimate}.Label()
 			lost = append(lost, name)
-			blocks = append(blocks, text.Line(fmt.Sprintf("FAIL %s %d/%d: %s", name, c.Score, c.Max, c.Summary))+"\n"+page.Timeline(c.Timeline))
+			heading := fmt.Sprintf("FAIL %s %d/%d: %s", name, c.Score, c.Max, c.Summary)
+			blocks = append(blocks, text.Line(heading)+"\n"+page.Timeline(c.Timeline))
 		}
 	}
 	fault.Message = text.Line(fmt.Sprintf("scored %d/%d; lost %s", v.Score, v.MaxScore, strings.Join(lost, ", ")))

@@ -3,6 +3,8 @@ package stats
 import (
 	"math"
 	"sort"
+
+	"gonum.org/v1/gonum/mathext"
 )
 
 // Power is the chance of detection at which a drop or a difference is called detectable.
@@ -23,24 +25,9 @@ func DetectableDrop(baseline Count, scored int, alpha float64) (drop float64, ok
 	if alarm < 0 {
 		return 0, false
 	}
-	low, high := 0.0, baseline.Rate()
-	for range halving {
-		if rate := (low + high) / 2; atMost(alarm, scored, rate) >= Power {
-			low = rate
-		} else {
-			high = rate
-		}
-	}
-	return baseline.Rate() - low, true
-}
-
-// atMost is the chance of at most k passes in n attempts, at a true rate strictly between 0 and 1.
-func atMost(k, n int, rate float64) float64 {
-	chance := 0.0
-	for i := range k + 1 {
-		chance += math.Exp(logChoose(n, i) + float64(i)*math.Log(rate) + float64(n-i)*math.Log1p(-rate))
-	}
-	return chance
+	// The chance of at most k passes in n, at the true rate q, is the beta function I(1-q; n-k, k+1).
+	rate := 1 - mathext.InvRegIncBeta(float64(scored-alarm), float64(alarm+1), Power)
+	return max(0, baseline.Rate()-rate), true
 }
 
 // AttemptsForCollapse is how many attempts the baseline and the run each need, at the baseline's

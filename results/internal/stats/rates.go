@@ -5,9 +5,8 @@ import "math"
 
 // Normal quantiles: of 97.5%, for a two-sided 95% interval, and of Power.
 const (
-	z95     = 1.959963984540054
-	zPower  = 0.8416212335729143
-	halving = 50 // steps of a bisection, enough for all of a float's digits
+	z95    = 1.959963984540054
+	zPower = 0.8416212335729143
 )
 
 // Count is some passes out of some scored attempts.

@@ -99,8 +99,13 @@ func (s *Store) ready(ctx context.Context) (*Store, error) {
 }
 
 func connect(path, mode string) (*Store, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+	s := &Store{path: path}
+	switch info, err := os.Stat(path); {
+	case err != nil:
+	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("the store %s is not a file: give --store a file's path, such as results.db", path)
+	case info.Size() == 1: // SQLite would take it for an empty file and write over it
+		return nil, s.explain(errForeign)
 	}
 	absolute, err := filepath.Abs(path)
 	if err != nil {
@@ -113,11 +118,10 @@ func connect(path, mode string) (*Store, error) {
 		RawQuery: fmt.Sprintf("%s&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)",
 			mode, lockWait.Milliseconds()),
 	}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
+	if s.db, err = sql.Open("sqlite", address.String()); err != nil {
 		return nil, err
 	}
-	return &Store{path: path, db: db}, nil
+	return s, nil
 }
 
 // prepare brings the schema up to date. Processes that switch a new file to write-ahead logging

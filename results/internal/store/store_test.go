@@ -1,28 +1,134 @@
 package store_test
 
 import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"killpoint/results/internal/record"
-	. "killpoint/results/internal/storetest"
+	"killpoint/results/internal/store"
+	"killpoint/results/internal/storetest"
 )
 
-func TestRunCountsItsAttempts(t *testing.T) {
-	s := Open(t)
-	run := AddRun(t, s, record.Plan{Name: "nightly"}, Cell{Candidate: Model("m"), Packet: Packet("ack"), Outcomes: "ppfnui."})
-	got := [...]int{run.Planned, run.Passed, run.Failed, run.Unconfirmed, run.Interrupted, run.Pending}
-	if want := [...]int{7, 2, 2, 2, 1, 1}; got != want || run.Finished() {
-		t.Errorf("counts %v, finished %v; want %v, unfinished", got, run.Finished(), want)
+var must = storetest.Must
+
+func cell(outcomes string) storetest.Cell {
+	return storetest.Cell{Candidate: storetest.Model("m"), Packet: storetest.Packet("ack"), Outcomes: outcomes}
+}
+
+func wantError(t *testing.T, err error, phrase string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), phrase) {
+		t.Errorf("the error is %v, want one with %q", err, phrase)
 	}
-	as, err := s.Attempts(t.Context(), "nightly")
-	Must(t, err)
-	n, err := s.AddReviews(t.Context(), []record.Review{{Attempt: as[0].ID[:5], Reviewer: "a", Kind: "human"}, {Attempt: as[0].ID, Reviewer: "a", Kind: "human"}})
-	Must(t, err)
-	rs, err := s.Reviews(t.Context(), "latest")
-	Must(t, err)
-	v, err := s.Verdict(t.Context(), as[0].ID)
-	Must(t, err)
-	if n != 1 || len(rs) != 1 || v.Verdict.Score != 4 {
-		t.Error(n, rs, v)
+}
+
+func sqlite(t *testing.T, path, statement string) {
+	t.Helper()
+	db, err := sql.Open("sqlite", path)
+	must(t, err)
+	_, err = db.Exec(statement)
+	must(t, errors.Join(err, db.Close()))
+}
+
+func closedStore(t *testing.T) string {
+	t.Helper()
+	s := storetest.Open(t)
+	storetest.AddRun(t, s, record.Plan{}, cell("ppf"))
+	must(t, s.Close())
+	return s.Path()
+}
+
+func TestFilesThatAreRefusedStayAsTheyWere(t *testing.T) {
+	newer := closedStore(t)
+	sqlite(t, newer, "PRAGMA user_version = 99")
+	foreign := filepath.Join(t.TempDir(), "other.db")
+	sqlite(t, foreign, "CREATE TABLE runs (x)")
+	notes := filepath.Join(t.TempDir(), "notes.txt")
+	must(t, os.WriteFile(notes, []byte("some notes that matter\n"), 0o600))
+	oneByte := filepath.Join(t.TempDir(), "one")
+	must(t, os.WriteFile(oneByte, []byte("x"), 0o600))
+	cut := closedStore(t)
+	must(t, os.Truncate(cut, 10_000))
+
+	for path, phrase := range map[string]string{
+		newer: "from a newer killpoint", foreign: "not a killpoint store", notes: "not a killpoint store",
+		oneByte: "not a killpoint store", cut: "is damaged",
+	} {
+		before, err := os.ReadFile(path)
+		must(t, err)
+		for _, open := range []func(context.Context, string) (*store.Store, error){store.Open, store.OpenExisting} {
+			_, err := open(t.Context(), path)
+			wantError(t, err, phrase)
+		}
+		if after, _ := os.ReadFile(path); !bytes.Equal(before, after) {
+			t.Errorf("%s was changed", path)
+		}
+	}
+	_, err := store.Open(t.Context(), t.TempDir())
+	wantError(t, err, "is not a file")
+}
+
+func TestReadingCreatesNothing(t *testing.T) {
+	folder := t.TempDir()
+	_, err := store.OpenExisting(t.Context(), filepath.Join(folder, "new", "results.db"))
+	if entries, _ := os.ReadDir(folder); !errors.Is(err, store.ErrNoStore) || len(entries) > 0 {
+		t.Errorf("the error is %v, and the folder holds %v", err, entries)
+	}
+}
+
+func TestOddPathsMeanThemselves(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a b#c%20é", "what?mode=ro.db")
+	s, err := store.Open(t.Context(), path)
+	must(t, err)
+	must(t, s.Check(t.Context()))
+	must(t, s.Close())
+	if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+		t.Errorf("no store at %s: %v", path, err)
+	}
+}
+
+func TestSeveralProcessesCreateAndWriteOneStore(t *testing.T) {
+	if path := os.Getenv("WRITE_TO_STORE"); path != "" {
+		s, err := store.Open(t.Context(), path)
+		must(t, err)
+		storetest.AddRun(t, s, record.Plan{}, cell(storetest.Outcomes(5, 5)))
+		must(t, s.Close())
+		return
+	}
+	const writers = 6
+	path := filepath.Join(t.TempDir(), "results.db")
+	var group errgroup.Group
+	for range writers {
+		group.Go(func() error {
+			writer := exec.Command(os.Args[0], "-test.run", t.Name())
+			writer.Env = append(os.Environ(), "WRITE_TO_STORE="+path)
+			if output, err := writer.CombinedOutput(); err != nil {
+				return fmt.Errorf("%w: %s", err, output)
+			}
+			return nil
+		})
+	}
+	must(t, group.Wait())
+	s, err := store.OpenExisting(t.Context(), path)
+	must(t, err)
+	defer s.Close()
+	runs, err := s.Runs(t.Context())
+	must(t, err)
+	scored := 0
+	for _, run := range runs {
+		scored += run.Passed + run.Failed
+	}
+	if scored != writers*10 {
+		t.Errorf("%d runs hold %d scores, want %d", len(runs), scored, writers*10)
 	}
 }
