@@ -44,7 +44,8 @@ async function route() {
 
   // A choice from a list may draw the page again, and the keyboard must stay on that list.
   const focused = document.activeElement;
-  const focus = focused instanceof HTMLSelectElement && main.dataset.page === name ? `select[name=${focused.name}]` : 'h1';
+  const focus =
+    focused instanceof HTMLSelectElement && main.dataset.page === name ? `select[name=${focused.name}]` : 'h1';
   fill(main, ...content);
   fill(nav, tabs(page?.under ?? name));
   main.setAttribute('aria-busy', 'false');
@@ -58,14 +59,19 @@ async function route() {
 
 /** @param {string} active */
 function tabs(active) {
-  return pages.map(({ name, tab }) => tab && h('a', { href: link(name), 'aria-current': name === active && 'page' }, tab));
+  return pages.map(
+    ({ name, tab }) => tab && h('a', { href: link(name), 'aria-current': name === active && 'page' }, tab),
+  );
 }
 
 /** @param {Error} error */
 function failure(error) {
   const retry = h('button', { type: 'button', onclick: route }, 'Try again');
   const home = h('a', { class: 'button', href: '#/results' }, 'Go to the results');
-  return [pageHead('This page cannot be shown', prose(error.message)), h('div', { class: 'row', role: 'alert' }, retry, home)];
+  return [
+    pageHead('This page cannot be shown', prose(error.message)),
+    h('div', { class: 'row', role: 'alert' }, retry, home),
+  ];
 }
 
 function toggleTheme() {
@@ -76,7 +82,11 @@ function toggleTheme() {
 }
 
 function frame() {
-  const theme = h('button', { class: 'quiet', type: 'button', 'aria-label': 'Switch between light and dark', onclick: toggleTheme }, icon('theme'));
+  const theme = h(
+    'button',
+    { class: 'quiet', type: 'button', 'aria-label': 'Switch between light and dark', onclick: toggleTheme },
+    icon('theme'),
+  );
   return h(
     'header',
     'top',

@@ -25,7 +25,11 @@ export async function load(name, query = {}) {
 
 /** @param {object} review */
 export async function saveReview(review) {
-  return request('api/review', { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(review) });
+  return request('api/review', {
+    method: 'POST',
+    headers: { 'Content-Type': 'application/json' },
+    body: JSON.stringify(review),
+  });
 }
 
 /**

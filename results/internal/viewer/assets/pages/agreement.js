@@ -19,10 +19,21 @@ export async function agreementPage(query) {
   const [runs, comparison] = await Promise.all([load('runs'), load('agreement', { run: query.run ?? '' })]);
   if (runs.length === 0) return noRuns();
   const { drafts, pairs, disagreements, notes, weights } = comparison;
-  const head = pageHead('Agreement', 'Where the harness, people and model reviewers gave the same marks, and where they did not.', runPicker(runs, query.run ?? 'all'));
+  const head = pageHead(
+    'Agreement',
+    'Where the harness, people and model reviewers gave the same marks, and where they did not.',
+    runPicker(runs, query.run ?? 'all'),
+  );
   if (drafts === 0) {
     const start = !readOnly && [h('a', { href: link('review') }, 'Review some blind'), ', or run '];
-    return [head, empty('None of these drafts has a review. ', start || 'Add some with ', prose('`killpoint review import` or `killpoint review ask`.'))];
+    return [
+      head,
+      empty(
+        'None of these drafts has a review. ',
+        start || 'Add some with ',
+        prose('`killpoint review import` or `killpoint review ask`.'),
+      ),
+    ];
   }
   const explanation = `${count(drafts, 'reviewed draft')}. Cohen’s kappa is agreement beyond chance: 1 is perfect, 0 is chance. It is undefined when both raters give one same mark throughout. Marks on a longer scale than 0 to 1 get ${weights} weights.`;
   return [
@@ -36,7 +47,9 @@ export async function agreementPage(query) {
     ),
     section(
       `Disagreements (${number(disagreements.length)})`,
-      disagreements.length > 0 ? paged(disagreements, 10, disagreementCard) : empty('The raters agree on every mark that they share.'),
+      disagreements.length > 0
+        ? paged(disagreements, 10, disagreementCard)
+        : empty('The raters agree on every mark that they share.'),
     ),
   ];
 }
@@ -52,7 +65,10 @@ function cells({ shared, agreement, kappa, kappa_text, weighted }) {
   return [
     number(shared),
     agreement === null ? '–' : percent(agreement),
-    [weighted && !isUndefined && h('span', 'muted small', 'weighted '), h('span', isUndefined ? 'muted' : 'name', kappa_text)],
+    [
+      weighted && !isUndefined && h('span', 'muted small', 'weighted '),
+      h('span', isUndefined ? 'muted' : 'name', kappa_text),
+    ],
   ];
 }
 
@@ -60,15 +76,29 @@ function cells({ shared, agreement, kappa, kappa_text, weighted }) {
 function pairsCard(pairs) {
   const rows = pairs.map((pair) => {
     const { shared, agreed, kappa_text } = pair.verdicts;
-    return [h('span', 'name', pairName(pair)), ...cells(pair.overall), shared > 0 ? `${agreed} of ${shared}, kappa ${kappa_text}` : '–'];
+    return [
+      h('span', 'name', pairName(pair)),
+      ...cells(pair.overall),
+      shared > 0 ? `${agreed} of ${shared}, kappa ${kappa_text}` : '–',
+    ];
   });
-  return h('div', 'card', table('Agreement of each pair', ['Raters', ...figures, { figure: 'Same overall verdict' }], rows, 'folding'));
+  return h(
+    'div',
+    'card',
+    table('Agreement of each pair', ['Raters', ...figures, { figure: 'Same overall verdict' }], rows, 'folding'),
+  );
 }
 
 /** @param {Pair} pair */
 function criteriaTable(pair) {
   const rows = pair.criteria.map((row) => [
-    h('span', 'row', h('code', 'criterion', row.criterion), row.estimate && estimateTag(), h('span', 'muted small', row.packet)),
+    h(
+      'span',
+      'row',
+      h('code', 'criterion', row.criterion),
+      row.estimate && estimateTag(),
+      h('span', 'muted small', row.packet),
+    ),
     ...cells(row),
   ]);
   return table(`Agreement of ${pairName(pair)} by criterion`, ['Criterion', ...figures], rows, 'folding');
@@ -85,7 +115,12 @@ function disagreementCard({ attempt, packet, candidates, harm, headline, verdict
       'header',
       'card-head',
       h('h3', 'row', harm && tag(`work ${harm}`, 'fail'), headline),
-      h('p', 'muted', `${candidates.join(', ')} · ${packet} · `, h('a', { href: link('attempt', { id: attempt }) }, 'attempt ', h('code', {}, attempt))),
+      h(
+        'p',
+        'muted',
+        `${candidates.join(', ')} · ${packet} · `,
+        h('a', { href: link('attempt', { id: attempt }) }, 'attempt ', h('code', {}, attempt)),
+      ),
       verdicts.length > 0 && opinions(verdicts),
     ),
     criteria.map((dispute) => disputePart(dispute, drawn)),
@@ -107,7 +142,14 @@ function disputePart(dispute, drawn) {
     h(
       'div',
       'card-body stack',
-      h('p', {}, h('code', 'criterion', dispute.criterion), ' ', dispute.estimate && [estimateTag(), ' '], h('span', 'muted', prose(dispute.text))),
+      h(
+        'p',
+        {},
+        h('code', 'criterion', dispute.criterion),
+        ' ',
+        dispute.estimate && [estimateTag(), ' '],
+        h('span', 'muted', prose(dispute.text)),
+      ),
       opinions(dispute.marks),
       dispute.summary && h('p', {}, h('span', 'muted', 'The harness saw: '), dispute.summary),
       steps.length > 0 && isRepeat && h('p', 'muted small', 'Its timeline is shown above.'),
@@ -121,7 +163,14 @@ function opinions(all) {
   const items = all.map(({ rater, mark, comment }) => {
     const [score, max] = mark.split('/');
     const isFull = mark === 'pass' || mark === 'holds' || score === max;
-    return h('li', {}, h('span', 'name', rater.label), ' ', badge(isFull ? 'pass' : 'fail', mark), comment && h('q', 'comment', comment));
+    return h(
+      'li',
+      {},
+      h('span', 'name', rater.label),
+      ' ',
+      badge(isFull ? 'pass' : 'fail', mark),
+      comment && h('q', 'comment', comment),
+    );
   });
   return h('ul', 'opinions', items);
 }

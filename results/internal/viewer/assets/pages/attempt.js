@@ -18,10 +18,16 @@ export async function attemptPage(query) {
   const { draft, pointers, reviews } = attempt;
   const sections = [
     draft && section('Note', note(draft.note)),
-    draft && section('Diff', draft.repairs && info(`Mended so that it would apply: ${draft.repairs.join('; ')}.`), diff(draft)),
+    draft &&
+      section(
+        'Diff',
+        draft.repairs && info(`Mended so that it would apply: ${draft.repairs.join('; ')}.`),
+        diff(draft),
+      ),
     !draft && attempt.reply && section('Reply', h('div', 'card', verbatim(attempt.reply))),
     attempt.criteria.length > 0 && section('Evidence', evidence(attempt)),
-    attempt.criteria.length > 0 && section('Criteria', rubricCard(attempt), pointers.length > 0 && pointersCard(pointers)),
+    attempt.criteria.length > 0 &&
+      section('Criteria', rubricCard(attempt), pointers.length > 0 && pointersCard(pointers)),
     draft && section('Reviews', reviews.length > 0 ? reviewCards(attempt) : empty('Nobody has reviewed this draft.')),
     section('Record', record(attempt)),
   ].filter((part) => part instanceof HTMLElement);
@@ -40,11 +46,20 @@ function head(attempt, sections) {
     const more = others.length > 0 && h('span', 'muted', ` (and ${others.length} more)`);
     outcome.append(h('span', {}, h('code', 'criterion', gravest.id), `: ${gravest.summary}`, more));
   }
-  const compare = h('a', { class: 'button', href: link('attempts', { run: 'all', packet: row.packet, pick: row.id }) }, 'Put beside another attempt');
+  const compare = h(
+    'a',
+    { class: 'button', href: link('attempts', { run: 'all', packet: row.packet, pick: row.id }) },
+    'Put beside another attempt',
+  );
   return h(
     'div',
     'stack',
-    h('header', 'page-head', h('div', 'stack', h('h1', { tabindex: -1 }, candidateName(row)), h('p', 'muted', attemptLine(row)), outcome), compare),
+    h(
+      'header',
+      'page-head',
+      h('div', 'stack', h('h1', { tabindex: -1 }, candidateName(row)), h('p', 'muted', attemptLine(row)), outcome),
+      compare,
+    ),
     notices(attempt),
     sections.length > 2 && h('nav', { class: 'row jumps', 'aria-label': 'On this page' }, sections.map(jump)),
   );
@@ -68,8 +83,18 @@ function verbatim(text) {
 function reviewCards(attempt) {
   return groups(attempt.reviews, (review) => `${review.kind} ${review.reviewer}`).map((history) => {
     const [latest, ...earlier] = history.toReversed();
-    const older = () => h('div', 'card-body stack', earlier.map((review) => reviewCard(review, attempt)));
-    return h('div', 'stack', reviewCard(latest, attempt), earlier.length > 0 && folded(count(earlier.length, 'earlier revision'), older));
+    const older = () =>
+      h(
+        'div',
+        'card-body stack',
+        earlier.map((review) => reviewCard(review, attempt)),
+      );
+    return h(
+      'div',
+      'stack',
+      reviewCard(latest, attempt),
+      earlier.length > 0 && folded(count(earlier.length, 'earlier revision'), older),
+    );
   });
 }
 
@@ -81,7 +106,14 @@ function reviewCard(review, { rubric, about }) {
   const isOutdated = Boolean(review.packet_digest) && review.packet_digest !== about.row.digest;
   const marks = (review.marks ?? []).map(({ criterion, score, comment }) => {
     const max = isOutdated ? undefined : rubric.find((row) => row.id === criterion)?.max;
-    return h('li', {}, h('code', 'criterion', criterion), ' ', h('strong', {}, markText(score, max)), comment && h('span', 'comment', ` ${comment}`));
+    return h(
+      'li',
+      {},
+      h('code', 'criterion', criterion),
+      ' ',
+      h('strong', {}, markText(score, max)),
+      comment && h('span', 'comment', ` ${comment}`),
+    );
   });
   return h(
     'article',
@@ -96,7 +128,12 @@ function reviewCard(review, { rubric, about }) {
       review.verdict && badge(review.verdict),
       h('span', 'muted small', moment(review.time)),
     ),
-    h('div', 'card-body stack', review.comment && h('p', 'comment', review.comment), marks.length > 0 && h('ul', 'review-marks', marks)),
+    h(
+      'div',
+      'card-body stack',
+      review.comment && h('p', 'comment', review.comment),
+      marks.length > 0 && h('ul', 'review-marks', marks),
+    ),
   );
 }
 
@@ -141,7 +178,10 @@ function recordFacts({ about, draft, exploration }) {
     ['Cost', usage.cost !== undefined && `$${usage.cost.toFixed(4)}`],
     ['Time to answer', usage.latency_ms !== undefined && duration(usage.latency_ms)],
     ['Form of the reply', draft?.forms?.map(words).join(', ')],
-    ['Sandbox', [about.sandbox, about.image, about.node_version && `Node ${about.node_version}`].filter(Boolean).join(' · ')],
+    [
+      'Sandbox',
+      [about.sandbox, about.image, about.node_version && `Node ${about.node_version}`].filter(Boolean).join(' · '),
+    ],
     ['Lives', exploration && `${number(exploration.lives)}, ${number(exploration.fresh_processes)} in fresh processes`],
     ['Why every life had its own process', exploration?.fallback],
     ['Seed', about.sandbox && about.seed],

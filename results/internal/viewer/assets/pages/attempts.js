@@ -50,7 +50,11 @@ export async function attemptsPage(query) {
     const page = Math.min(pages, Math.max(1, parseInt(state.page) || 1));
     const slice = shown.slice((page - 1) * pageSize, page * pageSize);
     fill(status, shown.length < rows.length && `${number(shown.length)} of `, count(rows.length, 'attempt'));
-    fill(list, slice.length > 0 ? listing(slice, tickBox) : empty('No attempt matches these filters.'), pages > 1 && pager(page, pages, turn));
+    fill(
+      list,
+      slice.length > 0 ? listing(slice, tickBox) : empty('No attempt matches these filters.'),
+      pages > 1 && pager(page, pages, turn),
+    );
     drawTray();
   }
 
@@ -76,7 +80,13 @@ export async function attemptsPage(query) {
   /** @param {Row} row */
   function tickBox({ id }) {
     const toggle = () => pick(picked().includes(id) ? picked().filter((other) => other !== id) : [...picked(), id]);
-    return h('input', { type: 'checkbox', value: id, checked: picked().includes(id), 'aria-label': `Compare ${id}`, onchange: toggle });
+    return h('input', {
+      type: 'checkbox',
+      value: id,
+      checked: picked().includes(id),
+      'aria-label': `Compare ${id}`,
+      onchange: toggle,
+    });
   }
 
   function drawTray() {
@@ -85,14 +95,22 @@ export async function attemptsPage(query) {
     fill(
       tray,
       h('span', {}, h('code', {}, a), b ? [' and ', h('code', {}, b)] : ' is ticked. Tick one more, from any run.'),
-      h('button', { class: 'primary', type: 'button', disabled: !b, onclick: () => go(link('side-by-side', { a, b })) }, 'Side by side'),
+      h(
+        'button',
+        { class: 'primary', type: 'button', disabled: !b, onclick: () => go(link('side-by-side', { a, b })) },
+        'Side by side',
+      ),
       h('button', { type: 'button', onclick: () => pick([]) }, 'Clear'),
     );
   }
 
   draw();
   return [
-    pageHead('Attempts', 'Open one to see why it ended as it did, or tick two to put them side by side.', runPicker(runs, query.run)),
+    pageHead(
+      'Attempts',
+      'Open one to see why it ended as it did, or tick two to put them side by side.',
+      runPicker(runs, query.run),
+    ),
     h('div', 'stack', filterBar(rows, state, update), status, list, tray),
   ];
 }
@@ -103,7 +121,8 @@ export async function attemptsPage(query) {
  */
 function matches(row, state) {
   const sought = state.q?.trim().toLowerCase();
-  if (sought && ![row.id, row.run, row.candidate, row.source, row.reason].join('\n').toLowerCase().includes(sought)) return false;
+  if (sought && ![row.id, row.run, row.candidate, row.source, row.reason].join('\n').toLowerCase().includes(sought))
+    return false;
   return filters.every(({ name, values }) => !state[name] || values(row).includes(state[name]));
 }
 
@@ -119,9 +138,18 @@ function filterBar(rows, state, update) {
     if (state[name]) known.add(state[name]);
     /** @type {[string, string][]} */
     const choices = [...known].sort().map((value) => [value, show?.(value) ?? value]);
-    return field(label, select(name, [['', 'Any'], ...choices], state[name] ?? '', (value) => update({ [name]: value })));
+    return field(
+      label,
+      select(name, [['', 'Any'], ...choices], state[name] ?? '', (value) => update({ [name]: value })),
+    );
   });
-  const search = h('input', { type: 'search', name: 'q', value: state.q, placeholder: 'id, name or file', oninput: () => update({ q: search.value }) });
+  const search = h('input', {
+    type: 'search',
+    name: 'q',
+    value: state.q,
+    placeholder: 'id, name or file',
+    oninput: () => update({ q: search.value }),
+  });
   return h('div', { class: 'filters', role: 'search' }, lists, field('Search', search));
 }
 
@@ -132,13 +160,26 @@ function filterBar(rows, state, update) {
 function listing(rows, tickBox) {
   const cells = rows.map((row) => [
     h('span', 'row attempt-id', tickBox(row), h('a', { href: link('attempt', { id: row.id }) }, h('code', {}, row.id))),
-    [candidateName(row), h('span', 'muted', ` #${row.number}`), row.source && row.source !== row.candidate && h('p', 'muted small', row.source)],
+    [
+      candidateName(row),
+      h('span', 'muted', ` #${row.number}`),
+      row.source && row.source !== row.candidate && h('p', 'muted small', row.source),
+    ],
     row.packet,
     badge(row.outcome),
     isScored(row) && `${row.score}/${row.max_score}`,
     row.reason && row.reason !== 'criteria' ? words(row.reason) : row.lost?.join(', '),
   ]);
-  return h('div', 'card', table('Attempts', ['Attempt', 'Candidate', 'Packet', 'Outcome', { figure: 'Score' }, 'Why'], cells, 'folding attempts'));
+  return h(
+    'div',
+    'card',
+    table(
+      'Attempts',
+      ['Attempt', 'Candidate', 'Packet', 'Outcome', { figure: 'Score' }, 'Why'],
+      cells,
+      'folding attempts',
+    ),
+  );
 }
 
 /**

@@ -17,20 +17,36 @@ export async function criteriaPage(query) {
   const runs = await load('runs');
   if (runs.length === 0) return noRuns();
   const { rows } = await load('results', { run: query.run ?? '' });
-  const lead = 'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it. Open a shaded cell to list them.';
+  const lead =
+    'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it. Open a shaded cell to list them.';
   return [
     pageHead('Criteria', lead, runPicker(runs, query.run)),
-    groups(rows, (row) => row.packet_digest).map((packet) => section(packet[0].packet_label, heatMap(packet), findings(packet))),
+    groups(rows, (row) => row.packet_digest).map((packet) =>
+      section(packet[0].packet_label, heatMap(packet), findings(packet)),
+    ),
   ];
 }
 
 /** @param {ReportRow[]} rows of one packet */
 function heatMap(rows) {
-  const criteria = groups(rows.flatMap((row) => row.criteria), (criterion) => criterion.id).map(([first]) => first);
+  const criteria = groups(
+    rows.flatMap((row) => row.criteria),
+    (criterion) => criterion.id,
+  ).map(([first]) => first);
   if (!rows.some((row) => row.scored > 0)) return empty('No attempt at this packet has been scored.');
-  const head = h('tr', {}, h('th', { scope: 'col' }, 'Criterion'), rows.map((row) => h('th', { scope: 'col' }, rowName(row))));
+  const head = h(
+    'tr',
+    {},
+    h('th', { scope: 'col' }, 'Criterion'),
+    rows.map((row) => h('th', { scope: 'col' }, rowName(row))),
+  );
   const body = criteria.map(({ id, estimate }) =>
-    h('tr', {}, h('th', { scope: 'row' }, h('code', 'criterion', id), estimate && [' ', estimateTag()]), rows.map((row) => heatCell(row, id))),
+    h(
+      'tr',
+      {},
+      h('th', { scope: 'row' }, h('code', 'criterion', id), estimate && [' ', estimateTag()]),
+      rows.map((row) => heatCell(row, id)),
+    ),
   );
   const map = h('table', { class: 'heat', '--columns': rows.length }, h('thead', {}, head), h('tbody', {}, body));
   return h('div', 'card', scrolling(`Criteria of ${rows[0].packet_label}`, map));
@@ -52,12 +68,17 @@ function heatCell(row, id) {
 
 /** @param {ReportRow[]} rows of one packet */
 function findings(rows) {
-  const body = rows.filter((row) => row.findings.length > 0).map((row) => {
-    const items = row.findings.map(({ id, attempts }) => {
-      const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, finding: id });
-      return h('span', {}, h('a', { href }, h('code', {}, id)), h('span', 'muted', ` ×${number(attempts)}`));
+  const body = rows
+    .filter((row) => row.findings.length > 0)
+    .map((row) => {
+      const items = row.findings.map(({ id, attempts }) => {
+        const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, finding: id });
+        return h('span', {}, h('a', { href }, h('code', {}, id)), h('span', 'muted', ` ×${number(attempts)}`));
+      });
+      return [rowName(row), h('span', 'row', items)];
     });
-    return [rowName(row), h('span', 'row', items)];
-  });
-  return body.length > 0 && h('div', 'card', table('Findings', ['Candidate', 'Findings, the commonest first'], body, 'folding findings'));
+  return (
+    body.length > 0 &&
+    h('div', 'card', table('Findings', ['Candidate', 'Findings, the commonest first'], body, 'folding findings'))
+  );
 }

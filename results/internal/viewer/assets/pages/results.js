@@ -26,12 +26,26 @@ export async function resultsPage(query) {
     totals(rows),
     section(
       'Pass rates',
-      h('div', 'card', matrix(rows, packets.map(([first]) => first))),
-      h('p', 'muted small', 'The dot is the share of scored attempts that passed, from 0 to 100%. The bar is its 95% Wilson interval.'),
+      h(
+        'div',
+        'card',
+        matrix(
+          rows,
+          packets.map(([first]) => first),
+        ),
+      ),
+      h(
+        'p',
+        'muted small',
+        'The dot is the share of scored attempts that passed, from 0 to 100%. The bar is its 95% Wilson interval.',
+      ),
       notes.length > 0 && info(notes.map((note) => h('p', {}, prose(note)))),
     ),
     comparisons.length > 0 && section('Can they be told apart?', comparisonCards(comparisons, packets.length > 1)),
-    section('In detail', packets.map((packet) => details(packet, k))),
+    section(
+      'In detail',
+      packets.map((packet) => details(packet, k)),
+    ),
   ];
 }
 
@@ -43,7 +57,10 @@ export async function resultsPage(query) {
 export function rowName(row, filters = { digest: row.packet_digest }) {
   // The report's label may already end in the mark that the tag gives.
   const candidate = row.candidate_label.replace(/ \(sample\)$/, '');
-  return candidateName({ candidate, sample: row.kind === 'sample' }, link('attempts', { candidate: row.candidate, ...filters }));
+  return candidateName(
+    { candidate, sample: row.kind === 'sample' },
+    link('attempts', { candidate: row.candidate, ...filters }),
+  );
 }
 
 /** @param {ReportRow[]} rows */
@@ -59,7 +76,12 @@ function totals(rows) {
   const tiles = kinds.map(([label, field, outcome]) => {
     const sum = rows.reduce((total, row) => total + row[field], 0);
     if (field === 'pending' && sum === 0) return false;
-    return h('a', { class: 'card tile', href: link('attempts', { outcome }) }, h('span', {}, outcome && icon(outcome), label), h('strong', {}, number(sum)));
+    return h(
+      'a',
+      { class: 'card tile', href: link('attempts', { outcome }) },
+      h('span', {}, outcome && icon(outcome), label),
+      h('strong', {}, number(sum)),
+    );
   });
   return h('div', 'tiles', tiles);
 }
@@ -84,7 +106,13 @@ function rateCell(row) {
     'a',
     { class: 'rate-link', href: link('attempts', { candidate: row.candidate, digest: row.packet_digest }) },
     rateBar(row),
-    row.unconfirmed > 0 && h('p', 'doubt small', `${number(row.unconfirmed)} unconfirmed (${reasons})`, row.passed > 0 && worst !== null && `; ${percent(worst)} if failed`),
+    row.unconfirmed > 0 &&
+      h(
+        'p',
+        'doubt small',
+        `${number(row.unconfirmed)} unconfirmed (${reasons})`,
+        row.passed > 0 && worst !== null && `; ${percent(worst)} if failed`,
+      ),
     row.pending > 0 && h('p', 'muted small', `${number(row.pending)} pending`),
   );
 }
@@ -95,7 +123,8 @@ function rateCell(row) {
  */
 function comparisonCards(comparisons, namePackets) {
   /** @param {Comparison} comparison */
-  const item = ({ packet, summary, different }) => h('li', {}, namePackets && h('span', 'muted', `${packet}: `), different ? h('strong', {}, summary) : summary);
+  const item = ({ packet, summary, different }) =>
+    h('li', {}, namePackets && h('span', 'muted', `${packet}: `), different ? h('strong', {}, summary) : summary);
   const ranked = comparisons.toSorted((a, b) => Number(b.different) - Number(a.different));
   const rest = ranked.slice(comparisonsInView);
   return [
@@ -109,12 +138,24 @@ function comparisonCards(comparisons, namePackets) {
  * @param {number} k
  */
 function details(rows, k) {
-  const figures = ['Mean score', `pass@${k}`, `pass^${k}`, 'Distinct drafts', 'Well-formed', 'Tokens in', 'Tokens out', 'Cost', 'Median latency'];
+  const figures = [
+    'Mean score',
+    `pass@${k}`,
+    `pass^${k}`,
+    'Distinct drafts',
+    'Well-formed',
+    'Tokens in',
+    'Tokens out',
+    'Cost',
+    'Median latency',
+  ];
   const body = rows.map((row) => {
     const chances = row.pass_k.find((entry) => entry.k === k);
     return [
       rowName(row),
-      row.mean_score === null ? '–' : [`${row.mean_score.toFixed(1)}/${row.max_score}`, row.score_includes_estimate && [' ', estimateTag()]].flat(),
+      row.mean_score === null
+        ? '–'
+        : [`${row.mean_score.toFixed(1)}/${row.max_score}`, row.score_includes_estimate && [' ', estimateTag()]].flat(),
       chances ? percent(chances.pass_at_k) : '–',
       chances ? percent(chances.pass_all_k) : '–',
       number(row.distinct_drafts),
@@ -127,7 +168,12 @@ function details(rows, k) {
   });
   const label = rows[0].packet_label;
   const columns = ['Candidate', ...figures.map((figure) => ({ figure }))];
-  return h('div', 'card', h('header', 'card-head', h('h3', {}, label)), table(`Figures for ${label}`, columns, body, 'folding'));
+  return h(
+    'div',
+    'card',
+    h('header', 'card-head', h('h3', {}, label)),
+    table(`Figures for ${label}`, columns, body, 'folding'),
+  );
 }
 
 /**

@@ -9,7 +9,18 @@ import { diff, note } from '../parts/diff.js';
 import { estimateTag, scoreBadge } from '../parts/evidence.js';
 import { reviewForm } from '../parts/review-form.js';
 import { outcomeLine } from '../parts/verdict.js';
-import { candidateName, empty, field, folded, pageHead, section, select, table, tag, warning } from '../parts/widgets.js';
+import {
+  candidateName,
+  empty,
+  field,
+  folded,
+  pageHead,
+  section,
+  select,
+  table,
+  tag,
+  warning,
+} from '../parts/widgets.js';
 import { load, saveReview } from '../source.js';
 
 /** @import { Query } from '../address.js' */
@@ -26,13 +37,30 @@ export async function reviewPage(query) {
   if (!reviewer) {
     return [pageHead(title, `Mark drafts by the packet’s rubric. ${promise}`), nameForm()];
   }
-  const scope = run && run !== 'all' ? ['this run (', h('a', { href: link('review', { run: 'all' }) }, 'take all runs'), ')'] : ['all runs'];
+  const scope =
+    run && run !== 'all'
+      ? ['this run (', h('a', { href: link('review', { run: 'all' }) }, 'take all runs'), ')']
+      : ['all runs'];
   const change = h('button', { type: 'button', onclick: () => setReviewer('') }, 'Change reviewer');
-  const head = pageHead(title, ['Reviewing as ', h('strong', {}, reviewer), ', from ', ...scope, `. ${promise}`], change);
+  const head = pageHead(
+    title,
+    ['Reviewing as ', h('strong', {}, reviewer), ', from ', ...scope, `. ${promise}`],
+    change,
+  );
   if (queue.length === 0) {
-    return [head, empty('No draft is waiting for you. ', h('a', { href: link('agreement') }, 'See where you and the harness disagree'), '.')];
+    return [
+      head,
+      empty(
+        'No draft is waiting for you. ',
+        h('a', { href: link('agreement') }, 'See where you and the harness disagree'),
+        '.',
+      ),
+    ];
   }
-  const position = Math.max(0, queue.findIndex((waiting) => waiting.handle === query.draft));
+  const position = Math.max(
+    0,
+    queue.findIndex((waiting) => waiting.handle === query.draft),
+  );
   const draft = await load('draft', { run, handle: queue[position].handle });
   return [head, desk(draft, { run, reviewer, queue, position })];
 }
@@ -44,7 +72,13 @@ function setReviewer(name) {
 }
 
 function nameForm() {
-  const name = h('input', { name: 'reviewer', required: true, pattern: '.*\\S.*', maxlength: 80, autocomplete: 'name' });
+  const name = h('input', {
+    name: 'reviewer',
+    required: true,
+    pattern: '.*\\S.*',
+    maxlength: 80,
+    autocomplete: 'name',
+  });
 
   /** @param {SubmitEvent} event */
   function onsubmit(event) {
@@ -85,7 +119,11 @@ function desk(draft, { run, reviewer, queue, position }) {
   }
 
   function revise() {
-    fill(panel, warning('You have seen the verdict, so a revision is not recorded as blind. Your first review is kept.'), form);
+    fill(
+      panel,
+      warning('You have seen the verdict, so a revision is not recorded as blind. Your first review is kept.'),
+      form,
+    );
     form.querySelector('input')?.focus();
   }
 
@@ -114,16 +152,27 @@ function queueBar(queue, position) {
    * @param {string} label
    * @param {number} to
    */
-  const move = (label, to) => h('button', { type: 'button', disabled: !queue[to], onclick: () => openDraft(queue[to]) }, label);
+  const move = (label, to) =>
+    h('button', { type: 'button', disabled: !queue[to], onclick: () => openDraft(queue[to]) }, label);
 
   /** @type {[string, string][]} */
-  const packets = groups(queue, (waiting) => waiting.packet).map((all) => [all[0].packet, `${all[0].packet} (${number(all.length)})`]);
-  const picker = select('packet', packets, queue[position].packet, (packet) => openDraft(queue.find((waiting) => waiting.packet === packet)));
+  const packets = groups(queue, (waiting) => waiting.packet).map((all) => [
+    all[0].packet,
+    `${all[0].packet} (${number(all.length)})`,
+  ]);
+  const picker = select('packet', packets, queue[position].packet, (packet) =>
+    openDraft(queue.find((waiting) => waiting.packet === packet)),
+  );
   picker.ariaLabel = 'Packet';
   return h(
     'div',
     'card card-body row queue',
-    h('p', {}, h('strong', {}, `Draft ${number(position + 1)}`), h('span', 'muted', ` of ${number(queue.length)} waiting`)),
+    h(
+      'p',
+      {},
+      h('strong', {}, `Draft ${number(position + 1)}`),
+      h('span', 'muted', ` of ${number(queue.length)} waiting`),
+    ),
     packets.length > 1 ? picker : h('span', {}, queue[position].packet),
     h('div', 'row', move('Previous', position - 1), move('Skip', position + 1)),
   );
@@ -137,7 +186,8 @@ function queueBar(queue, position) {
 function reveal(attempt, marking, actions) {
   const rows = attempt.rubric.map(({ id, max, estimate }) => {
     const score = marking.marks.find((mark) => mark.criterion === id)?.score;
-    const yours = score === undefined ? undefined : { score: Math.min(score, max), max, passed: score === Math.max(1, max) };
+    const yours =
+      score === undefined ? undefined : { score: Math.min(score, max), max, passed: score === Math.max(1, max) };
     const seen = attempt.criteria.find((criterion) => criterion.id === id);
     const differs = yours && seen && (yours.passed !== seen.passed || yours.score !== seen.score);
     return [

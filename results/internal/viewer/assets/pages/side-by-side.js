@@ -15,22 +15,42 @@ import { load } from '../source.js';
 /** @param {Query} query */
 export async function sideBySidePage(query) {
   if (!query.a || !query.b) {
-    return [pageHead('Side by side', ['Tick two attempts in ', h('a', { href: link('attempts') }, 'the list'), ' to see them here.'])];
+    return [
+      pageHead('Side by side', [
+        'Tick two attempts in ',
+        h('a', { href: link('attempts') }, 'the list'),
+        ' to see them here.',
+      ]),
+    ];
   }
   const attempts = await Promise.all([query.a, query.b].map((id) => load('attempt', { id })));
   const [a, b] = attempts;
 
   /** @param {(attempt: Attempt) => Child} draw */
-  const both = (draw) => h('div', 'pair', attempts.map((attempt, side) => h('div', 'stack', sideLabel(attempt, side), draw(attempt))));
+  const both = (draw) =>
+    h(
+      'div',
+      'pair',
+      attempts.map((attempt, side) => h('div', 'stack', sideLabel(attempt, side), draw(attempt))),
+    );
 
   return [
     pageHead('Side by side', 'Two attempts: their scores, notes, diffs and evidence.'),
-    a.about.row.digest !== b.about.row.digest && warning('These were graded under different packets, or different versions of one. Their scores cannot be compared.'),
+    a.about.row.digest !== b.about.row.digest &&
+      warning(
+        'These were graded under different packets, or different versions of one. Their scores cannot be compared.',
+      ),
     a.draft && a.draft.digest === b.draft?.digest && info('These two drafts are identical.'),
     h('div', 'pair', attempts.map(summary)),
     attempts.some((attempt) => attempt.criteria.length > 0) && section('Criteria', scores(attempts)),
-    section('Note', both(({ draft }) => note(draft?.note))),
-    section('Diff', both(({ draft }) => (draft ? diff(draft) : empty('There is no patch.')))),
+    section(
+      'Note',
+      both(({ draft }) => note(draft?.note)),
+    ),
+    section(
+      'Diff',
+      both(({ draft }) => (draft ? diff(draft) : empty('There is no patch.'))),
+    ),
     section('Evidence', both(evidence)),
   ];
 }
@@ -67,8 +87,18 @@ function scores(attempts) {
     const [a, b] = marks;
     const differs = a && b && (a.score !== b.score || a.passed !== b.passed);
     return [
-      h('span', 'row', h('code', 'criterion', id), (a ?? b)?.estimate && estimateTag(), differs && tag('differs', 'fail')),
-      ...marks.map((mark) => (mark ? [scoreBadge(mark), !mark.passed && h('span', 'muted small why', ` ${mark.summary}`)] : h('span', 'muted', 'not checked'))),
+      h(
+        'span',
+        'row',
+        h('code', 'criterion', id),
+        (a ?? b)?.estimate && estimateTag(),
+        differs && tag('differs', 'fail'),
+      ),
+      ...marks.map((mark) =>
+        mark
+          ? [scoreBadge(mark), !mark.passed && h('span', 'muted small why', ` ${mark.summary}`)]
+          : h('span', 'muted', 'not checked'),
+      ),
     ];
   });
   return h('div', 'card', table('Scores of both attempts', ['Criterion', 'A', 'B'], rows, 'scores'));

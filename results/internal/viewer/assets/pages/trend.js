@@ -16,8 +16,12 @@ const dateLabels = 4;
 export async function trendPage() {
   if ((await load('runs')).length === 0) return noRuns();
   const trend = await load('trend');
-  const lead = 'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
-  return [pageHead('Trend', lead), groups(trend, packetLabel).map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card))))];
+  const lead =
+    'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
+  return [
+    pageHead('Trend', lead),
+    groups(trend, packetLabel).map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card)))),
+  ];
 }
 
 /** @param {Series} series */
@@ -29,8 +33,12 @@ function packetLabel({ packet, variation }) {
 function card(series) {
   const points = series.points.slice(-runsInChart);
   const latest = points[points.length - 1];
-  const changes = points.filter((point) => point.changes.length > 0).map((point) => h('li', {}, h('strong', {}, day(point.started)), ` ${point.changes.join('; ')}`));
-  const title = count(series.points.length, 'run') + (series.points.length > runsInChart ? `, of which the chart shows the last ${runsInChart}` : '');
+  const changes = points
+    .filter((point) => point.changes.length > 0)
+    .map((point) => h('li', {}, h('strong', {}, day(point.started)), ` ${point.changes.join('; ')}`));
+  const title =
+    count(series.points.length, 'run') +
+    (series.points.length > runsInChart ? `, of which the chart shows the last ${runsInChart}` : '');
   return h(
     'div',
     'card chart',
@@ -43,8 +51,13 @@ function card(series) {
 
 /** @param {TrendPoint} point */
 function describe(point) {
-  const rate = point.pass_rate === null ? 'nothing scored' : `${percent(point.pass_rate)} (${number(point.passed)}/${number(point.scored)})`;
-  return [rate, point.unconfirmed > 0 && `${number(point.unconfirmed)} unconfirmed`, !point.finished && 'unfinished'].filter(Boolean).join(', ');
+  const rate =
+    point.pass_rate === null
+      ? 'nothing scored'
+      : `${percent(point.pass_rate)} (${number(point.passed)}/${number(point.scored)})`;
+  return [rate, point.unconfirmed > 0 && `${number(point.unconfirmed)} unconfirmed`, !point.finished && 'unfinished']
+    .filter(Boolean)
+    .join(', ');
 }
 
 /**
@@ -67,9 +80,18 @@ function chart(points) {
     return [
       point.changes.length > 0 && svg('line', { class: 'change', x1: edge, x2: edge, y1: 0, y2: '100%' }),
       !point.interval && svg('line', { class: 'gap', x1: x(index), x2: x(index), y1: 0, y2: '100%' }),
-      point.interval && svg('line', { class: 'whisker', x1: x(index), x2: x(index), y1: y(point.interval.low), y2: y(point.interval.high) }),
-      isJoined && svg('line', { class: 'link', x1: x(index - 1), x2: x(index), y1: y(before), y2: y(point.pass_rate ?? 0) }),
-      (points.length - 1 - index) % labelEvery === 0 && svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, day(point.started)),
+      point.interval &&
+        svg('line', {
+          class: 'whisker',
+          x1: x(index),
+          x2: x(index),
+          y1: y(point.interval.low),
+          y2: y(point.interval.high),
+        }),
+      isJoined &&
+        svg('line', { class: 'link', x1: x(index - 1), x2: x(index), y1: y(before), y2: y(point.pass_rate ?? 0) }),
+      (points.length - 1 - index) % labelEvery === 0 &&
+        svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, day(point.started)),
     ];
   });
   const marks = points.map((point, index) => marker(point, x(index), y(point.pass_rate ?? 1)));
@@ -85,7 +107,8 @@ function chart(points) {
 function marker(point, x, y) {
   const title = svg('title', {}, `${point.run_name || point.run}, ${moment(point.started)}: ${describe(point)}`);
   if (point.pass_rate === null) return svg('text', { class: 'unscored', x, y, dy: -4 }, '?', title);
-  if (point.baseline) return svg('rect', { class: 'dot', x, y, width: 11, height: 11, transform: 'translate(-5.5 -5.5)' }, title);
+  if (point.baseline)
+    return svg('rect', { class: 'dot', x, y, width: 11, height: 11, transform: 'translate(-5.5 -5.5)' }, title);
   return svg('circle', { class: 'dot', cx: x, cy: y, r: 4.5 }, title);
 }
 
@@ -94,7 +117,12 @@ function runsTable(points) {
   const rows = points.toReversed().map((point) => {
     const name = point.run_name || point.run;
     return [
-      [readOnly ? name : h('a', { href: link('results', { run: point.run }) }, name), ' ', point.baseline && tag('baseline'), h('p', 'muted small', moment(point.started))],
+      [
+        readOnly ? name : h('a', { href: link('results', { run: point.run }) }, name),
+        ' ',
+        point.baseline && tag('baseline'),
+        h('p', 'muted small', moment(point.started)),
+      ],
       [describe(point), point.changes.length > 0 && h('p', 'doubt small', point.changes.join('; '))],
       intervalText(point),
     ];

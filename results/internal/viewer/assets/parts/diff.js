@@ -13,6 +13,9 @@ const linesAtOnce = 600;
 const linesOpenAtFirst = 1500;
 const longestColouredLine = 2000;
 
+// A line that wraps goes on under its own start, up to this many characters in.
+const deepestIndent = 14;
+
 // These would reorder or hide code on the screen, so they are spelled out.
 const invisible = /[\u200b\u202a-\u202e\u2066-\u2069\ufeff]/g;
 
@@ -80,7 +83,7 @@ function row(line) {
     h('span', { class: 'gutter old', 'aria-hidden': 'true' }, line.old),
     h('span', { class: 'gutter', 'aria-hidden': 'true' }, line.new),
     h('span', 'sign', line.kind === '@' ? '' : line.kind),
-    h('code', {}, tokens(line)),
+    h('code', { '--indent': Math.min(line.text.search(/[^ ]|$/) + 2, deepestIndent) }, tokens(line)),
   );
 }
 
@@ -90,7 +93,10 @@ function tokens({ text, spans = [] }) {
   const nodes = [];
   let position = 0;
   for (const [start, end, kind] of spans) {
-    nodes.push(visible(text.slice(position, start)), h('span', `token-${tokenClasses[kind]}`, visible(text.slice(start, end))));
+    nodes.push(
+      visible(text.slice(position, start)),
+      h('span', `token-${tokenClasses[kind]}`, visible(text.slice(start, end))),
+    );
     position = end;
   }
   nodes.push(visible(text.slice(position)));

@@ -42,16 +42,30 @@ function hasKill(criterion) {
  * @param {Rubric[]} rubric
  */
 function timelineCard(criteria, rubric) {
-  const titles = criteria.map((criterion) => [
-    h('h3', 'row', scoreBadge(criterion), h('code', 'criterion', criterion.id), criterion.estimate && estimateTag(), criterion.summary),
-    h('p', 'muted small', 'Holds when: ', prose(wording(rubric, criterion.id))),
-  ]);
-  const { scenario, timeline: steps } = criteria[0];
+  const { scenario } = criteria[0];
+  const steps = criteria[0].timeline ?? [];
+  const titles = criteria.map((criterion) => {
+    // Most timelines end with the summary, which need not be said twice.
+    const isConcluded = steps.some((step) => step.action === criterion.summary);
+    return [
+      h(
+        'h3',
+        {},
+        scoreBadge(criterion),
+        ' ',
+        h('code', 'criterion', criterion.id),
+        ' ',
+        criterion.estimate && [estimateTag(), ' '],
+        h('span', 'rule', prose(wording(rubric, criterion.id))),
+      ),
+      !isConcluded && h('p', {}, criterion.summary),
+    ];
+  });
   return h(
     'section',
     'card evidence',
     h('header', 'card-head', titles, scenario && h('p', 'muted small', `Scenario: ${scenario}`)),
-    timeline(steps ?? []),
+    timeline(steps),
   );
 }
 
@@ -77,7 +91,14 @@ export function scoreBadge({ passed, score, max }) {
 /** @param {Finding[]} findings */
 function findingsCard(findings) {
   const items = findings.map((finding) =>
-    h('li', {}, h('code', 'criterion', finding.id), ' ', finding.harm && [tag(`work ${finding.harm}`, 'fail'), ' '], finding.summary),
+    h(
+      'li',
+      {},
+      h('code', 'criterion', finding.id),
+      ' ',
+      finding.harm && [tag(`work ${finding.harm}`, 'fail'), ' '],
+      finding.summary,
+    ),
   );
   return h('section', 'card', h('header', 'card-head', h('h3', {}, 'Findings')), h('ul', 'list', items));
 }
@@ -87,7 +108,13 @@ export function rubricCard({ criteria, rubric }) {
   const rows = criteria.map((criterion) => {
     const text = wording(rubric, criterion.id);
     return [
-      h('span', 'row', h('code', 'criterion', criterion.id), criterion.estimate && estimateTag(), !criterion.required && tag('optional')),
+      h(
+        'span',
+        'row',
+        h('code', 'criterion', criterion.id),
+        criterion.estimate && estimateTag(),
+        !criterion.required && tag('optional'),
+      ),
       scoreBadge(criterion),
       [criterion.summary !== text && h('p', {}, criterion.summary), h('p', 'muted small', prose(text))],
     ];
@@ -98,7 +125,12 @@ export function rubricCard({ criteria, rubric }) {
 /** @param {Pointer[]} pointers */
 export function pointersCard(pointers) {
   const items = pointers.map((pointer) =>
-    h('li', {}, h('p', 'muted small', `${pointer.path}:${pointer.line} · ${pointer.topic}`), h('code', {}, pointer.text)),
+    h(
+      'li',
+      {},
+      h('p', 'muted small', `${pointer.path}:${pointer.line} · ${pointer.topic}`),
+      h('code', {}, pointer.text),
+    ),
   );
   return h(
     'section',

@@ -15,5 +15,9 @@ const paths = {
  * @param {keyof typeof paths} name
  */
 export function icon(name) {
-  return svg('svg', { class: `icon icon-${name}`, viewBox: '0 0 16 16', 'aria-hidden': 'true' }, svg('path', { d: paths[name] }));
+  return svg(
+    'svg',
+    { class: `icon icon-${name}`, viewBox: '0 0 16 16', 'aria-hidden': 'true' },
+    svg('path', { d: paths[name] }),
+  );
 }

@@ -20,7 +20,13 @@ export function rateBar(rate) {
   return h(
     'div',
     'rate',
-    h('p', {}, h('strong', {}, percent(pass_rate)), ` ${number(passed)}/${number(scored)} `, h('span', 'muted small nowrap', h('span', 'unseen', 'interval '), intervalText(rate))),
+    h(
+      'p',
+      {},
+      h('strong', {}, percent(pass_rate)),
+      ` ${number(passed)}/${number(scored)} `,
+      h('span', 'muted small nowrap', h('span', 'unseen', 'interval '), intervalText(rate)),
+    ),
     h('div', { class: 'interval', '--low': interval.low, '--high': interval.high, '--rate': pass_rate }),
   );
 }

@@ -22,8 +22,18 @@ export function reviewForm({ rubric, min_score }, key, save) {
   const form = h(
     'form',
     { class: 'card review-form', oninput, onkeydown, onsubmit: (event) => event.preventDefault() },
-    h('header', 'card-head', h('h2', {}, 'Rubric'), min_score > 0 && h('p', 'muted', `A pass needs ${min_score} points.`)),
-    h('div', 'list', rubric.map((row) => criterionFields(row, unsaved)), overallFields(unsaved)),
+    h(
+      'header',
+      'card-head',
+      h('h2', {}, 'Rubric'),
+      min_score > 0 && h('p', 'muted', `A pass needs ${min_score} points.`),
+    ),
+    h(
+      'div',
+      'list',
+      rubric.map((row) => criterionFields(row, unsaved)),
+      overallFields(unsaved),
+    ),
     h('footer', 'card-foot', fault, h('div', 'row', button, progress)),
   );
 
@@ -74,7 +84,11 @@ function marking(rubric, values) {
     const score = values[`score:${id}`];
     return { criterion: id, score: score ? Number(score) : undefined, comment: values[`comment:${id}`].trim() };
   });
-  return { marks: marks.filter((mark) => mark.score !== undefined || mark.comment), verdict: values.verdict, comment: values.comment.trim() };
+  return {
+    marks: marks.filter((mark) => mark.score !== undefined || mark.comment),
+    verdict: values.verdict,
+    comment: values.comment.trim(),
+  };
 }
 
 /**
@@ -91,7 +105,16 @@ function criterionFields({ id, text, max, required }, values) {
       {},
       h('legend', {}, h('code', 'criterion', id), !required && [' ', tag('optional')]),
       h('p', 'wording', prose(text)),
-      choices(`score:${id}`, max > 1 ? scale : [['1', 'Holds'], ['0', 'Breaks']], values),
+      choices(
+        `score:${id}`,
+        max > 1
+          ? scale
+          : [
+              ['1', 'Holds'],
+              ['0', 'Breaks'],
+            ],
+        values,
+      ),
       commentBox(`comment:${id}`, `Comment on ${id}`, values),
     ),
   );
@@ -106,7 +129,14 @@ function overallFields(values) {
       'fieldset',
       {},
       h('legend', 'name', 'Overall verdict ', tag('optional')),
-      choices('verdict', [['pass', 'Pass'], ['fail', 'Fail']], values),
+      choices(
+        'verdict',
+        [
+          ['pass', 'Pass'],
+          ['fail', 'Fail'],
+        ],
+        values,
+      ),
       commentBox('comment', 'Comment on the whole draft', values),
     ),
   );

@@ -8,7 +8,9 @@ import { empty, field, pageHead, prose, select } from './widgets.js';
 
 /** @param {Run} run */
 export function runLabel(run) {
-  const who = run.candidates && (run.candidates.length > 2 ? count(run.candidates.length, 'candidate') : run.candidates.join(', '));
+  const who =
+    run.candidates &&
+    (run.candidates.length > 2 ? count(run.candidates.length, 'candidate') : run.candidates.join(', '));
   const remarks = [moment(run.started), run.baseline && 'baseline', who, count(run.planned, 'attempt')];
   return [run.name || run.id, ...remarks].filter(Boolean).join(' · ');
 }
@@ -37,6 +39,10 @@ export function runPicker(runs, chosen) {
 export function noRuns() {
   return [
     pageHead('No runs yet', 'Results appear here as soon as they are stored.'),
-    empty(prose('Try `killpoint run ack-before-write --model sample:starter --model sample:reference`, then reload this page.')),
+    empty(
+      prose(
+        'Try `killpoint run ack-before-write --model sample:starter --model sample:reference`, then reload this page.',
+      ),
+    ),
   ];
 }

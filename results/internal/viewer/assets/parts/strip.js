@@ -24,8 +24,7 @@ export function strip(exploration) {
       h(
         'p',
         'muted',
-        `${count(exploration.kill_points, 'kill point')} in ${count(exploration.scenarios, 'scenario')} `,
-        `left ${count(exploration.states, 'distinct state')}.`,
+        `${count(exploration.kill_points, 'kill point')} left ${count(exploration.states, 'distinct state')}, one mark each.`,
       ),
       h(
         'p',
@@ -55,8 +54,8 @@ function describe(point) {
   const counts = Object.entries(point.counts ?? {}).map(([name, value]) => `${words(name)} ${value}`);
   return [
     h('span', 'muted', `${point.scenario} · `),
-    h('code', {}, point.point),
-    ' ',
+    point.point,
+    ': ',
     h('strong', hasFailed(point) ? 'bad' : 'good', result(point)),
     counts.length > 0 && h('span', 'muted', ` · ${counts.join(', ')}`),
   ];
@@ -105,8 +104,8 @@ function scenarioRow(points, readout) {
     'div',
     'strip-row',
     h('span', 'strip-name', name),
-    h('div', { class: 'marks', role: 'group', 'aria-label': `Kill points of ${name}` }, marks),
     h('span', classes('strip-tally', failed > 0 && 'bad'), tally),
+    h('div', { class: 'marks', role: 'group', 'aria-label': `Kill points of ${name}` }, marks),
   );
 }
 
@@ -118,12 +117,19 @@ export function crashTable(replays) {
     h('code', {}, point.point),
     point.replay,
     ...measures.map((name) => point.counts?.[name] ?? '–'),
-    point.unreached ? h('span', 'muted', 'never reached, costs nothing') : badge(point.pass ? 'pass' : 'fail', result(point)),
+    point.unreached
+      ? h('span', 'muted', 'never reached, costs nothing')
+      : badge(point.pass ? 'pass' : 'fail', result(point)),
   ]);
   return h(
     'section',
     'card',
-    h('header', 'card-head', h('h3', {}, 'Crash table'), h('p', 'muted', 'The packet’s named points, each killed for real.')),
+    h(
+      'header',
+      'card-head',
+      h('h3', {}, 'Crash table'),
+      h('p', 'muted', 'The packet’s named points, each killed for real.'),
+    ),
     table('Crash table', head, rows, 'folding'),
   );
 }

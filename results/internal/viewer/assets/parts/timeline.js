@@ -6,11 +6,18 @@ import { icon } from './icons.js';
 
 /** @import { Step } from '../types.js' */
 
+// Every call takes a few virtual milliseconds. Only a longer wait is the program's own doing.
+const shortestWait = 100;
+
 /** @param {Step[]} steps */
 export function timeline(steps) {
   const lived = steps.filter((step) => step.life > 0);
   if (lived.length === 0) {
-    return h('ol', 'timeline', steps.map(conclusion));
+    return h(
+      'ol',
+      'timeline',
+      steps.map((step) => conclusion(step, steps)),
+    );
   }
   const lanes = [...new Set(['program', ...lived.map((step) => step.lane || 'program')])];
   const rows = [];
@@ -18,7 +25,7 @@ export function timeline(steps) {
   let previous;
   for (const step of steps) {
     if (step.life === 0) {
-      rows.push(conclusion(step));
+      rows.push(conclusion(step, steps));
       continue;
     }
     if (step.life !== previous?.life) {
@@ -44,7 +51,7 @@ function lifeStart(first, previous) {
   let remark = 'the program starts';
   if (previous) {
     const gap = first.at_ms - previous.at_ms;
-    remark = gap > 0 ? `restarted ${duration(gap)} later` : 'restarted';
+    remark = gap >= shortestWait ? `restarted ${duration(gap)} later` : 'restarted at once';
   }
   return h(
     'li',
@@ -61,7 +68,12 @@ function lifeStart(first, previous) {
  */
 function stepRow(step, lanes, waited) {
   const lane = step.killed ? 0 : Math.max(0, lanes.indexOf(step.lane));
-  const node = h('span', 'node', step.killed ? icon('kill') : step.broke && icon('alert'), h('span', 'node-label', step.action));
+  const node = h(
+    'span',
+    'node',
+    step.killed ? icon('kill') : step.broke && icon('alert'),
+    h('span', 'node-label', step.action),
+  );
   const track = h(
     'div',
     { class: 'track', 'aria-hidden': 'true', '--at': lane + 1 },
@@ -79,17 +91,21 @@ function stepRow(step, lanes, waited) {
       step.detail && h('span', 'step-detail', step.detail, ' '),
       step.killed && !/kill/i.test(step.action) && h('span', 'tag', 'killed here'),
       step.broke && h('span', 'tag tag-fail', 'invariant broke here'),
-      waited >= 1 && h('span', 'step-wait', ` +${duration(waited)}`),
+      waited >= shortestWait && h('span', 'step-wait', ` +${duration(waited)}`),
     ),
   );
 }
 
-/** @param {Step} step */
-function conclusion(step) {
+/**
+ * @param {Step} step
+ * @param {Step[]} steps the whole timeline, whose last word is always the harm done
+ */
+function conclusion(step, steps) {
+  const broke = step.broke || step === steps.at(-1);
   return h(
     'li',
-    classes('conclusion', step.broke && 'broke'),
-    step.broke && h('span', 'node', icon('alert'), h('span', 'unseen', 'Invariant broke: ')),
+    classes('conclusion', broke && 'broke'),
+    broke && h('span', 'node', icon('alert'), h('span', 'unseen', 'Invariant broke: ')),
     h('p', {}, h('strong', {}, step.action), step.detail && ` ${step.detail}`),
   );
 }

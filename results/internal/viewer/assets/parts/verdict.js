@@ -20,7 +20,13 @@ export function outcomeLine(row) {
 
 /** @param {Row} row */
 export function attemptLine(row) {
-  return [row.packet, ` · ${row.kind}, attempt ${row.number}`, row.source && ` · from ${row.source}`, ' · ', h('code', {}, row.id)];
+  return [
+    row.packet,
+    ` · ${row.kind}, attempt ${row.number}`,
+    row.source && ` · from ${row.source}`,
+    ' · ',
+    h('code', {}, row.id),
+  ];
 }
 
 /**
@@ -31,7 +37,11 @@ export function notices({ about, caveats }) {
   const { row, detail } = about;
   const all = [
     row.sample && info('A sample that ships with the packet. It is no model’s or person’s score.'),
-    row.outcome === 'pending' && info('This attempt has no verdict yet. ', prose(`If its run has stopped, \`killpoint run --resume ${row.run}\` finishes it.`)),
+    row.outcome === 'pending' &&
+      info(
+        'This attempt has no verdict yet. ',
+        prose(`If its run has stopped, \`killpoint run --resume ${row.run}\` finishes it.`),
+      ),
     row.outcome === 'unconfirmed' && warning(h('strong', {}, 'Neither a pass nor a fail. '), detail),
     row.outcome === 'fail' && row.reason !== 'criteria' && warning(h('strong', {}, 'No usable patch. '), detail),
     ...caveats.map((caveat) => warning(h('strong', {}, 'Caveat: '), caveat)),
