@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/evaluate"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -119,16 +121,25 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 	fmt.Fprint(w, "\n", paint(w, style, text.Hang(text.Line(d.Attempt)+": ", d.Headline)))
 	fmt.Fprint(w, text.Hang("", d.Packet+" by "+strings.Join(d.Candidates, ", ")))
 	writeOpinions(w, "verdict", d.Verdicts)
+	told := map[string]string{} // one failure often breaks several criteria alike
 	for _, dispute := range d.Criteria {
 		name := dispute.Criterion
 		if dispute.Estimate {
 			name += " (the harness's mark is an estimate)"
 		}
 		writeOpinions(w, name, dispute.Marks)
-		if dispute.Summary != "" {
-			fmt.Fprint(w, text.Hang("  harness: ", dispute.Summary))
+
+		evidence := results.Timeline(dispute.Timeline)
+		concluded := slices.ContainsFunc(dispute.Timeline, func(step evaluate.Step) bool { return step.Life == 0 })
+		if !concluded && dispute.Summary != "" {
+			evidence += text.Hang("  ", dispute.Summary)
 		}
-		fmt.Fprint(w, results.Timeline(dispute.Timeline))
+		if first, repeated := told[evidence]; repeated && evidence != "" {
+			evidence = text.Hang("  ", "as for "+first)
+		} else {
+			told[evidence] = dispute.Criterion
+		}
+		fmt.Fprint(w, evidence)
 	}
 }
 

@@ -222,6 +222,14 @@ marks differ on note`)
 	}
 }
 
+func TestComparingOneRunUsesReviewsOfItsDraftsFromAnyRun(t *testing.T) {
+	b := newBench(t, "pf")
+	b.mustImport("attempt,reviewer,once\n@0,Ann,1\n@1,Ann,1")
+	later := b.addRun(storetest.Packet("queue"), "pp")
+	expect(t, b.compare(later.ID).Drafts, 1)
+	expect(t, b.compare().Pairs[0].Overall.Shared, 2)
+}
+
 func TestRegradeKeepsOnlyMarksOnTheSameScale(t *testing.T) {
 	b := newBench(t, "p")
 	b.mustImport("attempt,reviewer,ack-last,once,note\n@0,Ann,1,1,1")
