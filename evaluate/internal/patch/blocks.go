@@ -20,6 +20,10 @@ type fragment struct {
 // consider decides what a block is: a file, a quotation, a fragment or an example.
 func (w *workspace) consider(e *edit) error {
 	e.inNote = true
+	if len(e.names) > 0 && w.inBase(e.names[0].path) && (saysNoChange(e.content) || e.names[0].firm && saysUnchanged().MatchString(e.names[0].text)) {
+		w.quoted, e.inNote = true, false
+		return nil
+	}
 	block := &candidate{edit: e}
 	var partOf *fragment
 	for _, n := range e.names {
@@ -34,7 +38,7 @@ func (w *workspace) consider(e *edit) error {
 		if w.takeAs(block, n, file) {
 			return nil
 		}
-		if f := w.file(file); partOf == nil && f.latest != nil {
+		if f := w.file(file); partOf == nil && f.latest != nil && !block.outlineAs(file).imports(w.outline(file, f.reference())) {
 			partOf = &fragment{edit: e, name: n, file: file, late: f.rewritten}
 		}
 		if n.firm {
@@ -207,7 +211,7 @@ func (w *workspace) takeWhole(e *edit, file string) {
 	case f.edited && saysOptional().MatchString(said):
 		w.repairs.add(file, repairUnused)
 	case f.edited && saysOld().MatchString(said) && !saysNew().MatchString(said):
-	case f.rewritten && findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
+	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
 		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
 	default:
 		e.inNote = false

@@ -123,3 +123,50 @@ func TestCases(t *testing.T) {
 		})
 	}
 }
+
+func layDown(t *testing.T, base map[string][]byte) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range base {
+		file := filepath.Join(dir, name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(file), 0o777), os.WriteFile(file, content, 0o666)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func assertHolds(t reporter, got, want map[string][]byte) {
+	t.Helper()
+	if !maps.EqualFunc(got, want, slices.Equal) {
+		t.Errorf("the folder holds %q, want %q", got, want)
+	}
+}
+
+// Every labelled sample of the built-in packets must be readable as a model would send it.
+func TestPacketSamplesAsReplies(t *testing.T) {
+	for _, id := range packets.Builtin() {
+		p, err := packets.Load(id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, sample := range p.Samples {
+			want, err := FromChanges(p.Repo, sample.Changes)
+			if err != nil || len(want.Changes) == 0 || sample.Outcome != "pass" {
+				continue
+			}
+			s := scenario{base: p.Repo, changes: want.Changes}
+			for _, form := range []string{"whole file", "fenced diff"} {
+				if slices.ContainsFunc(s.changes, func(c packets.Change) bool { return c.Deleted }) && form == "whole file" {
+					continue
+				}
+				t.Run(id+"/"+sample.Name+"/"+form, func(t *testing.T) {
+					result, err := FromReply(p.Repo, p.Main, forms[form](s))
+					if expect(t, result, err, "", asFiles(s.changes)); err == nil && len(result.Repairs) > 0 {
+						t.Errorf("repairs: %q", result.Repairs)
+					}
+				})
+			}
+		}
+	}
+}

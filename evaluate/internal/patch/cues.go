@@ -13,6 +13,7 @@ var (
 	saysEdit       = pattern(`(?i)\b(?:replace|change|update|modify|add|append|insert|swap|should (?:be|read|become)|becomes?)\b`)
 	saysCorrection = pattern(`(?i)\b(?:oops|sorry|correction|discard|ignore (?:that|the (?:above|previous))|my mistake|I forgot|continued)\b|\b(?:wait|actually),`)
 	saysAlso       = pattern(`(?i)\b(?:also|then|finally|one more)\b,? (?:\w+ ){0,2}(?:replace|change|update|add|append|insert)\b`)
+	saysUnchanged  = pattern(`(?i)[(–—-] ?(?:(?:this file |file )?(?:is |remains |stays )?(?:unchanged|the same)|same as before|no changes?(?: needed| required)?|for reference)(?: ?\)|\W*$)`)
 	saysOptional   = pattern(`(?i)\b(?:alternatively|an alternative|optionally|if you (?:prefer|would rather))\b`)
 	saysOld        = pattern(`(?i)\b(?:original|old|buggy|broken|previous|starter)\b|^\W*before\W*$`)
 	saysNew        = pattern(`(?i)\b(?:fix(?:ed|es)?|new|final|correct(?:ed)?|updated?|revised|instead|replac\w+|discard|ignore|here)\b`)

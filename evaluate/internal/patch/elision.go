@@ -19,6 +19,7 @@ var (
 	endsAsBefore  = pattern(`(?i)\b` + sameAsBefore + `$`)
 	mentionsCode  = pattern(`(?i)^(?:the )?(?:rest|existing|remaining|other|previous|same|unchanged)\b|\b` + codeNoun + `\b`)
 	elidedBody    = pattern(`\{\s*(?:\.\.\.|…|/\*\s*(?:\.\.\.|…|unchanged|same as before)[^*]*\*/)\s*\}`)
+	mayBeEmpty    = pattern(`\b(?:catch|except|else)\b`)
 	markupComment = pattern(`^(?:<!--(.*)-->|\[(.*)\]|[_*]*\((.*)\)[_*]*)$`)
 )
 
@@ -31,7 +32,7 @@ func isEllipsis(text string) bool {
 func commentText(line string) (string, bool) {
 	line = trim(line)
 	switch {
-	case len(line) > maxElisionBytes:
+	case len(line) > maxElisionBytes || strings.Contains(line, "\n"):
 		return "", false
 	case hasAnyPrefix(line, "//", "/*", "<!--", "# ", "#.", "-- "):
 		return comment().FindStringSubmatch(line)[1], true
@@ -74,13 +75,13 @@ func wordingOf(text string) wording {
 }
 
 // findElision returns a new comment that stands in for omitted code, or "". Old is nil for a new file.
-func findElision(file, content string, old *version) string {
+func (w *workspace) findElision(file, content string, old *version) string {
 	family := familyOf(file)
 	isProse := family == "markdown" || family == "text"
 	if isProse && old == nil {
 		return ""
 	}
-	check := &elisionCheck{file: file, content: content, old: old, lines: splitLines(content)}
+	check := &elisionCheck{work: w, file: file, content: content, old: old, lines: splitLines(content)}
 	if isProgram(family) {
 		check.code = splitLines(blankOut(content, family))
 	}
@@ -108,23 +109,18 @@ func findElision(file, content string, old *version) string {
 
 // elisionCheck weighs the evidence that code is missing where a comment stands.
 type elisionCheck struct {
+	work          *workspace
 	file, content string
 	old           *version
 	lines         []string
 	// code is lines without comments and strings, for a program.
-	code []string
-	mine *outline
-}
-
-func (c *elisionCheck) oldOutline() *outline {
-	if c.old.outline == nil {
-		c.old.outline = outlineOf(c.file, c.old.text)
-	}
-	return c.old.outline
+	code         []string
+	mine         *outline
+	losesNothing bool
 }
 
 func (c *elisionCheck) wasThere(line string) bool {
-	return c.old != nil && c.oldOutline().lines[looseKey(line)]
+	return c.old != nil && c.work.outline(c.file, c.old).lines[looseKey(line)]
 }
 
 func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
@@ -135,11 +131,12 @@ func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
 	if strength == certain || c.old == nil {
 		return strength == certain
 	}
-	old := c.oldOutline()
+	old := c.work.outline(c.file, c.old)
 	if c.mine == nil {
 		c.mine = outlineOf(c.file, c.content)
+		c.losesNothing = c.mine.keptShare(old) == 1 && c.mine.height > old.height
 	}
-	if c.mine.keptShare(old) == 1 {
+	if c.losesNothing {
 		return false
 	}
 	for _, word := range identifiers(text) {
@@ -148,9 +145,9 @@ func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
 		}
 	}
 	above, below := c.nearestCode(at, -1), c.nearestCode(at, 1)
-	isBody := endsWithAny(above, "{") && hasAnyPrefix(below, "}") || isBare && endsWithAny(above, ":")
+	isBody := endsWithAny(above, "{") && hasAnyPrefix(below, "}") || (isBare || below == "pass") && endsWithAny(above, ":")
 	if isBody {
-		return old.lines[above] && !strings.Contains(above, "catch") && !strings.Contains(above, "else") && !c.wereNeighbours(above, below) ||
+		return old.lines[above] && !mayBeEmpty().MatchString(above) && !c.wereNeighbours(above, below) ||
 			strength == likely && definitionLine().MatchString(above) && old.family != "python"
 	}
 	if strength == possible {
@@ -202,4 +199,13 @@ func findElisionInHunk(file string, h *hunk) string {
 		}
 	}
 	return ""
+}
+
+// saysNoChange recognises a block that holds only a remark such as "// unchanged".
+func saysNoChange(content string) bool {
+	text, isComment := commentText(content)
+	if !isComment {
+		text = trim(content)
+	}
+	return len(text) < maxElisionBytes && !strings.Contains(text, "\n") && saysUnchanged().MatchString("("+strings.Trim(text, ".…()[] ")+")")
 }

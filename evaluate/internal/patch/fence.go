@@ -80,7 +80,7 @@ func (s *scanner) readFence() (bool, error) {
 	e.names = s.fenceNames(f)
 	end := s.fenceEnd(f, e)
 	if end < 0 {
-		if f.info == "" && len(e.names) == 0 && len(s.edits) > 0 && len(trimBlankLines(s.lines[s.at+1:])) == 0 {
+		if f.info == "" && len(e.names) == 0 && len(s.edits) > 0 && s.at+1 >= s.textEnd {
 			s.markup = append(s.markup, s.at) // one closer too many
 			s.at = len(s.lines)
 			return true, nil
@@ -183,6 +183,8 @@ func startsWithEdits(body []string) bool {
 	return false
 }
 
+var command = pattern(`^(?:\$|npm|npx|pnpm|yarn|node|python3?|pytest|pip|go|cargo|git|cd|curl) [\w./-]`)
+
 func (s *scanner) readBody(e *edit, body []string) error {
 	if mayHoldEdits(e, body) {
 		if found, err := s.scanInside(body, e.names); found || err != nil {
@@ -195,6 +197,9 @@ func (s *scanner) readBody(e *edit, body []string) error {
 	named := len(e.names) > 0 && e.names[0].firm && familyOf(e.names[0].path) == "json"
 	if !named && s.readJSON(joinLines(body)) {
 		return nil
+	}
+	if e.family == "" && command().MatchString(lineAt(body, 0)) && (len(e.names) == 0 || isProgram(familyOf(e.names[0].path))) {
+		e.family = "shell"
 	}
 	e.names = agreeingNames(e.names, e.family)
 	s.offerFiles(e, body)

@@ -27,7 +27,7 @@ func (w *workspace) judgeFragments() error {
 			w.extend(part.edit, part.file, "\n"+part.edit.content)
 			continue
 		}
-		if marker := findElision(part.file, part.edit.content, f.reference()); marker != "" {
+		if marker := w.findElision(part.file, part.edit.content, f.reference()); marker != "" {
 			return refuse(Ambiguous, "in %q, %q stands in for code that is left out", part.file, marker)
 		}
 		return refuse(Ambiguous, "the block that starts %q is only part of %q, and nothing says where it goes",
@@ -52,7 +52,7 @@ func (w *workspace) isMeantAsEdit(part fragment, f *file) bool {
 	case part.name.firm:
 		return !saysOld().MatchString(part.name.text)
 	case saysEdit().MatchString(said):
-		return true
+		return !saysExample().MatchString(said)
 	}
 	return !f.edited && f.base != nil && outlineOf(part.file, e.content).redefines(w.outline(part.file, f.base)) &&
 		(len(w.order) == 0 || part.file == w.main)
@@ -84,7 +84,7 @@ func (w *workspace) quotes(content string, versions ...*version) bool {
 // canAppend allows "add this to FILE" where the end of the file is the only sensible place.
 func (w *workspace) canAppend(part fragment, f *file) bool {
 	said := part.name.text
-	if !saysAppend().MatchString(said) || saysElsewhere().MatchString(said) || findElision(part.file, part.edit.content, f.reference()) != "" {
+	if !saysAppend().MatchString(said) || saysElsewhere().MatchString(said) || w.findElision(part.file, part.edit.content, f.reference()) != "" {
 		return false
 	}
 	if !isProgram(familyOf(part.file)) {

@@ -121,6 +121,9 @@ func (b *hunkBody) isBoundary(at int) bool {
 		return !b.numbered || b.oldLeft <= 0 || b.newLeft <= 0 || strings.HasPrefix(lineAt(b.lines, at+2), "@@") &&
 			(b.oldLeft != 1 || b.newLeft != 1 || strings.ContainsAny(line, "/."))
 	}
+	if at >= len(b.lines)-2 && hasAnyPrefix(line, "--- a/", "--- /dev/") {
+		return true // the start of a header that was cut
+	}
 	return hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) ||
 		isSignature(b.lines, at) || strings.HasPrefix(line, "<") && closingTag().MatchString(line)
 }

@@ -180,7 +180,10 @@ func (v view) findAnchor(anchor string) *line {
 		}
 	}
 	if len(within) > 1 {
-		within = slices.DeleteFunc(within, func(l *line) bool { return !definitionLine().MatchString(trim(l.text)) })
+		within = slices.DeleteFunc(within, func(l *line) bool {
+			match := definitionLine().FindStringSubmatch(trim(l.text))
+			return !v.budget.spend(10*len(l.text)) || match == nil || !containsWords(anchor, match[1])
+		})
 	}
 	for _, lines := range [][]*line{whole, opening, within} {
 		if len(lines) == 1 {

@@ -190,7 +190,7 @@ func (s *scanner) namesAbove(at int) []name {
 		return []name{label}
 	}
 	intro := s.introduction(at)
-	paragraph := intro[strings.LastIndex(intro, "\n\n")+1:]
+	paragraph := trim(intro[strings.LastIndex(intro, "\n\n")+1:])
 	inSentence := sentenceNames(lastSentence(paragraph), s.exists)
 	var names []name
 	for i := last; i >= max(s.proseStart, last-labelReach); i-- {

@@ -10,6 +10,7 @@ import (
 type outline struct {
 	family string
 	size   int
+	height int
 	// lines is the set of lines that have text; first is the first of them that is not a comment.
 	lines map[string]bool
 	first string
@@ -56,7 +57,7 @@ func lineSet(text string) map[string]bool {
 }
 
 func outlineOf(file, text string) *outline {
-	o := &outline{family: familyOf(file), size: len(text), lines: lineSet(text), exports: map[string]bool{}}
+	o := &outline{family: familyOf(file), size: len(text), height: strings.Count(text, "\n"), lines: lineSet(text), exports: map[string]bool{}}
 	code := strings.TrimPrefix(text, byteOrderMark)
 	if isProgram(o.family) || o.family == "json" {
 		code = blankOut(code, o.family)
@@ -93,6 +94,9 @@ func (o *outline) readKeys(text string) {
 func (o *outline) readProgram(lines, codeLines []string) {
 	o.defines, o.topLevel = map[string]bool{}, map[string]bool{}
 	for i, line := range codeLines {
+		if hasAnyPrefix(lines[i], "export ", "module.exports") {
+			line = lines[i] // even if a stray backtick made it look like part of a string
+		}
 		if line == "" || line[0] == ' ' && lines[i][0] != '#' || line[0] == '\t' {
 			continue
 		}
@@ -164,7 +168,7 @@ func (o *outline) readIdentifiers(code string) {
 			isProperty := start > 0 && code[start-1] == '.' && !strings.HasSuffix(code[:start], "...")
 			switch {
 			case isProperty:
-			case bindingWords()[previous], hasAnyPrefix(next, "=", ":") && !hasAnyPrefix(next, "=="):
+			case bindingWords()[previous], hasAnyPrefix(code[i+1:], ":"), hasAnyPrefix(next, "=") && !hasAnyPrefix(next, "=="):
 				o.binds[word] = true
 			default:
 				o.uses[word] = true
@@ -175,7 +179,7 @@ func (o *outline) readIdentifiers(code string) {
 			groups, previous = append(groups, group{after: previous, from: len(gathered)}), ""
 		case (c == ')' || c == ']' || c == '}') && len(groups) > 0:
 			g, next := groups[len(groups)-1], upcoming(code, i+1)
-			isParameters := c == ')' && !controlWords()[g.after] && hasAnyPrefix(next, "=>", "{", ":", "->")
+			isParameters := c == ')' && !controlWords()[g.after] && (hasAnyPrefix(next, "=>", "{", "->") || hasAnyPrefix(code[i+1:], ":"))
 			if isParameters || bindingWords()[g.after] {
 				o.binds[g.after] = true
 				for _, word := range gathered[g.from:] {
@@ -193,47 +197,4 @@ func (o *outline) readIdentifiers(code string) {
 // upcoming returns the next few characters that are not spaces.
 func upcoming(code string, at int) string {
 	return strings.TrimLeft(code[at:min(at+8, len(code))], " ")
-}
-
-// blankOut turns comments and the insides of strings into spaces, keeping every line where it is.
-func blankOut(text, family string) string {
-	out := []byte(text)
-	lineComment := "//"
-	if family == "python" || family == "ruby" {
-		lineComment = "#"
-	}
-	for i := 0; i < len(text); i++ {
-		var opener, closer string
-		switch rest := text[i:]; {
-		case text[i] == '\\':
-			i++
-			continue
-		case strings.HasPrefix(rest, lineComment):
-			opener, closer = "", "\n"
-		case lineComment == "//" && strings.HasPrefix(rest, "/*"):
-			opener, closer = "", "*/"
-		case lineComment == "#" && hasAnyPrefix(rest, `"""`, "'''"):
-			opener, closer = rest[:3], rest[:3]
-		case text[i] == '"' || text[i] == '\'' || text[i] == '`':
-			opener, closer = rest[:1], rest[:1]
-		default:
-			continue
-		}
-		end := i + len(opener)
-		singleLine := closer == `"` || closer == "'"
-		for ; end < len(text) && !strings.HasPrefix(text[end:], closer) && (!singleLine || text[end] != '\n'); end++ {
-			if text[end] == '\\' && opener != "" {
-				end++
-			}
-		}
-		end = min(end+len(closer), len(text))
-		from := i + min(len(opener), 1)
-		for i = from; i < end; i++ {
-			if out[i] != '\n' {
-				out[i] = ' '
-			}
-		}
-		i--
-	}
-	return string(out)
 }

@@ -102,63 +102,74 @@ func (c *codeTracker) holds(text string) bool {
 
 func (c *codeTracker) read(line string) {
 	switch {
-	case c.fence != nil:
-		c.readFenced(line)
 	case c.closes != nil:
 		if c.closes(line) {
 			c.closes = nil
 		}
-	case hasAnyPrefix(line, "@@", "*** Add File", "*** Update File"):
+	case hasAnyPrefix(trim(line), "@@", "*** Add File", "*** Update File"):
 		c.inDiff = true
+	case c.fence != nil:
+		c.readFenced(line)
 	case c.inDiff && (line == "" || c.holds(line)):
 	default:
 		*c = codeTracker{}
 		if opened, ok := openingFence(line); ok {
 			c.fence = &opened
-		} else if isSearchMarker(line) {
-			dividers := 0
-			c.closes = func(line string) bool {
-				if isDivider(line) {
-					dividers++
-				}
-				return dividers == 2 || isReplaceMarker(line)
-			}
-		} else if doc, ok := openingHeredoc(line); ok {
-			c.closes = doc.closedBy
-		} else if tag, _ := openingFileTag(line); tag != "" {
-			c.closes = func(line string) bool { return strings.Contains(line, "</"+tag+">") }
+		} else {
+			c.closes = closerOf(line)
 		}
 	}
 }
 
 func (c *codeTracker) readFenced(line string) {
 	switch {
+	case c.inDiff && len(indentOf(line)) > c.fence.indent:
 	case c.fence.nests(line):
 		c.depth++
 	case c.fence.closedBy(line) && c.depth > 0:
 		c.depth--
 	case c.fence.closedBy(line):
 		*c = codeTracker{}
+	default:
+		c.closes = closerOf(line)
 	}
+}
+
+// closerOf returns a test for the end of the SEARCH block, heredoc or file tag that a line opens, or nil.
+func closerOf(opening string) func(line string) bool {
+	if isSearchMarker(opening) {
+		dividers := 0
+		return func(line string) bool {
+			if isDivider(line) {
+				dividers++
+			}
+			return dividers == 2 || isReplaceMarker(line)
+		}
+	}
+	if doc, ok := openingHeredoc(opening); ok {
+		return doc.closedBy
+	}
+	if tag, _ := openingFileTag(opening); tag != "" {
+		return func(line string) bool { return strings.Contains(line, "</"+tag+">") }
+	}
+	return nil
 }
 
 // fenceIsAbandoned reports whether the open fence never closes before another opens,
 // as when reasoning breaks off in the middle of a draft.
 func (c *codeTracker) fenceIsAbandoned(rest string) bool {
-	if c.fence == nil || c.fenceCloses {
+	if c.fence == nil || c.closes != nil || c.fenceCloses {
 		return false
 	}
+	above := ""
 	for line := range strings.SplitSeq(rest, "\n") {
-		if c.fence.nests(line) {
-			if c.fence.family() != "markdown" {
-				return true
-			}
-			c.fenceCloses = true
-			return false
+		if opens := c.fence.nests(line); opens || c.fence.closedBy(line) {
+			isLabelled := labelName(above, func(string) bool { return false }).firm
+			c.fenceCloses = !isLabelled && (!opens || c.fence.family() == "markdown")
+			return !c.fenceCloses
 		}
-		if c.fence.closedBy(line) {
-			c.fenceCloses = true
-			return false
+		if !isBlank(line) {
+			above = line
 		}
 	}
 	return true

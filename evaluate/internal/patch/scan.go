@@ -17,6 +17,8 @@ type scanner struct {
 	inherited []name
 
 	at int
+	// textEnd is where the blank lines at the end begin.
+	textEnd int
 	// proseStart is where the text since the last block begins.
 	proseStart int
 	// openTag is a wrapper such as <patch> that has not closed yet; tagPath is the path it gave.
@@ -32,6 +34,9 @@ type scanner struct {
 func (s *scanner) scan() error {
 	readers := []func() (bool, error){
 		s.readTag, s.readFence, s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON,
+	}
+	for s.textEnd = len(s.lines); s.textEnd > 0 && isBlank(s.lines[s.textEnd-1]); {
+		s.textEnd--
 	}
 	for s.at < len(s.lines) {
 		if err := s.readNext(readers); err != nil {
@@ -58,15 +63,16 @@ func (s *scanner) readNext(readers []func() (bool, error)) error {
 		if !found {
 			continue
 		}
+		if len(s.edits) == known {
+			return nil
+		}
+		if s.labelledAbove(start, s.edits[known]) {
+			start = s.lastProseLine(start)
+		}
 		for _, e := range s.edits[known:] {
 			e.start, e.end = start, s.at
-			if s.labelledAbove(start, e) {
-				e.start = s.lastProseLine(start)
-			}
 		}
-		if len(s.edits) > known {
-			s.proseStart = s.at
-		}
+		s.proseStart = s.at
 		return nil
 	}
 	s.at++

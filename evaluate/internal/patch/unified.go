@@ -35,7 +35,7 @@ func (s *scanner) readDiff() (bool, error) {
 	case isHunkStart(s.lines, s.at):
 		e = s.headerless(formUnifiedDiff)
 		e.sketch, e.repairs = true, repairs{repairHeader}
-	case s.at == len(s.lines)-1 && !s.enclosed() && hasAnyPrefix(line, "--- a/", "--- /dev", "diff --g", "@@"):
+	case s.at >= len(s.lines)-2 && !s.enclosed() && hasAnyPrefix(line, "--- a/", "--- /dev", "diff --g"):
 		return true, refuse(Truncated, "the reply stops inside a diff's header")
 	default:
 		return false, nil
@@ -51,7 +51,7 @@ func (s *scanner) readDiff() (bool, error) {
 	if err := s.readHunks(e); err != nil {
 		return true, err
 	}
-	if needsHunks && len(e.hunks) == 0 && !s.enclosed() && len(trimBlankLines(s.lines[s.at:])) == 0 {
+	if needsHunks && len(e.hunks) == 0 && !s.enclosed() && s.at >= s.textEnd {
 		return true, refuse(Truncated, "the reply stops after the header of the diff for %q", excerpt(e.path))
 	}
 	if e.action == create {
@@ -187,7 +187,7 @@ func (s *scanner) readHunks(e *edit) error {
 			return nil
 		}
 		s.at = body.read(next)
-		if !s.enclosed() && len(trimBlankLines(s.lines[s.at:])) == 0 && body.isCut(s.endsMidLine) {
+		if !s.enclosed() && s.at >= s.textEnd && body.isCut(s.endsMidLine) {
 			return refuse(Truncated, "the reply stops inside a hunk")
 		}
 		for _, made := range body.repairs() {

@@ -59,10 +59,13 @@ func isWholeProgram(block, old *outline, sure sureness) bool {
 		}
 	}
 	keepsExports := kept == len(old.exports)
+	// A block that leans on lines it does not show is a fragment, unless all else says that
+	// it is the file: then the missing name is its author's bug, for the tests to find.
 	missingOwn, missingImports := block.undeclared(old)
+	isClearlyAll := named && fullSized && keepsHeader && (keepsExports || len(block.defines) >= len(old.defines))
+	onlyForgotImport := missingOwn == 0 && keepsExports && block.hasHeader
 	switch {
-	case missingImports+missingOwn > 0 && !(named && fullSized && keepsExports && block.hasHeader) && !(missingOwn == 0 && keepsExports && block.hasHeader):
-		// It leans on lines that it does not show. A file that has imports and forgot one is the model's own bug.
+	case missingOwn+missingImports > 0 && !isClearlyAll && !onlyForgotImport:
 		return false
 	case len(old.exports) == 0 && sure == unnamed:
 		return keepsHeader && block.keptShare(old) >= nearlyAllLines
@@ -76,7 +79,7 @@ func isWholeProgram(block, old *outline, sure sureness) bool {
 	case len(block.defines) <= 1:
 		return false
 	}
-	return keepsHeader && (fullSized || 2*kept >= len(old.exports) && (block.hasHeader || named) || named && block.hasHeader)
+	return keepsHeader && (fullSized || 2*kept >= len(old.exports) && (block.hasHeader || named || block.first == old.first) || named && block.hasHeader)
 }
 
 // dropsOnlyExports recognises a file that is all there, but for the exports that its author forgot.
@@ -129,4 +132,9 @@ func (o *outline) resembles(old *outline) bool {
 // redefines reports whether a block has its own version of something that the old file offers.
 func (o *outline) redefines(old *outline) bool {
 	return countShared(o.defines, old.exports) > 0
+}
+
+// imports reports whether a block takes in what the old file offers, as a usage example does.
+func (o *outline) imports(old *outline) bool {
+	return !o.hasExports && countShared(o.topLevel, old.exports) > countShared(o.defines, old.exports)
 }

@@ -74,6 +74,7 @@ func (w *workspace) file(name string) *file {
 
 func (w *workspace) document(v *version) *document {
 	if v.doc == nil {
+		w.budget.spend(len(v.text) / 4)
 		v.doc = newDocument(v.text, w.budget)
 	}
 	return v.doc
@@ -164,12 +165,15 @@ func (w *workspace) fail(e *edit, name string, err error) {
 // write replaces a whole file, unless the content leaves part of it out.
 func (w *workspace) write(e *edit, name, content string) {
 	f := w.file(name)
-	if marker := findElision(name, content, f.reference()); marker != "" {
+	if marker := w.findElision(name, content, f.reference()); marker != "" {
 		w.fail(e, name, refuse(Ambiguous, "in %q, %q stands in for code that is left out", name, marker))
 		return
 	}
 	if f.rewritten && f.latest != nil && f.latest.text != content || f.fault != nil && !f.faultSketch {
 		e.repairs.add(repairDraft)
+	}
+	if f.base != nil && strings.HasSuffix(f.base.text, "\n") && e.form == formJSON && content != "" && !strings.HasSuffix(content, "\n") {
+		content += "\n"
 	}
 	if f.base != nil && lineEnding(f.base.text) == "\r\n" && !strings.Contains(content, "\r\n") {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
