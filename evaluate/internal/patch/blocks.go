@@ -20,7 +20,7 @@ type fragment struct {
 // consider decides what a block is: a file, a quotation, a fragment or an example.
 func (w *workspace) consider(e *edit) error {
 	e.inNote = true
-	if len(e.names) > 0 && w.inBase(e.names[0].path) && (saysNoChange(e.content) || e.names[0].firm && saysUnchanged().MatchString(e.names[0].text)) {
+	if w.isSaidToBeUnchanged(e) {
 		w.quoted, e.inNote = true, false
 		return nil
 	}
@@ -62,6 +62,12 @@ func (w *workspace) consider(e *edit) error {
 		}
 	}
 	return nil
+}
+
+func (w *workspace) isSaidToBeUnchanged(e *edit) bool {
+	return slices.ContainsFunc(e.names, func(n name) bool {
+		return n.path == e.names[0].path && w.inBase(n.path) && (saysNoChange(e.content) || n.firm && saysUnchanged().MatchString(n.text))
+	})
 }
 
 // candidate is a block with its outline, which is worked out once for each language it is tried as.

@@ -176,7 +176,7 @@ func mayHoldEdits(e *edit, body []string) bool {
 func startsWithEdits(body []string) bool {
 	body = trimBlankLines(body)
 	for i := range min(len(body), 2) {
-		if isSearchMarker(body[i]) || isEnvelopeStart(body[i]) || startsFileDiff(body, i) || isHunkStart(body, i) {
+		if isSearchMarker(body[i]) || isEnvelopeStart(body[i]) || startsFileDiff(body, i) || i == 0 && isHunkStart(body, i) {
 			return true
 		}
 	}
