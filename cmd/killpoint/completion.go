@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"killpoint/packets"
 )
 
 // completionFlag ends the command line with which a shell asks what may come next.
@@ -83,6 +85,13 @@ func choices(app *cli.App, typed []string) []string {
 func argumentChoices(command leaf, given int) []string {
 	if command.Name == "completion" && given == 0 {
 		return shells
+	}
+	usage := strings.Fields(command.ArgsUsage)
+	if len(usage) == 0 {
+		return nil
+	}
+	if next := usage[min(given, len(usage)-1)]; next == "[PACKET...]" || next == "PACKET..." || next == "PACKET" && given < len(usage) {
+		return packets.Builtin()
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Ask and grade.
+		runCommand(), gradeCommand(), regradeCommand(), showCommand(), runsCommand(),
 
 		// Apply a reply.
 		applyCommand(),
@@ -38,7 +39,7 @@ func commands() []*cli.Command {
 		packetCommand(),
 
 		// Set up.
-		completionCommand(),
+		doctorCommand(), completionCommand(),
 	}
 }
 

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/config"
+	"killpoint/internal/pipeline"
+	"killpoint/results"
+)
+
+func runCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "run",
+		Usage:     "ask models or agents, grade their answers, and record both",
+		ArgsUsage: "[PACKET...]",
+		Description: `A PACKET is a built-in id or a folder. With none, every built-in packet is run.
+
+Examples:
+  killpoint run ack-before-write --model sample:starter --model sample:reference
+  killpoint run ack-before-write --model qwen3 --base-url http://localhost:11434/v1 -n 5
+  killpoint run --agent 'mine=my-agent --prompt {prompt_file}' --allow-host-agent
+  killpoint run --config nightly.yaml --dry-run
+  killpoint run --resume latest`,
+		Flags: slices.Concat([]cli.Flag{
+			listFlag("", "model", "a `MODEL`, sample:NAME, or a config file's candidate", "m"),
+			valueFlag("", "as", "the `NAME` to record a lone model under"),
+			valueFlag("", "repeats", "make `N` attempts at each packet (default: 1)", "n"),
+			valueFlag("", "ask-jobs", "keep `N` requests open (default: -j, or 4)"),
+			valueFlag("", "grade-jobs", "grade `N` answers at a time (default: -j, or the cores)"),
+			configFlag(),
+			valueFlag("", "name", "a `NAME` for the run"),
+			valueFlag("", "shard", "do share `I/N` of the plan; I counts from 1"),
+			valueFlag("", "vary", "rename the packets' action names by a `SEED`"),
+			valueFlag("", "resume", "finish the attempts of a stored `RUN`"),
+			switchFlag("", "dry-run", "show the plan; ask and store nothing"),
+			listFlag(agentGroup, "agent", "an agent's `NAME=COMMAND`"),
+			valueFlag(agentGroup, "agent-image", "run agents in this `IMAGE`, with network access"),
+			listFlag(agentGroup, "agent-env", "give agents a `VARIABLE`, or VARIABLE=VALUE"),
+			switchFlag(agentGroup, "allow-host-agent", "let agents run unconfined on this machine", "allow-host-agents"),
+			valueFlag(limitGroup, "max-cost", "stop asking at this `COST`, or none"),
+			valueFlag(limitGroup, "price-input", "the `PRICE` of a million input tokens"),
+			valueFlag(limitGroup, "price-output", "the `PRICE` of a million output tokens"),
+		}, endpointFlags(), gradingFlags()),
+		Action: func(c *cli.Context) error {
+			if c.IsSet("resume") {
+				return resumeRun(c)
+			}
+			return startRun(c)
+		},
+	}
+}
+
+func startRun(c *cli.Context) error {
+	request, err := readRequest(c)
+	if err != nil {
+		return err
+	}
+	plan, err := pipeline.PlanRun(request)
+	if err != nil {
+		return err
+	}
+	for _, note := range plan.Notes {
+		notef(c, "note: %s", note)
+	}
+	if request.Preview {
+		return printPlan(c, request, plan)
+	}
+
+	store, err := openStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	batch, err := newPipeline(c, store).Start(c.Context, plan)
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	return finishRun(c, store, batch, batch.Attempts)
+}
+
+// plannedFlags shape what a run asks, so a resume cannot take them.
+var plannedFlags = []string{
+	"model", "as", "repeats", "config", "name", "shard", "vary", "agent-image", "api", "stream", "temperature",
+	"max-tokens", "max-tokens-field", "seed", "reasoning-effort",
+}
+
+func resumeRun(c *cli.Context) error {
+	if index := slices.IndexFunc(plannedFlags, c.IsSet); index >= 0 {
+		return usagef(c, "--resume takes its plan from the store; leave out --%s", plannedFlags[index])
+	}
+	if c.String("resume") == "" {
+		return usagef(c, "--resume needs a run's id or name, or latest")
+	}
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	batch, err := newPipeline(c, store).Resume(c.Context, c.String("resume"), pipeline.Adjustments{
+		Packets:         c.Args().Slice(),
+		AllowHostAgents: c.Bool("allow-host-agent"),
+		Settings:        func(settings *config.Settings) error { return readSettings(c, settings) },
+		Candidate:       func(stored *config.Candidate) error { return adjustCandidate(c, stored) },
+	})
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	if c.Bool("dry-run") {
+		return printRemainder(c, batch)
+	}
+	all, err := store.Attempts(c.Context, batch.Run.ID)
+	if err != nil {
+		return err
+	}
+	return finishRun(c, store, batch, all)
+}
+
+// adjustCandidate lets a resume give back a secret, or say where and how patiently to ask.
+func adjustCandidate(c *cli.Context, stored *config.Candidate) error {
+	given := *stored
+	for _, written := range c.StringSlice("agent") {
+		if name, command, _ := strings.Cut(written, "="); name == stored.Name {
+			given.Agent = strings.TrimSpace(command)
+		}
+	}
+	if err := readCandidateFlags(c, &given); err != nil {
+		return err
+	}
+	*stored = stored.Restore(given)
+	if c.IsSet("base-url") {
+		stored.BaseURL = given.BaseURL
+	}
+	stored.KeyVariable, stored.Prices = given.KeyVariable, given.Prices
+	stored.Timeout, stored.StallTimeout = given.Timeout, given.StallTimeout
+	return nil
+}
+
+// finishRun works on a batch, then reports on the attempts that the command answers for.
+func finishRun(c *cli.Context, store *results.Store, batch *pipeline.Batch, answersFor []results.Attempt) error {
+	var caveats caveatList
+	ending, err := work(c, batch, func(result pipeline.Result) {
+		caveats.add(result)
+		if c.Bool("json") {
+			_ = printJSON(c, briefLine(result))
+		}
+	})
+	if err != nil {
+		return withResume(c, batch, err)
+	}
+	attempts, err := refresh(c, store, batch.Run, answersFor)
+	if err != nil {
+		return err
+	}
+	if !c.Bool("json") && c.Context.Err() == nil {
+		if err := printRun(c, batch.Run, attempts, caveats); err != nil {
+			return err
+		}
+	}
+	if batch.Run.Parts[0].Shard.Count > 1 {
+		noteMissingShards(c, store, batch.Run)
+	}
+	return batchError(c, batch, attempts, ending)
+}
+
+func noteMissingShards(c *cli.Context, store *results.Store, run results.Run) {
+	if now, err := store.Run(c.Context, run.ID); err == nil && len(now.MissingShards) > 0 {
+		notef(c, "note: run %q is unfinished until its other shards are imported: %s",
+			now.Name, strings.Trim(fmt.Sprint(now.MissingShards), "[]"))
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/internal/text"
+	"killpoint/results"
+)
+
+func runsCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "runs",
+		Usage:     "list the runs, or the attempts of one",
+		ArgsUsage: "[RUN]",
+		Description: `A RUN is an id, the start of one, a name, latest or baseline.
+
+Examples:
+  killpoint runs
+  killpoint runs latest
+  killpoint runs --json`,
+		Flags:  []cli.Flag{storeFlag(), jsonFlag()},
+		Action: listRuns,
+	}
+}
+
+type runLine struct {
+	// Reference repeats the id under the name that a verdict gives it.
+	Reference string `json:"run"`
+	results.Run
+	Finished bool `json:"finished"`
+}
+
+func listRuns(c *cli.Context) error {
+	if err := needArgs(c, 0, 1); err != nil {
+		return err
+	}
+	store, err := openExistingStore(c)
+	if errors.Is(err, results.ErrNoStore) && !c.Args().Present() {
+		notef(c, "%v", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer store.Close()
+	if c.Args().Present() {
+		return listAttempts(c, store)
+	}
+	runs, err := store.Runs(c.Context)
+	if err != nil {
+		return err
+	}
+
+	table := text.Table{Header: []string{"run", "started (UTC)", "candidates", "packets", "pass", "fail", "state"}, Right: []int{4, 5}}
+	for _, run := range runs {
+		if c.Bool("json") {
+			if err := printJSON(c, runLine{run.ID, run, run.Finished()}); err != nil {
+				return err
+			}
+		}
+		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), strings.TrimSuffix(timeLabel(run.Started), " UTC"),
+			firstNames(run.Candidates), firstNames(run.Packets), strconv.Itoa(run.Passed), strconv.Itoa(run.Failed), runState(run))
+	}
+	if c.Bool("json") {
+		return nil
+	}
+	return table.Write(c.App.Writer)
+}
+
+// firstNames gives a name a line, and counts the rest of a long list.
+func firstNames(names []string) string {
+	const most = 3
+	var lines []string
+	for i, name := range names {
+		if i == most-1 && len(names) > most {
+			lines = append(lines, fmt.Sprintf("and %d more", len(names)-i))
+			break
+		}
+		lines = append(lines, text.Line(name))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func runState(run results.Run) string {
+	states := []string{"finished"}
+	if !run.Finished() {
+		states[0] = "unfinished"
+	}
+	if run.Pending > 0 {
+		states = append(states, fmt.Sprintf("%d to do", run.Pending))
+	}
+	if run.Unconfirmed > 0 {
+		states = append(states, fmt.Sprintf("%d unconfirmed", run.Unconfirmed))
+	}
+	if len(run.MissingShards) > 0 {
+		states = append(states, text.Count(len(run.MissingShards), "shard")+" missing")
+	}
+	if run.Baseline {
+		states = append(states, "baseline")
+	}
+	return strings.Join(states, "\n")
+}
+
+type attemptLine struct {
+	Run           string `json:"run"`
+	Attempt       string `json:"attempt"`
+	Candidate     string `json:"candidate"`
+	CandidateKind string `json:"candidate_kind"`
+	Number        int    `json:"number"`
+	Source        string `json:"source"`
+	Packet        string `json:"packet"`
+	PacketDigest  string `json:"packet_digest"`
+	Answered      bool   `json:"answered"`
+	*results.Summary
+}
+
+func listAttempts(c *cli.Context, store *results.Store) error {
+	attempts, err := store.Attempts(c.Context, c.Args().First())
+	if err != nil {
+		return err
+	}
+	table := text.Table{Header: []string{"attempt", "candidate", "packet", "number", "verdict"}, Right: []int{3}}
+	for _, a := range attempts {
+		if c.Bool("json") {
+			line := attemptLine{a.Run, a.ID, a.Candidate.Name, a.Candidate.Kind, a.Number, a.Source, a.Packet.ID, a.Packet.Digest, a.Answered, a.Summary}
+			if err := printJSON(c, line); err != nil {
+				return err
+			}
+		}
+		table.Add(a.ID, candidateLabel(a.Candidate), packetLabel(a.Packet), strconv.Itoa(a.Number), outcomeLabel(a.Outcome, a.Reason, a.Score, a.MaxScore))
+	}
+	if c.Bool("json") {
+		return nil
+	}
+	var out page
+	out.table(table)
+	return out.write(c)
+}

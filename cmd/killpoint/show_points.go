@@ -1,0 +1,64 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"killpoint/evaluate"
+)
+
+// printPoints prints the packet's named points or, where it names none, every distinct state.
+func printPoints(c *cli.Context, d dossier) error {
+	verdict := d.Grading.Verdict
+	if verdict.Exploration == nil || len(verdict.Exploration.Replays)+len(verdict.Exploration.Points) == 0 {
+		notef(c, "attempt %s has no kill points: %s", d.Attempt.ID, cmp.Or(verdict.Detail, "its program was never killed"))
+		return nil
+	}
+	points := verdict.Exploration.Replays
+	if len(points) == 0 {
+		points = verdict.Exploration.Points
+	}
+	for _, point := range points {
+		if _, err := io.WriteString(c.App.Writer, pointLine(point)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pointLine puts the referee's counts at the top level, between the point's name and its outcome.
+func pointLine(point evaluate.Point) string {
+	var line orderedObject
+	line.add("point", point.Point)
+	line.add("scenario", point.Scenario)
+	line.add("replay", max(point.Replay, 1))
+	for _, name := range slices.Sorted(maps.Keys(point.Counts)) {
+		if !slices.Contains([]string{"point", "scenario", "replay", "pass", "reached", "broke", "note"}, name) {
+			line.add(name, point.Counts[name])
+		}
+	}
+	line.add("pass", point.Pass)
+	line.add("reached", !point.Unreached)
+	if len(point.Broke) > 0 {
+		line.add("broke", point.Broke)
+	}
+	if point.Unreached {
+		line.add("note", "this design never reaches this point, and loses nothing for it")
+	}
+	return "{" + strings.Join(line, ",") + "}\n"
+}
+
+// orderedObject holds the members of a JSON object in the order in which they were added.
+type orderedObject []string
+
+func (o *orderedObject) add(name string, value any) {
+	encodedName, _ := json.Marshal(name)
+	encodedValue, _ := json.Marshal(value)
+	*o = append(*o, string(encodedName)+":"+string(encodedValue))
+}

@@ -1,0 +1,73 @@
+package main
+
+import (
+	"encoding/json"
+	"slices"
+
+	"killpoint/evaluate"
+	"killpoint/internal/pipeline"
+	"killpoint/results"
+)
+
+// verdictLine is the JSON of one verdict. Scripts rely on its fields: add to them, never rename.
+type verdictLine struct {
+	Run           string `json:"run"`
+	Attempt       string `json:"attempt"`
+	Candidate     string `json:"candidate"`
+	CandidateKind string `json:"candidate_kind"`
+	Number        int    `json:"number"`
+	Source        string `json:"source"`
+	Packet        string `json:"packet"`
+	PacketDigest  string `json:"packet_digest"`
+	Variation     string `json:"variation,omitempty"`
+	evaluate.Verdict
+	Harness string `json:"harness"`
+
+	MessageHash  string          `json:"message_hash"`
+	Model        string          `json:"model,omitempty"`
+	BaseURL      string          `json:"base_url,omitempty"`
+	Parameters   json.RawMessage `json:"parameters,omitempty"`
+	ServedModel  string          `json:"served_model,omitempty"`
+	FinishReason string          `json:"finish_reason,omitempty"`
+	Usage        results.Usage   `json:"usage"`
+	pipeline.Extra
+}
+
+// fullLine never has null where a list belongs.
+func fullLine(result pipeline.Result) verdictLine {
+	attempt := result.Attempt
+	line := verdictLine{
+		Run: attempt.Run, Attempt: attempt.ID, Number: attempt.Number, Source: attempt.Source,
+		Candidate: attempt.Candidate.Name, CandidateKind: attempt.Candidate.Kind,
+		Model: attempt.Candidate.Model, BaseURL: attempt.Candidate.BaseURL, Parameters: attempt.Candidate.Parameters,
+		Packet: attempt.Asked.ID, Variation: attempt.Asked.Variation, MessageHash: attempt.Asked.MessageHash,
+		PacketDigest: result.Grading.PacketDigest, Harness: result.Grading.Harness, Verdict: result.Grading.Verdict,
+		Extra: pipeline.ExtraOf(result.Answer),
+	}
+	if answer := result.Answer; answer != nil {
+		line.ServedModel, line.FinishReason, line.Usage = answer.ServedModel, answer.FinishReason, answer.Usage
+	}
+	line.Criteria, line.Findings = neverNil(slices.Clone(line.Criteria)), neverNil(line.Findings)
+	for i := range line.Criteria {
+		line.Criteria[i].Timeline = neverNil(line.Criteria[i].Timeline)
+	}
+	return line
+}
+
+// briefLine leaves out what is bulky, which `show --json` has.
+func briefLine(result pipeline.Result) verdictLine {
+	line := fullLine(result)
+	line.Output = ""
+	if line.Exploration != nil {
+		line.Exploration = new(*line.Exploration)
+		line.Exploration.Points = nil
+	}
+	return line
+}
+
+func neverNil[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
+}

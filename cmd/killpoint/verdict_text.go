@@ -1,0 +1,117 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"killpoint/evaluate"
+	"killpoint/internal/text"
+	"killpoint/packets"
+)
+
+// The action column of a timeline grows with its text, between these widths.
+const (
+	minActionWidth = 12
+	maxActionWidth = 36
+)
+
+// evidence adds a verdict's marks, the timeline of each lost point, and all that qualifies them.
+func (p *page) evidence(verdict evaluate.Verdict, rubric []packets.Criterion) {
+	wording := map[string]string{}
+	for _, criterion := range rubric {
+		wording[criterion.ID] = criterion.Text
+	}
+	// An answer that never ran has marks only for form's sake.
+	if verdict.Reason == "" || verdict.Reason == "criteria" {
+		marks := text.Table{Header: []string{"criterion", "mark", "what was seen"}}
+		for _, criterion := range verdict.Criteria {
+			marks.Add(criterionLabel(criterion.ID, criterion.Estimate),
+				markLabel(criterion.Passed, criterion.Score, criterion.Max), text.Cut(criterion.Summary, 3*text.Columns))
+		}
+		p.table(marks)
+		p.timelines(verdict.Criteria, wording)
+	}
+
+	var findings []string
+	for _, finding := range verdict.Findings {
+		findings = append(findings, finding.ID+": "+finding.Summary)
+	}
+	p.list("Findings:", findings)
+	if patch := verdict.Patch; patch != nil {
+		p.list("Edited outside the editable paths, so never run:", patch.Ignored)
+		p.list("Repairs made to apply the reply, which cost no marks:", patch.Repairs)
+	}
+	p.list("Caveats:", verdict.Caveats)
+}
+
+// timelines tells each failure once: a program that does not load breaks every criterion alike.
+func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]string) {
+	for i, criterion := range criteria {
+		if criterion.Passed {
+			continue
+		}
+		heading := criterionLabel(criterion.ID, criterion.Estimate)
+		if criterion.Max > 1 {
+			heading += fmt.Sprintf(" %d/%d", criterion.Score, criterion.Max)
+		}
+		p.gap()
+		p.hang("FAIL ", text.Line(heading+": "+cmp.Or(wording[criterion.ID], criterion.Summary)))
+
+		same := slices.IndexFunc(criteria[:i], func(earlier evaluate.Criterion) bool {
+			return !earlier.Passed && earlier.Summary == criterion.Summary && slices.Equal(earlier.Timeline, criterion.Timeline)
+		})
+		if same >= 0 {
+			p.hang("  ", "as for "+criteria[same].ID)
+			continue
+		}
+		p.timeline(criterion.Timeline)
+		if !slices.ContainsFunc(criterion.Timeline, func(step evaluate.Step) bool { return step.Life == 0 }) {
+			p.hang("  ", criterion.Summary)
+		}
+	}
+}
+
+func (p *page) timeline(steps []evaluate.Step) {
+	width := minActionWidth
+	for _, step := range steps {
+		if actionWidth := text.Width(text.Line(step.Action)); step.Life > 0 && step.Detail != "" && actionWidth <= maxActionWidth {
+			width = max(width, actionWidth)
+		}
+	}
+	life := 0
+	for _, step := range steps {
+		margin := "  " + text.Pad("", 9)
+		if step.Life != life {
+			margin = "  " + text.Pad(fmt.Sprintf("life %d", step.Life), 9)
+		}
+		life = step.Life
+		action := text.Line(step.Action)
+		switch {
+		case step.Life == 0:
+			p.hang("  ", joinNonEmpty(": ", action, step.Detail))
+		case step.Detail == "" || text.Width(action) > width:
+			p.hang(margin, joinNonEmpty("  ", action, step.Detail))
+		default:
+			p.hang(margin+text.Pad(action, width)+"  ", step.Detail)
+		}
+	}
+}
+
+func joinNonEmpty(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// explored says how much of the crash space was searched.
+func explored(e *evaluate.Exploration) string {
+	if e == nil {
+		return ""
+	}
+	lives := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
+	if e.Fallback != "" {
+		lives += "; " + e.Fallback
+	}
+	return joinNonEmpty(", ", text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
+		text.Count(e.States, "distinct state"), lives)
+}

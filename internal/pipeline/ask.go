@@ -1,0 +1,131 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"killpoint/evaluate"
+	"killpoint/prompts"
+	"killpoint/results"
+	"killpoint/sandbox"
+)
+
+// maxScrap bounds what is kept of an answer that broke off.
+const maxScrap = 1 << 20
+
+func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error {
+	var secrets []string
+	for _, c := range w.candidates {
+		secrets = append(secrets, c.Secrets()...)
+	}
+	budget := prompts.NewBudget(w.Settings.RetryBudget)
+	for name, c := range w.candidates {
+		var err error
+		switch {
+		case c.IsAgent():
+			w.answerers[name], err = c.agent(ctx, box, secrets)
+		case c.IsModel():
+			w.answerers[name], err = c.endpoint(budget, func(fault string, wait time.Duration) {
+				w.notef("%s: %s; trying again in %s", name, fault, wait.Round(100*time.Millisecond))
+			})
+		default:
+			w.answerers[name], _ = prompts.ParseSample(c.Model)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// ask gets an attempt's answer and stores it. If none comes, the attempt is unconfirmed and stays
+// without an answer, so that a resume asks again.
+func (w *work) ask(ctx context.Context, attempt results.Attempt) {
+	c := w.candidates[attempt.Candidate.Name]
+	if !c.IsSample() && !w.wallet.reserve(c.Name) {
+		w.overBudget()
+		return
+	}
+	answer, failure, asked := w.request(ctx, attempt, c)
+	if !asked {
+		return
+	}
+	if failure != nil && answer.Unscored == "" {
+		w.giveUp(c.Name, failure)
+		verdict := evaluate.Unscored(w.Packet(attempt), failure.Reason, failure.Error())
+		scrap := cmp.Or(answer.Transcript, answer.Reply)
+		verdict.Output = scrap[:min(len(scrap), maxScrap)]
+		w.record(ctx, attempt, nil, verdict)
+		return
+	}
+
+	if err := w.pipeline.Store.AddAnswer(ctx, attempt.ID, answer); err != nil && !errors.Is(err, results.ErrAnswered) {
+		w.storeFailed(err)
+		w.notef("%s", w.pipeline.rescue(attempt.ID, answer))
+		return
+	}
+	w.answered <- attempt
+}
+
+// request makes one attempt and settles its cost. It asks nothing if the batch has halted meanwhile.
+func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidate) (answer results.Answer, failure *prompts.Failure, asked bool) {
+	if !c.IsSample() {
+		defer func() {
+			billed := asked && c.IsModel() && (failure == nil || answer.Unscored == prompts.ReasonTokenLimit)
+			w.wallet.settle(c.Name, answer.Usage.Cost, billed)
+		}()
+	}
+	if w.halted(ctx) {
+		return answer, nil, false
+	}
+	given, err := w.answerers[c.Name].Answer(ctx, w.Packet(attempt))
+	answer = toRecord(given, c)
+	answer.MessageHash = attempt.Asked.MessageHash
+	if err != nil && !errors.As(err, &failure) {
+		failure = &prompts.Failure{Reason: prompts.ReasonEndpoint, Detail: err.Error()}
+	}
+	if failure != nil && isFinal(failure.Reason) {
+		answer.Unscored, answer.Detail = failure.Reason, failure.Error()
+	}
+	return answer, failure, true
+}
+
+// isFinal reports whether an unconfirmed attempt did get its reply, cut off or filtered. Asking for
+// another would be rerunning until green.
+func isFinal(reason string) bool {
+	return reason == prompts.ReasonTokenLimit || reason == prompts.ReasonFiltered
+}
+
+func toRecord(given prompts.Answer, c *candidate) results.Answer {
+	answer := results.Answer{
+		Reply: given.Reply, Changes: given.Changes, Reasoning: given.Reasoning, Transcript: given.Transcript,
+		ServedModel: given.ServedModel, FinishReason: given.FinishReason, Warnings: given.Warnings,
+		Usage: results.Usage{
+			InputTokens: given.Usage.Input, OutputTokens: given.Usage.Output, ReasoningTokens: given.Usage.Reasoning,
+			Cost: c.Prices.Cost(given.Usage),
+		},
+		Extra: Extra{Requests: given.Requests, CachedTokens: given.Usage.Cached}.encode(),
+	}
+	if !c.IsSample() {
+		answer.Usage.LatencyMS = new(given.Latency.Milliseconds())
+	}
+	return answer
+}
+
+// giveUp notes a failure that ends a candidate. Its further attempts fail at once, with no request.
+func (w *work) giveUp(name string, failure *prompts.Failure) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if failure.Stop != "" && w.ending.Stopped[name] == nil {
+		w.ending.Stopped[name] = failure
+	}
+}
+
+func (w *work) overBudget() {
+	reason := w.wallet.refusal()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.ending.OverBudget = reason
+}

@@ -1,0 +1,97 @@
+package pipeline
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"killpoint/internal/config"
+	"killpoint/prompts"
+	"killpoint/results"
+	"killpoint/sandbox"
+)
+
+// candidate is a candidate whose settings have been checked, and whose secrets are at hand.
+type candidate struct {
+	config.Candidate
+	record results.Candidate
+	// allowHost is the user's leave to run an agent outside a container.
+	allowHost bool
+}
+
+func newCandidate(c config.Candidate, allowHost bool) (*candidate, error) {
+	if err := c.Check(); err != nil {
+		return nil, err
+	}
+	checked := &candidate{Candidate: c.WithDefaultURL(), allowHost: allowHost}
+	checked.record = results.Candidate{Name: c.Name, Model: c.Model, Kind: results.KindSample}
+	switch {
+	case c.IsAgent():
+		checked.record.Kind = results.KindAgent
+		return checked, checked.describeAgent()
+	case c.IsModel():
+		checked.record.Kind = results.KindModel
+		return checked, checked.describeModel()
+	}
+	return checked, nil
+}
+
+func (c *candidate) describeModel() error {
+	endpoint, err := c.endpoint(nil, nil)
+	if err != nil {
+		return err
+	}
+	c.record.BaseURL = endpoint.BaseURL()
+	c.record.Parameters, err = json.Marshal(endpoint.Parameters())
+	return err
+}
+
+func (c *candidate) describeAgent() (err error) {
+	parameters := map[string]string{"command": c.Seal().Agent}
+	if c.Image != "" {
+		parameters["image"] = c.Image
+	}
+	if c.record.Parameters, err = json.Marshal(parameters); err != nil {
+		return err
+	}
+	if c.Image == "" && !c.allowHost {
+		return fmt.Errorf("%s: %w\nhint: run it in a container with --agent-image IMAGE, or allow it with --allow-host-agent",
+			c.Name, prompts.ErrHostNotAllowed)
+	}
+	_, err = c.Expand()
+	return err
+}
+
+func (c *candidate) endpoint(budget *prompts.Budget, onRetry func(string, time.Duration)) (*prompts.Endpoint, error) {
+	settings, err := c.Endpoint()
+	if err != nil {
+		return nil, err
+	}
+	settings.Budget, settings.OnRetry = budget, onRetry
+	endpoint, err := prompts.NewEndpoint(settings)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Name, err)
+	}
+	return endpoint, nil
+}
+
+func (c *candidate) agent(ctx context.Context, box *sandbox.Sandbox, secrets []string) (*prompts.Agent, error) {
+	expanded, err := c.Expand()
+	if err != nil {
+		return nil, err
+	}
+	settings := prompts.AgentConfig{
+		Command: expanded.Agent, Env: expanded.Env, Timeout: c.Timeout, AllowHost: c.allowHost, Secrets: secrets,
+	}
+	if c.Image != "" {
+		if settings.Image, err = box.Prepare(ctx, sandbox.Runtime{Image: c.Image}); err != nil {
+			return nil, fmt.Errorf("cannot prepare the image of the agent %q: %w", c.Name, err)
+		}
+	}
+	agent, err := prompts.NewAgent(settings)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.Name, err)
+	}
+	return agent, nil
+}

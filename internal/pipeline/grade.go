@@ -1,0 +1,86 @@
+package pipeline
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"killpoint/internal/submission"
+	"killpoint/packets"
+	"killpoint/results"
+)
+
+// Extra is what the pipeline keeps with an answer beyond the store's own fields.
+type Extra struct {
+	// Line is the answer's place in a file of JSON Lines.
+	Line int `json:"line,omitempty"`
+	// Requests counts the requests that the answer took, retries included.
+	Requests     int    `json:"requests,omitempty"`
+	CachedTokens *int64 `json:"cached_tokens,omitempty"`
+}
+
+// ExtraOf returns what is known of an answer, which may be nil or come from another program.
+func ExtraOf(answer *results.Answer) Extra {
+	var extra Extra
+	if answer != nil {
+		_ = json.Unmarshal(answer.Extra, &extra)
+	}
+	return extra
+}
+
+func (e Extra) encode() json.RawMessage {
+	if e == (Extra{}) {
+		return nil
+	}
+	data, _ := json.Marshal(e)
+	return data
+}
+
+// PlanGrade plans the grading of work in hand. All of it belongs to the candidate named as, if that
+// is set; otherwise to the one that it names, or one named after its file.
+func PlanGrade(request Request, p *packets.Packet, submissions []submission.Submission, as string) (*Plan, error) {
+	plan := newPlan(results.KindGrade, request)
+	plan.addPacket(p)
+	fileNames := namesOfFiles(submissions)
+	numbers := map[string]int{}
+	for _, s := range submissions {
+		c := results.Candidate{Name: cmp.Or(as, s.Candidate, fileNames[s.Source]), Kind: results.KindSubmission}
+		if s.IsSample {
+			c = results.Candidate{Name: s.Candidate, Model: s.Candidate, Kind: results.KindSample}
+		} else if strings.HasPrefix(c.Name, "sample:") {
+			return nil, fmt.Errorf("only a packet's sample may be called %q; choose another name with --as", c.Name)
+		}
+		if numbers[c.Name]++; numbers[c.Name] == 1 {
+			plan.Candidates = append(plan.Candidates, c)
+		}
+		plan.Attempts = append(plan.Attempts, results.Planned{
+			Candidate: c.Name, Packet: p.Digest, Number: numbers[c.Name], Source: s.Source,
+			Answer: &results.Answer{Reply: s.Reply, Changes: s.Changes, Extra: Extra{Line: s.Line}.encode()},
+		})
+	}
+	return plan, nil
+}
+
+// namesOfFiles names each source after its file, or after its whole path where two files are called alike.
+func namesOfFiles(submissions []submission.Submission) map[string]string {
+	names, uses := map[string]string{}, map[string]int{}
+	for _, s := range submissions {
+		if names[s.Source] != "" {
+			continue
+		}
+		name := "stdin"
+		if absolute, err := filepath.Abs(s.Source); err == nil && s.Source != "-" {
+			name = filepath.Base(absolute)
+		}
+		names[s.Source] = name
+		uses[name]++
+	}
+	for source, name := range names {
+		if uses[name] > 1 {
+			names[source] = filepath.Clean(source)
+		}
+	}
+	return names
+}

@@ -1,0 +1,104 @@
+package pipeline
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"killpoint/internal/config"
+	"killpoint/packets"
+	"killpoint/results"
+)
+
+const recipeFormat = 1
+
+// recipe is stored with a run, and holds all that resuming it takes. It holds no secret.
+type recipe struct {
+	Format     int                `json:"format"`
+	Packets    []packetSource     `json:"packets"`
+	Candidates []config.Candidate `json:"candidates,omitempty"`
+	Settings   config.Settings    `json:"settings"`
+	Sandbox    string             `json:"sandbox,omitempty"`
+	// HostAgents marks the machine on which the user allowed agents outside a container. That leave
+	// does not travel: a run imported from elsewhere must not run its commands here unasked.
+	HostAgents string `json:"host_agents,omitempty"`
+}
+
+type packetSource struct {
+	ID string `json:"id"`
+	// Source is a built-in id or an absolute path.
+	Source string `json:"source"`
+}
+
+func thisHost() string {
+	name, _ := os.Hostname()
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %d", name, os.Getuid())))
+}
+
+// recipeOf reads the recipe of the shard that reference names, or else of the run's first.
+func recipeOf(run results.Run, reference string) (recipe, error) {
+	part := run.Parts[0]
+	for _, other := range run.Parts {
+		if strings.HasPrefix(other.ID, reference) {
+			part = other
+		}
+	}
+	var r recipe
+	if len(part.Settings) == 0 {
+		return r, nil
+	}
+	decoder := json.NewDecoder(bytes.NewReader(part.Settings))
+	decoder.UseNumber() // a long integer in a request's body must be sent again as it was
+	if err := decoder.Decode(&r); err != nil || r.Format > recipeFormat {
+		return r, fmt.Errorf("this killpoint cannot read the settings of run %s, which version %s made; upgrade it", run.ID, part.Harness)
+	}
+	return r, nil
+}
+
+// loadPacket loads today's form of a planned packet: from one of the given ones, or from where it was.
+func (r recipe) loadPacket(planned *results.Packet, given []*packets.Packet) (*packets.Packet, error) {
+	p, err := r.findPacket(planned.ID, given)
+	if err != nil || planned.Variation == "" {
+		return p, err
+	}
+	return p.Varied(planned.Variation)
+}
+
+func (r recipe) findPacket(id string, given []*packets.Packet) (*packets.Packet, error) {
+	for _, p := range given {
+		if p.ID == id {
+			return p, nil
+		}
+	}
+	source := id
+	for _, known := range r.Packets {
+		if known.ID == id {
+			source = known.Source
+		}
+	}
+	p, err := packets.Load(source)
+	if err != nil {
+		return nil, fmt.Errorf("cannot load the run's packet %s: %w\nhint: if its folder has moved, add the new path to the command", id, err)
+	}
+	return p, nil
+}
+
+// loadGiven loads the packets named on the command line, each of which must be one of the run's.
+func loadGiven(run results.Run, sources []string) ([]*packets.Packet, error) {
+	var given []*packets.Packet
+	for _, source := range sources {
+		p, err := packets.Load(source)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(run.Packets, p.ID) {
+			return nil, fmt.Errorf("run %s has no packet %s; it has %s", run.ID, p.ID, strings.Join(run.Packets, ", "))
+		}
+		given = append(given, p)
+	}
+	return given, nil
+}

@@ -1,0 +1,82 @@
+package pipeline
+
+import (
+	"fmt"
+	"sync"
+)
+
+// wallet keeps a run within its cost limit. A reply's cost is known only once it has come, so each
+// open request is reckoned at its candidate's dearest reply so far, and a candidate's first request
+// goes alone. However many jobs there are, the run then overshoots by about one reply.
+type wallet struct {
+	limit float64
+
+	mu      sync.Mutex
+	settled *sync.Cond
+	spent   float64
+	dearest map[string]float64
+	open    map[string]int
+	// blind names a candidate whose reply came with no token counts, after which no limit can be kept.
+	blind string
+}
+
+// newWallet takes a limit of 0 as none.
+func newWallet(limit, spent float64) *wallet {
+	w := &wallet{limit: limit, spent: spent, dearest: map[string]float64{}, open: map[string]int{}}
+	w.settled = sync.NewCond(&w.mu)
+	return w
+}
+
+// reserve waits until a request can be afforded, or reports that it never will be. A request that it
+// allows must be settled.
+func (w *wallet) reserve(candidate string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for w.limit > 0 {
+		if w.spent >= w.limit || w.blind != "" {
+			return false
+		}
+		if w.hasRoom() {
+			break
+		}
+		w.settled.Wait()
+	}
+	w.open[candidate]++
+	return true
+}
+
+func (w *wallet) hasRoom() bool {
+	expected := w.spent
+	for candidate, open := range w.open {
+		cost, known := w.dearest[candidate]
+		if open > 0 && !known {
+			return false
+		}
+		expected += cost * float64(open)
+	}
+	return expected < w.limit
+}
+
+// settle closes a request. A nil cost is unknown, which matters only if the request was billed.
+func (w *wallet) settle(candidate string, cost *float64, billed bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.open[candidate]--
+	if cost != nil {
+		w.spent += *cost
+		w.dearest[candidate] = max(w.dearest[candidate], *cost)
+	} else if billed {
+		w.blind = candidate
+	}
+	w.settled.Broadcast()
+}
+
+// refusal says why reserve refuses.
+func (w *wallet) refusal() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.blind != "" {
+		return fmt.Sprintf("%s reported no token counts, so the cost is unknown and --max-cost cannot be kept", w.blind)
+	}
+	return fmt.Sprintf("the run has cost %.6g, which reaches --max-cost %g", w.spent, w.limit)
+}
