@@ -50,6 +50,7 @@ func main() {
 }
 
 func newApp() *cli.App {
+	fitHelp()
 	app := &cli.App{
 		Name:      "killpoint",
 		HelpName:  "killpoint",

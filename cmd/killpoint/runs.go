@@ -55,14 +55,14 @@ func listRuns(c *cli.Context) error {
 		return err
 	}
 
-	table := text.Table{Header: []string{"run", "started (UTC)", "candidates", "packets", "pass", "fail", "state"}, Right: []int{4, 5}}
+	table := text.Table{Header: []string{"run", "started", "candidates", "packets", "pass", "fail", "state"}, Right: []int{4, 5}}
 	for _, run := range runs {
 		if c.Bool("json") {
 			if err := printJSON(c, runLine{run.ID, run, run.Finished()}); err != nil {
 				return err
 			}
 		}
-		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), strings.TrimSuffix(timeLabel(run.Started), " UTC"),
+		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), timeLabel(run.Started),
 			firstNames(run.Candidates), firstNames(run.Packets), strconv.Itoa(run.Passed), strconv.Itoa(run.Failed), runState(run))
 	}
 	if c.Bool("json") {

@@ -25,7 +25,8 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script/*.txtar; -run TestScripts/NAME picks one. Scripts use the native
-// sandbox unless they say otherwise after "[!docker] skip". $ROOT is the checkout.
+// sandbox unless they say otherwise after "[!docker] skip". $ROOT is the checkout, and $TINY a packet
+// that is quick to grade.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
@@ -58,6 +59,7 @@ func setUpScript(env *testscript.Env) error {
 	}
 	here, err := os.Getwd()
 	env.Setenv("ROOT", here+"/../..")
+	env.Setenv("TINY", filepath.Join(here, "testdata", "tiny"))
 	return err
 }
 

@@ -68,7 +68,7 @@ func addressFlags() []cli.Flag {
 	return []cli.Flag{
 		valueFlag(endpointGroup, "base-url", "the API's root `URL` (default: $OPENAI_BASE_URL)"),
 		valueFlag(endpointGroup, "api-key-env", "the `VARIABLE` with the key (default: OPENAI_API_KEY)"),
-		listFlag(endpointGroup, "header", "an extra `NAME:VALUE`"),
+		listFlag(endpointGroup, "header", "an extra header, `NAME:VALUE`"),
 	}
 }
 

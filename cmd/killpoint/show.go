@@ -45,7 +45,8 @@ Examples:
 // dossier is all that the store holds on one attempt. Its Grading is empty if there is no verdict.
 type dossier struct {
 	pipeline.Result
-	others []results.Grading
+	others  []results.Grading
+	reviews []results.Review
 }
 
 func showAttempt(c *cli.Context) error {
@@ -86,6 +87,9 @@ func readDossier(c *cli.Context) (d dossier, err error) {
 	if d.Answer, err = store.Answer(c.Context, d.Attempt.ID); err != nil {
 		return d, err
 	}
+	if d.reviews, err = store.Reviews(c.Context, d.Attempt.ID); err != nil {
+		return d, err
+	}
 	counting, err := store.Verdict(c.Context, d.Attempt.ID)
 	if err != nil || counting == nil {
 		d.Grading.PacketDigest = d.Attempt.Packet.Digest
@@ -103,10 +107,11 @@ type dossierLine struct {
 	Reasoning  string            `json:"reasoning,omitempty"`
 	Transcript string            `json:"transcript,omitempty"`
 	Others     []results.Grading `json:"other_verdicts"`
+	Reviews    []results.Review  `json:"reviews"`
 }
 
 func (d dossier) line() dossierLine {
-	line := dossierLine{verdictLine: fullLine(d.Result), Others: neverNil(d.others)}
+	line := dossierLine{verdictLine: fullLine(d.Result), Others: neverNil(d.others), Reviews: neverNil(d.reviews)}
 	if d.Answer != nil {
 		line.Reply, line.Reasoning, line.Transcript = d.Answer.Reply, d.Answer.Reasoning, d.Answer.Transcript
 	}
@@ -165,6 +170,7 @@ func printDossier(c *cli.Context, d dossier) error {
 		others = append(others, fmt.Sprintf("%s  %s  under %s", timeLabel(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest)))
 	}
 	out.list("Earlier or unconfirmed verdicts, which do not count:", others)
+	writeReviews(&out.body, d.reviews, attempt.Packet.Rubric)
 
 	out.gap()
 	for _, fact := range d.facts() {
@@ -248,5 +254,5 @@ func orUnknown[T any](format string, value *T) string {
 }
 
 func timeLabel(t time.Time) string {
-	return t.UTC().Format("2006-01-02 15:04 UTC")
+	return t.Local().Format("2006-01-02 15:04")
 }

@@ -9,12 +9,7 @@ import (
 	"killpoint/evaluate"
 	"killpoint/internal/text"
 	"killpoint/packets"
-)
-
-// The action column of a timeline grows with its text, between these widths.
-const (
-	minActionWidth = 12
-	maxActionWidth = 36
+	"killpoint/results"
 )
 
 // evidence adds a verdict's marks, the timeline of each lost point, and all that qualifies them.
@@ -66,35 +61,9 @@ func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]strin
 			p.hang("  ", "as for "+criteria[same].ID)
 			continue
 		}
-		p.timeline(criterion.Timeline)
+		p.body.WriteString(results.Timeline(criterion.Timeline))
 		if !slices.ContainsFunc(criterion.Timeline, func(step evaluate.Step) bool { return step.Life == 0 }) {
 			p.hang("  ", criterion.Summary)
-		}
-	}
-}
-
-func (p *page) timeline(steps []evaluate.Step) {
-	width := minActionWidth
-	for _, step := range steps {
-		if actionWidth := text.Width(text.Line(step.Action)); step.Life > 0 && step.Detail != "" && actionWidth <= maxActionWidth {
-			width = max(width, actionWidth)
-		}
-	}
-	life := 0
-	for _, step := range steps {
-		margin := "  " + text.Pad("", 9)
-		if step.Life != life {
-			margin = "  " + text.Pad(fmt.Sprintf("life %d", step.Life), 9)
-		}
-		life = step.Life
-		action := text.Line(step.Action)
-		switch {
-		case step.Life == 0:
-			p.hang("  ", joinNonEmpty(": ", action, step.Detail))
-		case step.Detail == "" || text.Width(action) > width:
-			p.hang(margin, joinNonEmpty("  ", action, step.Detail))
-		default:
-			p.hang(margin+text.Pad(action, width)+"  ", step.Detail)
 		}
 	}
 }

@@ -23,6 +23,7 @@ var litter = []string{
 	".DS_Store", "._*", "__MACOSX", "Thumbs.db", "desktop.ini", "*~", "*.swp", "*.orig", "*.rej", "*.log",
 	"node_modules", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "*.tsbuildinfo", "coverage", ".nyc_output",
 	"dist", ".cache", "__pycache__", "*.pyc", ".pytest_cache", ".venv", ".env", ".env.local",
+	".gitignore", "*.bak", "*.tmp",
 }
 
 // readFolder returns the files that differ from the packet's. A file that the folder lacks stays as supplied.

@@ -1,0 +1,2 @@
+starter: {outcome: fail, must_fail: [answers]}
+reference: {outcome: pass}
