@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -85,6 +88,21 @@ func packetLabel(p *results.Packet) string {
 		return fmt.Sprintf("%s v%d, varied by %s", p.ID, p.Version, p.Variation)
 	}
 	return fmt.Sprintf("%s v%d", p.ID, p.Version)
+}
+
+// parameterLabels gives "name: value" for each of a candidate's recorded parameters.
+func parameterLabels(recorded json.RawMessage) []string {
+	var parameters map[string]json.RawMessage
+	_ = json.Unmarshal(recorded, &parameters)
+	var labels []string
+	for _, name := range slices.Sorted(maps.Keys(parameters)) {
+		var value string
+		if json.Unmarshal(parameters[name], &value) != nil {
+			value = string(parameters[name])
+		}
+		labels = append(labels, name+": "+value)
+	}
+	return labels
 }
 
 func criterionLabel(id string, estimate bool) string {

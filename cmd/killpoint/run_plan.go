@@ -51,7 +51,7 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 
 	candidateTable := text.Table{Header: []string{"candidate", "kind", "model", "endpoint", "parameters"}}
 	for _, candidate := range plan.Candidates {
-		parameters := strings.TrimPrefix(string(candidate.Parameters), "{}")
+		parameters := strings.Join(parameterLabels(candidate.Parameters), "\n")
 		candidateTable.Add(candidate.Name, candidate.Kind, candidate.Model, candidate.BaseURL, parameters)
 	}
 	var out page

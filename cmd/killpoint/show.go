@@ -207,7 +207,7 @@ func (d dossier) facts() []fact {
 		{"source", source},
 		{"model", joinNonEmpty(" at ", line.Model, line.BaseURL)},
 		{"served as", line.ServedModel},
-		{"parameters", string(line.Parameters)},
+		{"parameters", strings.Join(parameterLabels(line.Parameters), ", ")},
 		{"answer", d.usage()},
 		{"packet", line.PacketDigest},
 		{"message", line.MessageHash},

@@ -40,6 +40,10 @@ func newCandidate(c config.Candidate, allowHost bool) (*candidate, error) {
 func (c *candidate) describeModel() error {
 	endpoint, err := c.endpoint(nil, nil)
 	if err != nil {
+		// A preview still shows a model whose key is missing.
+		sealed := c.Seal()
+		c.record.BaseURL = sealed.BaseURL
+		c.record.Parameters, _ = json.Marshal(sealed.Parameters)
 		return err
 	}
 	c.record.BaseURL = endpoint.BaseURL()
