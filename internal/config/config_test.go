@@ -53,6 +53,7 @@ func TestLoad(t *testing.T) {
 	for name, content := range map[string]string{
 		"plain":   example,
 		"Windows": "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n"),
+		"pasted":  "```yaml\n" + strings.ReplaceAll(example, "    timeout: ", "\u00a0\u00a0  timeout:\u00a0") + "```\n",
 		"marked":  "---\n" + example,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -88,6 +89,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"models: [a]":                               `:1: unknown key "models"; did you mean "candidates"?`,
 		"temperature: 0":                            `it belongs to an item of "candidates"`,
 		"repeats: 2.5":                              `:1: repeats must be a whole number`,
+		"limits:\n\tseconds: 1":                     `indent with spaces, not tabs`,
 		"repeats: 0":                                `:1: repeats must be a whole number of 1 or more`,
 		"repeats: 1\nrepeats: 2":                    `:2: not valid YAML`,
 		"repeats: 1\n---\nrepeats: 2":               `:3: a second YAML document`,

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -44,10 +45,14 @@ type decoder struct {
 
 // newDecoder parses a file. The root is nil if the file holds nothing.
 func newDecoder(data []byte) (*decoder, ast.Node, error) {
-	source := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	source := unpaste(string(data))
 	file, err := parser.ParseBytes([]byte(source), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-		return nil, nil, &lineError{syntax.GetToken().Position.Line, "not valid YAML: " + syntax.GetMessage()}
+		message := "not valid YAML: " + syntax.GetMessage()
+		if strings.Contains(source, "\n\t") {
+			message += "; indent with spaces, not tabs"
+		}
+		return nil, nil, &lineError{syntax.GetToken().Position.Line, message}
 	} else if err != nil {
 		return nil, nil, err
 	}
@@ -70,6 +75,21 @@ func newDecoder(data []byte) (*decoder, ast.Node, error) {
 		}
 	}
 	return d, root, nil
+}
+
+var (
+	fenceLine = regexp.MustCompile("(?m)^```\\w*[ \t]*$")
+	lineStart = regexp.MustCompile(`(?m)^[- \x{a0}]*(\w+:[ \x{a0}]*)?`)
+)
+
+// unpaste undoes what copying from a page or a chat adds: a code fence, and no-break spaces in the
+// layout. Values and line numbers stay as they are.
+func unpaste(source string) string {
+	source = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source)
+	source = fenceLine.ReplaceAllString(source, "")
+	return lineStart.ReplaceAllStringFunc(source, func(start string) string {
+		return strings.ReplaceAll(start, "\u00a0", " ")
+	})
 }
 
 // resolve looks through anchors, aliases and tags.

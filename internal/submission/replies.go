@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -18,15 +19,16 @@ var (
 	candidateFields = []string{"candidate", "model", "model_name_or_path", "name"}
 )
 
-// between is what may stand between records: also the marks of joined files, and an array's punctuation.
-const between = " \t\r\n,[]\ufeff\x1a"
+// between is what may stand between records: space, an array's punctuation, the marks of joined
+// files, comments, and a code fence that was pasted along.
+var between = regexp.MustCompile(`\A(?:[\s,\[\]\x{feff}\x1a]+|(?:#|//|\x60{3})[^\r\n]*)*`)
 
 // record is one JSON object, with its keys in lower case.
 type record map[string]json.RawMessage
 
 // holdsReplies tells JSON Lines of replies from one reply in JSON, whose objects have a path.
 func holdsReplies(data []byte) bool {
-	first, _, err := nextRecord(bytes.TrimLeft(data, between))
+	first, _, err := nextRecord(bytes.TrimLeft(data, " \t\r\n["))
 	_, isFile := first.find("path", "file", "filename", "file_path", "filepath")
 	reply, hasReply := first.find(replyFields...)
 	return err == nil && hasReply && (reply == "reply" || !isFile)
@@ -37,7 +39,7 @@ func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, err
 	var submissions []Submission
 	line := 1
 	for {
-		rest := bytes.TrimLeft(data, between)
+		rest := data[len(between.Find(data)):]
 		line += bytes.Count(data[:len(data)-len(rest)], []byte("\n"))
 		if len(rest) == 0 {
 			break

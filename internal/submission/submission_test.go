@@ -55,6 +55,7 @@ func TestReadFile(t *testing.T) {
 		{"a.json", "[\n {\n\"reply\":\"a\"},\n {\"reply\":\"\"}]", `reply 2  "a"; reply 4  ""`},
 		{"a.jsonl", "\ufeff{\"Reply\":\"a\",\"model\":\"m\"}\r\n\r\n{\"text\":\"prompt\",\"completion\":\"b\"}", `reply 1 m "a"; reply 3  "b"`},
 		{"a.jsonl", "{\"reply\":\"a\"}\n{\"reply\":\"b\n{\"reply\":\"c\"}", "a.jsonl, line 2: not valid JSON"},
+		{"a.jsonl", "```jsonl\n# saved {today}\n{\"reply\":\"a\"}\n```\n", `reply 3  "a"`},
 		{"a.jsonl", `{"reply":null}`, `a.jsonl, line 1: "reply" must be the reply's text`},
 		{"a.jsonl", `{"prompt":"a"}`, "a.jsonl, line 1: no field holds the reply"},
 		{"a.jsonl", `{"reply":"a","packet":"other"}`, `a.jsonl, line 1: this reply is for the packet "other"`},
