@@ -109,6 +109,7 @@ func (w *work) prepareGraders(ctx context.Context, box *sandbox.Sandbox, jobs in
 			RealProcesses: w.Settings.RealProcesses,
 			Limits:        w.Settings.Limits,
 			Spares:        min(jobs, counts[digest]),
+			Expected:      counts[digest],
 		})
 		if err != nil {
 			return fmt.Errorf("cannot grade %s: %w", attempt.Asked.ID, err)
