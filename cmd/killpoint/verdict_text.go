@@ -51,6 +51,9 @@ func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]strin
 		if criterion.Max > 1 {
 			heading += fmt.Sprintf(" %d/%d", criterion.Score, criterion.Max)
 		}
+		if !criterion.Required {
+			heading += " (not required)"
+		}
 		p.gap()
 		p.hang("FAIL ", text.Line(heading+": "+cmp.Or(wording[criterion.ID], criterion.Summary)))
 
