@@ -65,8 +65,11 @@ func (e *engine) sweep(ctx context.Context) {
 	var removing errgroup.Group
 	removing.SetLimit(4)
 	for _, found := range listed {
+		if ctx.Err() != nil {
+			break
+		}
 		removing.Go(func() error {
-			if ctx.Err() != nil || !e.abandoned(ctx, found) {
+			if !e.abandoned(ctx, found) {
 				return nil
 			}
 			return e.remove(found.ID)
