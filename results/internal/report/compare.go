@@ -92,7 +92,7 @@ func (c *Comparison) conclude(p, alphaEach float64) {
 		outcome = fmt.Sprintf("show a %.2g-point gap", gap*100)
 	}
 	c.AttemptsNeeded = roundUp(needed)
-	c.Summary = fmt.Sprintf("%s or %s: cannot tell yet; about %d attempts each would %s", c.A, c.B, c.AttemptsNeeded, outcome)
+	c.Summary = fmt.Sprintf("%s vs %s: cannot tell yet; about %d attempts each would %s", c.A, c.B, c.AttemptsNeeded, outcome)
 }
 
 // attemptsForGap plans for equal rates, which no number of attempts would tell apart.

@@ -237,14 +237,14 @@ func compact(n float64) string {
 	switch {
 	case n >= 1e6:
 		return fmt.Sprintf("%.1fM", n/1e6)
-	case n >= 1e4:
-		return fmt.Sprintf("%.0fk", n/1e3)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", n/1e3)
 	}
 	return fmt.Sprintf("%.0f", n)
 }
 
 func money(amount float64) string {
-	if amount > 0 && amount < 0.1 {
+	if amount > 0 && amount < 0.01 {
 		return fmt.Sprintf("$%.4f", max(amount, 0.0001))
 	}
 	return fmt.Sprintf("$%.2f", amount)
