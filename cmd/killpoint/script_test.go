@@ -36,6 +36,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    scriptExits,
 			"capture":  scriptCapture,
+			"expand":   scriptExpand,
 			"fits":     scriptFits,
 			"endpoint": scriptEndpoint,
 			"requests": scriptRequests,
@@ -97,6 +98,14 @@ func scriptCapture(ts *testscript.TestScript, negated bool, args []string) {
 		ts.Fatalf("no match for %#q in %s", args[2], args[1])
 	}
 	ts.Setenv(args[0], match[1])
+}
+
+// expand FILE puts the script's variables into a file.
+func scriptExpand(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: expand FILE")
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(os.Expand(ts.ReadFile(args[0]), ts.Getenv)), 0o666))
 }
 
 // fits checks that the last command's standard output is within 100 columns and holds no escapes.
