@@ -135,11 +135,18 @@ func (w *workspace) takeAs(block *candidate, n name, file string) bool {
 		return false
 	}
 	// What would pass for a rewrite of the starter may be an excerpt of the version just given.
-	if f.rewritten && !isWhole(mine, w.outline(file, f.latest), sureness) && !saysCorrection().MatchString(block.intro) {
+	if f.rewritten && w.isExcerpt(mine, file) {
 		return false
 	}
 	w.takeWhole(block.edit, file)
 	return true
+}
+
+// isExcerpt reports whether a short block leans on what the reply's latest version of a file declares.
+func (w *workspace) isExcerpt(block *outline, file string) bool {
+	latest := w.outline(file, w.file(file).latest)
+	own, imported := block.undeclared(latest)
+	return own+imported > 0 && !isWhole(block, latest, firmlyNamed)
 }
 
 // isNewFile decides whether a path that is only mentioned above a block is the name of a file to create.
@@ -178,7 +185,7 @@ func (w *workspace) takeUnnamed(block *candidate) (bool, error) {
 		if old := main.reference(); old != nil && !isBlank(old.text) {
 			isWholeMain = isWhole(mine, w.outline(w.main, old), unnamed)
 		}
-		if isWholeMain && (!main.rewritten || isWhole(mine, w.outline(w.main, main.latest), unnamed)) {
+		if isWholeMain && (!main.rewritten || !w.isExcerpt(mine, w.main)) {
 			files = []string{w.main}
 		}
 	}
@@ -216,58 +223,13 @@ func (w *workspace) takeWhole(e *edit, file string) {
 		w.quoted, e.inNote = true, false
 	case f.edited && saysOptional().MatchString(said):
 		w.repairs.add(file, repairUnused)
-	case f.edited && saysOld().MatchString(said) && !saysNew().MatchString(said):
+	case f.edited && saysOld().MatchString(said) && w.isAnnotatedBase(file, content):
 	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
 		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
 	default:
 		e.inNote = false
 		w.write(e, file, content)
 	}
-}
-
-// repeats reports whether content is a quotation of the file as it was, or as the reply wrote it.
-func (w *workspace) repeats(f *file, content string) bool {
-	quote := w.squeeze(content)
-	for _, v := range []*version{f.base, f.latest} {
-		if v == nil || !w.contains(v, quote) {
-			continue
-		}
-		// All the same lines, indented otherwise, is a change; in some languages it is the fix.
-		isReindented := quote == v.squeezed && v == f.latest && v.doc == nil && !sameIndents(content, v.text)
-		return !isReindented
-	}
-	return false
-}
-
-func (w *workspace) contains(v *version, quote string) bool {
-	if v.squeezed == "" {
-		v.squeezed = w.squeeze(v.text)
-	}
-	return w.budget.spend(len(v.squeezed)/32) && strings.Contains(v.squeezed, quote)
-}
-
-// squeeze drops what a quotation may change: indentation, blank lines and a naming comment.
-func (w *workspace) squeeze(text string) string {
-	var out strings.Builder
-	out.WriteByte('\n')
-	for i, line := range splitLines(text) {
-		if key := looseKey(line); key != "" && (i > 0 || commentName(line, w.inBase) == "") {
-			out.WriteString(key + "\n")
-		}
-	}
-	return out.String()
-}
-
-func sameIndents(a, b string) bool {
-	indents := func(text string) (all []string) {
-		for _, line := range splitLines(text) {
-			if !isBlank(line) && indentOf(line) != "" {
-				all = append(all, plainIndent(line))
-			}
-		}
-		return all
-	}
-	return slices.Equal(indents(a), indents(b))
 }
 
 // partOfMain recognises an unnamed block that rewrites some of the main file's functions.

@@ -93,6 +93,7 @@ func TestQuotationsAndFragments(t *testing.T) {
 		{"another file paraphrased", fix + "Note what src/broker.js does:\n" + fenced("js", "next() { return waiting.pop(); }\n"), fixed},
 		{"annotated lines before the fix", labelled(worker, "await broker.ack(message); // BUG\n") + fix, fixed},
 		{"the idea after the fix", fix + "In short:\n" + fenced("js", "async function handleOrder() {\n  // ...\n  save();\n}\n"), fixed},
+		{"a final that speaks of the draft", labelled(worker, orderFixed) + "The previous one missed refunds:\n" + fix, fixed},
 		{"an alternative", fix + "Alternatively:\n" + fenced("js", twoChanges), fixed},
 		{"usage that mentions the file", fix + "To use src/worker.js:\n" + fenced("js", usage), fixed},
 		{"usage of a new file", labelled(backoff, helper) + "Import it from src/backoff.js:\n" + fenced("js", "const { backoff } = require('./backoff');\nbackoff(1);\n"), files{backoff: helper}},
@@ -104,6 +105,7 @@ func TestQuotationsAndFragments(t *testing.T) {
 		{"a file miscopied for reference", fix + labelled("**src/broker.js** (unchanged)", newBroker), fixed},
 		{"a command after a new file's name", fix + "Add test/new.test.js yourself, then:\n" + fenced("", "npm test\n"), fixed},
 		{"usage after talk of changes", "Nothing to change in src/worker.js, so:\n" + fenced("js", usage), NoPatch},
+		{"a file written, deleted and given again", labelled(worker, orderFixed) + "--- a/src/worker.js\n+++ /dev/null\n\nRather:\n" + fenced("js", bothFixed), fixed},
 		{"a test to add", fix + "Add this to `test/worker.test.js`:\n" + fenced("js", extraTest), files{worker: bothFixed, testFile: oldTest + "\n" + extraTest}},
 
 		{"echo", echo, NoPatch},
@@ -178,6 +180,7 @@ func TestESModules(t *testing.T) {
 	common := "const fs = require('fs');\n\nfunction createWorker() {}\n\nmodule.exports = { createWorker };\n"
 	runExamplesOn(t, map[string][]byte{worker: []byte(starter)}, worker, []example{
 		{"needs no imports", labelled(worker, small), files{worker: small}},
+		{"a final much smaller than its draft", labelled(worker, forgot+"export const a = 1;\nexport const b = 2;\n") + labelled(worker, small), files{worker: small}},
 		{"forgot an import", labelled(worker, forgot), files{worker: forgot}},
 		{"changed its module system", fenced("js", common), files{worker: common}},
 		{"leans on the old imports", labelled(worker, lone), Ambiguous},

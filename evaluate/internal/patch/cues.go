@@ -5,7 +5,7 @@ var (
 	saysToCreate = pattern(`(?i)(?:^|[,;:.*#] ?|\b(?:then|and|also|so|now|I|we|'ll|'ve|have|will|please|let's) )` +
 		`(?:creat(?:e|ed)|add(?:ed)?|sav(?:e|ed)|put|place|write|wrote|replac(?:e|ed)|overwrite)\b|\bnew (?:\w+ )?(?:file|module|test)|\(new\)`)
 	saysExample = pattern(`(?i)\b(?:examples?|usage|output|prints?|run|running|looks? like|e\.g|for instance|imports? it|use it|call it)\b`)
-	saysWhole   = pattern(`(?i)\b(?:full|complete|whole|entire|rewritten|overwrite|all of)\b|\breplace (?:the contents of )?\S+\.\S+ with\b`)
+	saysWhole   = pattern(`(?i)\b(?:full|complete|whole|entire|rewritten|overwrite|all of|final version)\b|\breplace (?:the contents of )?\S+\.\S+ with\b`)
 	saysPart    = pattern(`(?i)\b(?:add|append|insert|prepend)\b.*\b(?:to|at|in|into|after|before|below|above|this|these|following)\b|` +
 		`\b(?:append|snippet|excerpt|partial|continued|additions?|relevant (?:part|section|lines)|changed (?:part|section|lines))\b|\blines? \d`)
 	saysAppend     = pattern(`(?i)\b(?:add|append)\b`)
@@ -16,5 +16,4 @@ var (
 	saysUnchanged  = pattern(`(?i)[(–—-] ?(?:(?:this file |file )?(?:is |remains |stays )?(?:unchanged|the same)|same as before|no changes?(?: needed| required)?|for reference)(?: ?\)|\W*$)`)
 	saysOptional   = pattern(`(?i)\b(?:alternatively|an alternative|optionally|if you (?:prefer|would rather))\b`)
 	saysOld        = pattern(`(?i)\b(?:original|old|buggy|broken|previous|starter)\b|^\W*before\W*$`)
-	saysNew        = pattern(`(?i)\b(?:fix(?:ed|es)?|new|final|correct(?:ed)?|updated?|revised|instead|replac\w+|discard|ignore|here)\b`)
 )

@@ -58,29 +58,6 @@ func (w *workspace) isMeantAsEdit(part fragment, f *file) bool {
 		(len(w.order) == 0 || part.file == w.main)
 }
 
-// quotes reports whether each stretch of a block, between its ellipses, is in one of the versions.
-func (w *workspace) quotes(content string, versions ...*version) bool {
-	var stretches []string
-	var lines []string
-	for _, line := range append(splitLines(content), "...") {
-		if text, _ := commentText(line); isEllipsis(text) || isEllipsis(line) {
-			stretches, lines = append(stretches, w.squeeze(joinLines(lines))), nil
-		} else {
-			lines = append(lines, line)
-		}
-	}
-	for _, v := range versions {
-		found := v != nil
-		for _, stretch := range stretches {
-			found = found && w.contains(v, stretch)
-		}
-		if found {
-			return true
-		}
-	}
-	return false
-}
-
 // canAppend allows "add this to FILE" where the end of the file is the only sensible place.
 func (w *workspace) canAppend(part fragment, f *file) bool {
 	said := part.name.text

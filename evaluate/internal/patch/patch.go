@@ -59,12 +59,18 @@ type Result struct {
 }
 
 // FromReply reads a reply written against base. A block with no name that is a complete version
-// of main replaces it; main may be empty. An error is a *Refusal.
+// of main replaces it; main may be empty. An error that is not a *Refusal is no fault of the reply.
 func FromReply(base map[string][]byte, main, reply string) (*Result, error) {
 	return fromReply(memoryTree(base), main, reply)
 }
 
-func fromReply(base tree, main, reply string) (*Result, error) {
+func fromReply(base tree, main, reply string) (result *Result, err error) {
+	// One odd reply must neither end a run, and every resume of it, nor count against the model.
+	defer func() {
+		if fault := recover(); fault != nil {
+			result, err = nil, fmt.Errorf("reading the reply failed, which is a bug in killpoint: %v", fault)
+		}
+	}()
 	reply = strings.ReplaceAll(strings.TrimPrefix(reply, byteOrderMark), "\r\n", "\n")
 	answer, err := dropReasoning(reply)
 	if err != nil {

@@ -195,7 +195,7 @@ func (w *workspace) move(e *edit) error {
 	w.budget.spend(len(text) / 4)
 	if !e.copied {
 		w.record(e, e.from)
-		from.latest = nil
+		from.latest, from.rewritten = nil, false
 	}
 	w.record(e, e.path)
 	to.latest = &version{text: text}

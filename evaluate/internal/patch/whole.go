@@ -24,6 +24,8 @@ func isWhole(block, old *outline, sure sureness) bool {
 		return sure != unnamed
 	case len(block.lines) == 0:
 		return false
+	case sure >= firmlyNamed && block.height >= old.height && block.keptShare(old) >= nearlyAllLines:
+		return true
 	case isProgram(old.family):
 		return isWholeProgram(block, old, sure)
 	case old.family == "json" && len(old.exports) > 0 && len(block.exports) > 0:
@@ -79,7 +81,10 @@ func isWholeProgram(block, old *outline, sure sureness) bool {
 	case len(block.defines) <= 1:
 		return false
 	}
-	return keepsHeader && (fullSized || 2*kept >= len(old.exports) && (block.hasHeader || named || block.first == old.first) || named && block.hasHeader)
+	// Some exports are gone. They were dropped on purpose if the block still starts as a file does.
+	opensAsFile := block.hasHeader || block.first == old.first
+	keepsHalf := 2*kept >= len(old.exports)
+	return keepsHeader && (fullSized || opensAsFile && (named || keepsHalf) || named && keepsHalf)
 }
 
 // dropsOnlyExports recognises a file that is all there, but for the exports that its author forgot.

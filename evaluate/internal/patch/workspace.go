@@ -233,7 +233,7 @@ func (w *workspace) remove(e *edit) {
 		}
 	}
 	w.record(e, name)
-	f.latest, f.fault = nil, nil
+	f.latest, f.rewritten, f.fault = nil, false, nil
 }
 
 func (w *workspace) changes() []packets.Change {
