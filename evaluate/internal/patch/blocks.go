@@ -155,7 +155,7 @@ func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
 		return false
 	}
 	told := saysToCreate().MatchString(n.text)
-	if w.main != "" && familyOf(w.main) == familyOf(file) && !(told && len(block.names) == 1) {
+	if w.main != "" && familyOf(w.main) == familyOf(file) && (!told || len(block.names) > 1) {
 		if main := w.file(w.main); main.base != nil && isWhole(block.outlineAs(file), w.outline(w.main, main.base), unnamed) {
 			return false
 		}
