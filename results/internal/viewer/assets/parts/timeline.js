@@ -20,6 +20,7 @@ export function timeline(steps) {
     );
   }
   const lanes = [...new Set(['program', ...lived.map((step) => step.lane || 'program')])];
+  const firstBreak = lived.find((step) => step.broke);
   const rows = [];
   /** @type {Step | undefined} */
   let previous;
@@ -31,7 +32,9 @@ export function timeline(steps) {
     if (step.life !== previous?.life) {
       rows.push(lifeStart(step, previous));
     }
-    rows.push(stepRow(step, lanes, step.life === previous?.life ? step.at_ms - previous.at_ms : 0));
+    rows.push(
+      stepRow(step, lanes, step.life === previous?.life ? step.at_ms - previous.at_ms : 0, step === firstBreak),
+    );
     previous = step;
   }
   const names = lanes.map((lane) => h('span', 'lane-name', h('span', {}, lane)));
@@ -65,14 +68,15 @@ function lifeStart(first, previous) {
  * @param {Step} step
  * @param {string[]} lanes
  * @param {number} waited virtual milliseconds since the step before
+ * @param {boolean} isFirstBreak
  */
-function stepRow(step, lanes, waited) {
+function stepRow(step, lanes, waited, isFirstBreak) {
   const lane = step.killed ? 0 : Math.max(0, lanes.indexOf(step.lane));
   const node = h(
     'span',
     'node',
     step.killed ? icon('kill') : step.broke && icon('alert'),
-    h('span', 'node-label', step.action),
+    h('span', 'node-label', breakable(step.action)),
   );
   const track = h(
     'div',
@@ -90,10 +94,18 @@ function stepRow(step, lanes, waited) {
       h('span', 'step-action', h('span', 'unseen', `${step.lane}: `), step.action, ' '),
       step.detail && h('span', 'step-detail', step.detail, ' '),
       step.killed && !/kill/i.test(step.action) && h('span', 'tag', 'killed here'),
-      step.broke && h('span', 'tag tag-fail', 'invariant broke here'),
+      step.broke && h('span', 'tag tag-fail', isFirstBreak ? 'invariant broke here' : 'and here'),
       waited >= shortestWait && h('span', 'step-wait', ` +${duration(waited)}`),
     ),
   );
+}
+
+/**
+ * Lets a long name such as beforeLedgerWrite wrap between its words.
+ * @param {string} name
+ */
+function breakable(name) {
+  return name.split(/(?<=[a-z])(?=[A-Z])/).map((word) => [word, h('wbr')]);
 }
 
 /**
