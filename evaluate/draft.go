@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"maps"
 	"path"
@@ -39,7 +38,7 @@ func newDraft(p *packets.Packet, submission Submission) (*draft, error) {
 		return nil, err
 	}
 
-	d := &draft{packet: p, whole: maps.Clone(p.Repo), runnable: maps.Clone(p.Repo), patch: describePatch(p.Repo, result)}
+	d := &draft{packet: p, whole: maps.Clone(p.Repo), runnable: maps.Clone(p.Repo), patch: appliedPatch(result, patch.Diff(p.Repo, result.Changes))}
 	for _, change := range result.Changes {
 		_, existed := p.Repo[change.Path]
 		editable := p.CanEdit(change.Path)
@@ -64,18 +63,6 @@ func applyChange(files map[string][]byte, change packets.Change) {
 		return strings.HasPrefix(name, change.Path+"/") || strings.HasPrefix(change.Path, name+"/")
 	})
 	files[change.Path] = change.Content
-}
-
-func describePatch(base map[string][]byte, result *patch.Result) *Patch {
-	described := &Patch{Diff: patch.Diff(base, result.Changes), Note: result.Note, Files: []string{}, Forms: result.Forms, Repairs: result.Repairs}
-	hash := sha256.New()
-	fmt.Fprintf(hash, "%q\n", result.Note)
-	for _, change := range result.Changes {
-		described.Files = append(described.Files, change.Path)
-		fmt.Fprintf(hash, "%q %t %d\n%s", change.Path, change.Deleted, len(change.Content), change.Content)
-	}
-	described.Digest = fmt.Sprintf("sha256:%x", hash.Sum(nil))
-	return described
 }
 
 // parse reads the main file, the changed code, and the TypeScript that lives may need compiled.

@@ -5,18 +5,27 @@ const timerPromises = require('node:timers/promises');
 const { state } = require('./life.cjs');
 
 const MAX_DELAY_MS = 2 ** 31 - 1;
-/** A program that waits by watching the clock sees it move after this many looks. */
+/** In a patient life, a program that waits by watching the clock sees it move after this many looks. */
 const LOOKS_PER_MS = 1000;
+const LOOKS_OF_A_SPIN = 100_000;
 
 /** @type {Map<number, Timer>} Timers that were turned into numbers. */
 const timersById = new Map();
 let looks = 0;
 let lookedAt = 0;
+/** @type {object | undefined} */
+let lookedIn;
 
 function now() {
-  const { scheduler } = state.life;
-  looks = scheduler.now === lookedAt ? looks + 1 : 0;
-  if (looks >= LOOKS_PER_MS) scheduler.now++;
+  const { life } = state;
+  const { scheduler } = life;
+  looks = scheduler.now === lookedAt && life === lookedIn ? looks + 1 : 0;
+  if (life.orders.patient && looks >= LOOKS_PER_MS) scheduler.now++;
+  if (looks >= LOOKS_OF_A_SPIN) {
+    life.end('stalled', 'it spins while time stands still');
+    life.assertAlive();
+  }
+  lookedIn = life;
   lookedAt = scheduler.now;
   return scheduler.now;
 }
