@@ -46,8 +46,10 @@ func newRow(a record.Attempt) row {
 		Outcome: cmp.Or(string(a.Outcome), "pending"), Reason: a.Reason,
 		Score: a.Score, MaxScore: a.MaxScore, Findings: a.Findings,
 	}
-	for _, criterion := range a.Criteria {
-		if a.Scored() && !criterion.Passed {
+	// As in the report, an attempt with no usable patch has lost every criterion.
+	for _, criterion := range a.Packet.Rubric {
+		isMet := func(mark record.CriterionScore) bool { return mark.ID == criterion.ID && mark.Passed }
+		if a.Scored() && !slices.ContainsFunc(a.Criteria, isMet) {
 			r.Lost = append(r.Lost, criterion.ID)
 		}
 	}

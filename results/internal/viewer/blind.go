@@ -48,7 +48,7 @@ type waiting struct {
 func (a api) queue(r *http.Request) (any, error) {
 	run := r.FormValue("run")
 	ids, err := review.Queue(r.Context(), a.store, reviewScope(run), r.FormValue("reviewer"))
-	queue := make([]waiting, len(ids))
+	queue := []waiting{}
 	if err != nil || len(ids) == 0 {
 		return queue, err
 	}
@@ -56,9 +56,11 @@ func (a api) queue(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	for i, id := range ids {
+	for _, id := range ids {
 		handle := handleOf(id)
-		queue[i] = waiting{Handle: handle, Packet: attempts[handle].Packet.ID}
+		if attempt, ok := attempts[handle]; ok {
+			queue = append(queue, waiting{Handle: handle, Packet: attempt.Packet.ID})
+		}
 	}
 	return queue, nil
 }

@@ -242,7 +242,7 @@ func TestPages(t *testing.T) {
 		b.expect(".diff-line:last-child", "last();")
 
 		b.visit("attempt?id=" + attempts[2].ID)
-		b.expect("main", "unconfirmed", "Neither a pass nor a fail. no usable answer came")
+		b.expect("main", "unconfirmed", "Neither a pass nor a fail: no usable answer came")
 
 		b.visit("attempt?id=nonesuch")
 		b.expect("main", "cannot be shown", "nonesuch")

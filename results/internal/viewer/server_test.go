@@ -158,6 +158,20 @@ func TestAFailedRegradeLeavesTheScoredVerdictOnThePage(t *testing.T) {
 	}
 }
 
+func TestAnAttemptWithNoPatchHasLostEveryCriterion(t *testing.T) {
+	st := storetest.Open(t)
+	run := storetest.AddRun(t, st, record.Plan{}, storetest.Cell{Candidate: storetest.Model("m"), Packet: storetest.Packet("p"), Outcomes: "pfnu."})
+	attempts, err := st.Attempts(t.Context(), run.ID)
+	must(t, err)
+	var lost [][]string
+	for _, row := range newRows(attempts) {
+		lost = append(lost, row.Lost)
+	}
+	if got, want := fmt.Sprint(lost), "[[] [ack-last] [ack-last once note] [] []]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestTheFileKeepsIdenticalDraftsOnce(t *testing.T) {
 	size := func(attempts, distinct int) int64 {
 		st := storetest.Open(t)

@@ -165,10 +165,10 @@ function listing(rows, tickBox) {
       h('span', 'muted', ` #${row.number}`),
       row.source && row.source !== row.candidate && h('p', 'muted small', row.source),
     ],
-    row.packet,
+    h('span', 'nowrap', row.packet),
     badge(row.outcome),
     isScored(row) && `${row.score}/${row.max_score}`,
-    row.reason && row.reason !== 'criteria' ? words(row.reason) : row.lost?.join(', '),
+    row.reason && row.reason !== 'criteria' ? words(row.reason) : shortList(row.lost ?? []),
   ]);
   return h(
     'div',
@@ -180,6 +180,11 @@ function listing(rows, tickBox) {
       'folding attempts',
     ),
   );
+}
+
+/** @param {string[]} ids */
+function shortList(ids) {
+  return ids.length > 4 ? `${ids.slice(0, 3).join(', ')} and ${ids.length - 3} more` : ids.join(', ');
 }
 
 /**

@@ -42,8 +42,8 @@ export function notices({ about, caveats }) {
         'This attempt has no verdict yet. ',
         prose(`If its run has stopped, \`killpoint run --resume ${row.run}\` finishes it.`),
       ),
-    row.outcome === 'unconfirmed' && warning(h('strong', {}, 'Neither a pass nor a fail. '), detail),
-    row.outcome === 'fail' && row.reason !== 'criteria' && warning(h('strong', {}, 'No usable patch. '), detail),
+    row.outcome === 'unconfirmed' && warning(h('strong', {}, 'Neither a pass nor a fail: '), detail),
+    row.outcome === 'fail' && row.reason !== 'criteria' && warning(h('strong', {}, 'No usable patch: '), detail),
     ...caveats.map((caveat) => warning(h('strong', {}, 'Caveat: '), caveat)),
   ];
   return all.filter(Boolean);
