@@ -2,9 +2,13 @@ package prompts
 
 import (
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"killpoint/evaluate"
 )
 
 func TestStatusFromAnError(t *testing.T) {
@@ -138,6 +142,32 @@ func TestReasoningFields(t *testing.T) {
 			}
 		}
 	}
+}
+
+// The raw reply is what gets stored; reading it is left to grading.
+func TestInlineThinkTags(t *testing.T) {
+	const final = "main.js\n```\nfinal()\n```\n"
+	const draft = "main.js\n```\ndraft()\n```\nextra.js\n```\ndraft()\n```\n"
+	for _, reply := range []string{"<think>\n" + draft + "</think>\n" + final, draft + "</think>\n" + final} {
+		answer := serve(t, completion(reply, "stop")).mustAnswer(t, EndpointConfig{}, reply)
+		patch, err := applyToStub(t, answer.Reply)
+		if err != nil || strings.Contains(patch.Diff, "draft") || !strings.Contains(patch.Diff, "+final()") {
+			t.Errorf("%q gave %+v, %v", reply, patch, err)
+		}
+	}
+	answer := serve(t, completion("<think>\n"+draft, "stop")).mustAnswer(t, EndpointConfig{}, "<think>\n"+draft)
+	if patch, err := applyToStub(t, answer.Reply); err == nil {
+		t.Errorf("unclosed reasoning gave the patch %+v", patch)
+	}
+}
+
+func applyToStub(t *testing.T, reply string) (*evaluate.Patch, error) {
+	t.Helper()
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "main.js"), []byte("stub()\n"), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return evaluate.Apply(dir, "main.js", reply)
 }
 
 func TestFinishReason(t *testing.T) {
