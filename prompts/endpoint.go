@@ -43,7 +43,7 @@ func NewEndpoint(config EndpointConfig) (*Endpoint, error) {
 	e := &Endpoint{
 		config:   config,
 		address:  address,
-		redactor: redact.New(slices.Concat([]string{config.Key}, address.Secrets(), config.Parameters.secrets())...),
+		redactor: redact.New(slices.Concat([]string{config.Key}, config.Secrets, address.Secrets(), config.Parameters.secrets())...),
 		health:   config.Budget.healthOf(address.Root()),
 		client: api.NewClient(api.Config{
 			Address:      address,

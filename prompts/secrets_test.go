@@ -58,6 +58,15 @@ func TestEchoedSecretsAreRedacted(t *testing.T) {
 	}
 }
 
+func TestSecretInThePath(t *testing.T) {
+	s := serve(t, http.NotFound)
+	endpoint := s.endpoint(t, EndpointConfig{BaseURL: s.URL + "/path-SECRET-6/v1", Secrets: []string{"path-SECRET-6"}})
+	_, err := endpoint.Ask(t.Context(), "the message")
+	if all := fmt.Sprint(endpoint.BaseURL(), err); strings.Contains(all, "SECRET") || !strings.Contains(all, "/[redacted]/v1/chat") {
+		t.Error(all)
+	}
+}
+
 func TestTrivialKeysLeaveRepliesAlone(t *testing.T) {
 	const reply = "const x = EMPTY; // for ollama, or anything\nconst key = x; sha256(none, 1234, deliveryId_1); test('placeholder')"
 	for _, key := range []string{"x", "ollama", "EMPTY", "none", "test", "anything", "placeholder", "1234", "deliveryId_1"} {

@@ -28,7 +28,9 @@ type EndpointConfig struct {
 	Key     string
 	// KeyVariable names the variable that Key came from, for the remedy when it is rejected.
 	KeyVariable string
-	Parameters  Parameters
+	// Secrets are further values to redact, such as a token in the base URL's path.
+	Secrets    []string
+	Parameters Parameters
 	// Timeout bounds one request; 10 minutes by default.
 	Timeout time.Duration
 	// StallTimeout bounds a silence in the middle of a reply; 1 minute by default. Before the reply
