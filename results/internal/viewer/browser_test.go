@@ -237,7 +237,7 @@ func TestPages(t *testing.T) {
 		b.expect(".lane-name", "PROGRAM | BROKER")
 		b.expect(".strip", "2 passed", "1 failed")
 		b.press(".marks .mark", kb.ArrowRight+kb.ArrowRight)
-		b.expect(".strip-readout", "after append passed")
+		b.expect(".strip-readout", "after append: passed")
 		b.click(".diff-more")
 		b.expect(".diff-line:last-child", "last();")
 
