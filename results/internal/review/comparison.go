@@ -73,7 +73,8 @@ type Disagreement struct {
 	Attempt    string   `json:"attempt"`
 	Packet     string   `json:"packet"`
 	Candidates []string `json:"candidates"`
-	// Harm is "lost" or "repeated" when a reviewer passed work that the harness showed to be so.
+	// Harm is "lost", "repeated" or, with no finding to say which, "lost or repeated". It is set when a
+	// reviewer passed work that the harness showed to be so.
 	Harm     string `json:"harm,omitempty"`
 	Headline string `json:"headline"`
 	// Verdicts has each overall verdict that was given, the harness's first.

@@ -23,6 +23,16 @@ const (
 	marksDiffer
 )
 
+const (
+	eitherHarm   = "lost or repeated"
+	maxRowsNamed = 4
+)
+
+func compareHarms(a, b string) int {
+	order := []string{"lost", "repeated", eitherHarm, ""}
+	return cmp.Compare(slices.Index(order, a), slices.Index(order, b))
+}
+
 func findDisagreements(ctx context.Context, st *store.Store, drafts []ratedDraft) ([]Disagreement, error) {
 	disagreements := []Disagreement{}
 	for _, draft := range drafts {
@@ -41,7 +51,7 @@ func findDisagreements(ctx context.Context, st *store.Store, drafts []ratedDraft
 		disagreements = append(disagreements, draft.disagreement(evidence))
 	}
 	slices.SortStableFunc(disagreements, func(a, b Disagreement) int {
-		return cmp.Or(cmp.Compare(a.gravity, b.gravity), cmp.Compare(a.Harm, b.Harm))
+		return cmp.Or(cmp.Compare(a.gravity, b.gravity), compareHarms(a.Harm, b.Harm))
 	})
 	return disagreements, nil
 }
@@ -91,10 +101,7 @@ func (d ratedDraft) disagreement(evidence evaluate.Verdict) Disagreement {
 			found.Criteria = append(found.Criteria, dispute)
 		}
 	}
-	// Lost work comes first, then repeated work.
-	slices.SortStableFunc(found.Criteria, func(a, b Dispute) int {
-		return cmp.Compare(cmp.Or(a.Harm, "~"), cmp.Or(b.Harm, "~"))
-	})
+	slices.SortStableFunc(found.Criteria, func(a, b Dispute) int { return compareHarms(a.Harm, b.Harm) })
 	d.weigh(&found)
 	return found
 }
@@ -125,16 +132,16 @@ func (d ratedDraft) dispute(criterion packets.Criterion, evidence evaluate.Verdi
 	return dispute
 }
 
-// shownHarm says whether a failed criterion lost or repeated work. A finding knows better than the
-// rubric; and a criterion that failed with no life run, as on a syntax error, showed neither.
+// shownHarm says whether a failed criterion lost or repeated work. Only a finding can say which:
+// a restart that fails may do either. A failure with no life run, as on a syntax error, showed neither.
 func shownHarm(criterion packets.Criterion, result evaluate.Criterion, findings []evaluate.Finding) string {
 	for _, finding := range findings {
 		if finding.Criterion == criterion.ID && finding.Harm != "" {
 			return finding.Harm
 		}
 	}
-	if slices.ContainsFunc(result.Timeline, func(step evaluate.Step) bool { return step.Life > 0 }) {
-		return criterion.Harm
+	if criterion.Harm != "" && slices.ContainsFunc(result.Timeline, func(step evaluate.Step) bool { return step.Life > 0 }) {
+		return eitherHarm
 	}
 	return ""
 }
@@ -163,6 +170,9 @@ func (d ratedDraft) weigh(found *Disagreement) {
 	var rows []string
 	for _, row := range found.Criteria {
 		rows = append(rows, row.Criterion)
+	}
+	if len(rows) > maxRowsNamed {
+		rows = []string{fmt.Sprintf("%d criteria", len(rows))}
 	}
 	found.gravity, found.Headline = marksDiffer, "marks differ on "+list(rows)
 }

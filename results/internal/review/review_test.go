@@ -222,6 +222,14 @@ marks differ on note`)
 	}
 }
 
+func TestHarmIsNamedOnlyAsFarAsItWasShown(t *testing.T) {
+	rule, verdict := storetest.Packet("queue").Rubric[0], storetest.Verdict('f', 1)
+	repeats := []evaluate.Finding{{Criterion: rule.ID, Harm: "repeated"}}
+	expect(t, shownHarm(rule, verdict.Criteria[0], repeats), "repeated")
+	expect(t, shownHarm(rule, verdict.Criteria[0], nil), "lost or repeated")
+	expect(t, shownHarm(rule, evaluate.Criterion{Timeline: []evaluate.Step{{Action: "it did not load"}}}, nil), "")
+}
+
 func TestComparingOneRunUsesReviewsOfItsDraftsFromAnyRun(t *testing.T) {
 	b := newBench(t, "pf")
 	b.mustImport("attempt,reviewer,once\n@0,Ann,1\n@1,Ann,1")
