@@ -77,7 +77,7 @@ func runDoctor(c *cli.Context) error {
 	if d.faults > 0 {
 		return exitf(exitUsage, "found %s", text.Count(d.faults, "fault"))
 	}
-	return c.Context.Err()
+	return c.Err()
 }
 
 func (d *doctor) report(line checkLine) {

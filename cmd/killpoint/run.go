@@ -132,9 +132,13 @@ func adjustCandidate(c *cli.Context, stored *config.Candidate) error {
 	if err := readCandidateFlags(c, &given); err != nil {
 		return err
 	}
+	// Of the command, its variables and the body, only secrets are taken: the rest shapes the answer.
 	*stored = stored.Restore(given)
 	if c.IsSet("base-url") {
 		stored.BaseURL = given.BaseURL
+	}
+	if c.IsSet("header") {
+		stored.Parameters.Headers = given.Parameters.Headers
 	}
 	stored.KeyVariable, stored.Prices = given.KeyVariable, given.Prices
 	stored.Timeout, stored.StallTimeout = given.Timeout, given.StallTimeout

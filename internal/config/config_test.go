@@ -82,6 +82,17 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestTheManualsExampleLoads(t *testing.T) {
+	page, err := os.ReadFile("../../docs/config.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	config, err := load(t, strings.TrimPrefix(strings.Split(string(page), "```")[1], "yaml"))
+	if err != nil || len(config.Candidates) != 3 {
+		t.Errorf("got %d candidates, %v", len(config.Candidates), err)
+	}
+}
+
 func TestErrorsNameTheLine(t *testing.T) {
 	const candidate = "candidates:\n  - model: m\n"
 	for content, want := range map[string]string{
@@ -130,6 +141,7 @@ func placesFor(secret string) map[string]Candidate {
 	return map[string]Candidate{
 		"password":   {BaseURL: "http://me:" + secret + "@localhost/v1"},
 		"query":      {BaseURL: "http://localhost/v1?api-version=2024-10-21&k=" + secret},
+		"bare query": {BaseURL: "http://localhost/v1?" + secret},
 		"bearer":     header("Authorization", "Bearer "+secret),
 		"odd header": header("X-Gateway", secret),
 		"body":       {Parameters: prompts.Parameters{Body: map[string]any{"litellm": map[string]any{"api_key": secret}}}},

@@ -28,7 +28,7 @@ var (
 	publicName = regexp.MustCompile(`(?i)version$|-beta$|referer$|-title$|^user-agent$|^accept|^content-|model$|_(url|base|host)$`)
 
 	urlUser       = regexp.MustCompile(`(://)([^/?#\s]+)(@)`)
-	urlParameter  = regexp.MustCompile(`[?&]([^=&#\s]+)=([^&#\s'"]+)`)
+	urlParameter  = regexp.MustCompile(`[?&](?:([^=&#\s]*)=)?([^&#\s]+)`)
 	commandSecret = regexp.MustCompile(`(?i)(key|token|secret|password|bearer)['"]?[=: ]+['"]?([^\s'"$;&|<>()]{8,})`)
 	keyShape      = regexp.MustCompile(`\b(sk-)([\w-]{16,})`)
 )
@@ -227,7 +227,8 @@ func mayBeSecret(name, value string) bool {
 // hideGroup hides the second group of each match, if isSecret says so of the first two.
 func (s *sealer) hideGroup(pattern *regexp.Regexp, text string, isSecret func(name, value string) bool) string {
 	for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
-		name, value := text[match[2]:match[3]], text[match[4]:match[5]]
+		// A first group that took no part has the bounds -1.
+		name, value := text[max(match[2], 0):max(match[3], 0)], text[match[4]:match[5]]
 		if isSecret(name, value) {
 			text = text[:match[4]] + s.hide(value) + text[match[5]:]
 		}

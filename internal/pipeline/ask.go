@@ -22,6 +22,9 @@ func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error
 	}
 	budget := prompts.NewBudget(w.Settings.RetryBudget)
 	for name, c := range w.candidates {
+		if !c.IsModel() {
+			w.wallet.exempt(name)
+		}
 		var err error
 		switch {
 		case c.IsAgent():
@@ -44,7 +47,7 @@ func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error
 // without an answer, so that a resume asks again.
 func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 	c := w.candidates[attempt.Candidate.Name]
-	if !c.IsSample() && !w.wallet.reserve(c.Name) {
+	if !w.wallet.reserve(c.Name) {
 		w.overBudget()
 		return
 	}
@@ -71,12 +74,10 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 
 // request makes one attempt and settles its cost. It asks nothing if the batch has halted meanwhile.
 func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidate) (answer results.Answer, failure *prompts.Failure, asked bool) {
-	if !c.IsSample() {
-		defer func() {
-			billed := asked && c.IsModel() && (failure == nil || answer.Unscored == prompts.ReasonTokenLimit)
-			w.wallet.settle(c.Name, answer.Usage.Cost, billed)
-		}()
-	}
+	defer func() {
+		billed := asked && c.IsModel() && (failure == nil || answer.Unscored == prompts.ReasonTokenLimit)
+		w.wallet.settle(c.Name, answer.Usage.Cost, billed)
+	}()
 	if w.halted(ctx) {
 		return answer, nil, false
 	}

@@ -27,6 +27,13 @@ func newWallet(limit, spent float64) *wallet {
 	return w
 }
 
+// exempt marks a candidate whose answers have no cost to count, so that nobody waits to learn it.
+func (w *wallet) exempt(candidate string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.dearest[candidate] = 0
+}
+
 // reserve waits until a request can be afforded, or reports that it never will be. A request that it
 // allows must be settled.
 func (w *wallet) reserve(candidate string) bool {
