@@ -135,7 +135,7 @@ func (c Candidate) Endpoint() (prompts.EndpointConfig, error) {
 		return prompts.EndpointConfig{}, fmt.Errorf("the variable %s, which holds the key of %q, is %w", variable, c.Name, ErrUnset)
 	}
 	return prompts.EndpointConfig{
-		BaseURL: c.BaseURL, Model: c.Model, Key: key, KeyVariable: variable,
+		BaseURL: c.BaseURL, Model: c.Model, Key: key, KeyVariable: variable, Secrets: c.Secrets(),
 		Parameters: c.Parameters, Timeout: c.Timeout, StallTimeout: c.StallTimeout,
 	}, nil
 }
