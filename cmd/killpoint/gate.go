@@ -36,7 +36,7 @@ Examples:
 				&cli.StringFlag{Name: "baseline", Usage: "the `RUN` or exported file to compare with", DefaultText: "the pinned run", TakesFile: true},
 				&cli.Float64Flag{Name: "alpha", Usage: "the `CHANCE` of a false alarm, over all comparisons", Value: results.DefaultAlpha},
 				valueFlag("", "min-pass-rate", "also fail any pass rate under this `RATE`, such as 0.8 or 80%"),
-				&cli.StringFlag{Name: "max-age", Usage: "refuse a run older than this `AGE`; 0 for no limit", DefaultText: "20h, or no limit if RUN is given"},
+				&cli.StringFlag{Name: "max-age", Usage: "refuse a run older than this `AGE`; 0 for no limit", DefaultText: "20h, or none for a run given by id"},
 			},
 			rowFilterFlags(),
 			[]cli.Flag{formatFlag(gateFormats), outputFileFlag(), storeFlag(), jsonFlag()},
@@ -64,6 +64,9 @@ func gate(c *cli.Context) error {
 	defer store.Close()
 	if _, err := store.Run(c.Context, "latest"); errors.Is(err, results.ErrNotFound) {
 		return exitf(exitUnconfirmed, "cannot tell: %w", err)
+	}
+	if !c.IsSet("max-age") && namesByID(c, store, options.Run) {
+		options.MaxAge = 0
 	}
 	if namesFile(options.Baseline) {
 		source, closer, err := openExport(c, options.Baseline)
@@ -95,6 +98,12 @@ func gate(c *cli.Context) error {
 	return exitWith(exitUnconfirmed)
 }
 
+// namesByID is false for "latest" and for a name, which may find last night's run in place of tonight's.
+func namesByID(c *cli.Context, store *results.Store, ref string) bool {
+	run, err := store.Run(c.Context, ref)
+	return err == nil && !slices.Contains([]string{"", "latest", run.Name}, ref)
+}
+
 // namesFile tells an export from a run's name. A missing export is still reported as a missing file.
 func namesFile(baseline string) bool {
 	info, err := os.Stat(baseline)
@@ -121,12 +130,11 @@ func gateOptions(c *cli.Context) (o results.GateOptions, err error) {
 			return o, usagef(c, "--min-pass-rate takes a rate from 0 to 1 or a percentage, such as 0.8 or 80%%")
 		}
 	}
+	o.MaxAge = defaultMaxAge
 	if c.IsSet("max-age") {
 		if o.MaxAge, err = parseAge(c.String("max-age")); err != nil || o.MaxAge < 0 {
 			return o, usagef(c, "--max-age takes an age such as 20h or 7d, or 0 for no limit")
 		}
-	} else if o.Run == "" || o.Run == "latest" {
-		o.MaxAge = defaultMaxAge
 	}
 	return o, nil
 }

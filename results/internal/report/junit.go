@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -16,22 +17,28 @@ import (
 	"killpoint/results/internal/store"
 )
 
-type junitCounts struct {
-	Tests    int `xml:"tests,attr"`
-	Failures int `xml:"failures,attr"`
-	Errors   int `xml:"errors,attr"`
+// junitCounts are the attributes of a suite, and of all suites together.
+type junitCounts struct{ tests, failures, errors int }
+
+func (c *junitCounts) add(outcome evaluate.Outcome) {
+	c.tests++
+	if outcome == evaluate.Fail {
+		c.failures++
+	} else if outcome != evaluate.Pass {
+		c.errors++
+	}
 }
 
-type junitSuites struct {
-	XMLName xml.Name `xml:"testsuites"`
-	Name    string   `xml:"name,attr"`
-	junitCounts
-	Suites []*junitSuite `xml:"testsuite"`
+func (c junitCounts) element(tag, name string) xml.StartElement {
+	attribute := func(name string, value any) xml.Attr {
+		return xml.Attr{Name: xml.Name{Local: name}, Value: fmt.Sprint(value)}
+	}
+	return xml.StartElement{Name: xml.Name{Local: tag}, Attr: []xml.Attr{
+		attribute("name", text.Line(name)), attribute("tests", c.tests), attribute("failures", c.failures), attribute("errors", c.errors),
+	}}
 }
 
 type junitSuite struct {
-	Name string `xml:"name,attr"`
-	junitCounts
 	Properties []junitProperty `xml:"properties>property"`
 	Cases      []junitCase     `xml:"testcase"`
 }
@@ -61,57 +68,72 @@ type junitFault struct {
 // timelines; whatever has no score, a missing shard included, is an error.
 func (r *Report) WriteJUnit(ctx context.Context, w io.Writer, s *store.Store) error {
 	attempts := map[rowKey][]record.Attempt{}
+	var total junitCounts
 	err := Walk(ctx, s, r.Runs, r.query, func(_ record.Run, batch []record.Attempt) {
 		for _, a := range batch {
 			attempts[keyOf(a)] = append(attempts[keyOf(a)], a)
+			total.add(a.Outcome)
 		}
 	})
 	if err != nil {
 		return err
 	}
-	all := junitSuites{Name: "killpoint"}
-	for _, row := range r.Rows {
-		suite := &junitSuite{Name: text.Line(row.Label()), Properties: rowProperties(row)}
-		for _, a := range attempts[row.key()] {
-			c, err := r.junitCase(ctx, s, row, a)
-			if err != nil {
-				return err
-			}
-			suite.add(c)
-		}
-		all.add(suite)
+	shards := r.missingShardCases()
+	for range shards {
+		total.add(evaluate.Unconfirmed)
 	}
-	for _, run := range r.Runs {
-		if len(run.MissingShards) > 0 {
-			suite := &junitSuite{Name: "shards", Properties: []junitProperty{{"run", run.ID}}}
-			suite.add(junitCase{Class: "shards", Name: "run " + run.ID, Error: &junitFault{Type: "unfinished", Message: text.Line(Unfinished(run))}})
-			all.add(suite)
-		}
-	}
-	document, err := xml.MarshalIndent(all, "", "  ")
-	if err != nil {
+
+	// Suites are written one by one, so that only one suite's timelines are in memory.
+	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, document)
-	return err
+	out := xml.NewEncoder(w)
+	out.Indent("", "  ")
+	root := total.element("testsuites", "killpoint")
+	if err := out.EncodeToken(root); err != nil {
+		return err
+	}
+	for _, row := range r.Rows {
+		if err := r.writeSuite(ctx, out, s, row, attempts[row.key()]); err != nil {
+			return err
+		}
+	}
+	if len(shards) > 0 {
+		counts := junitCounts{tests: len(shards), errors: len(shards)}
+		if err := out.EncodeElement(junitSuite{Cases: shards}, counts.element("testsuite", "shards")); err != nil {
+			return err
+		}
+	}
+	return errors.Join(out.EncodeToken(root.End()), out.EncodeToken(xml.CharData("\n")), out.Close())
 }
 
-func (s *junitSuite) add(c junitCase) {
-	s.Cases = append(s.Cases, c)
-	s.Tests++
-	if c.Failure != nil {
-		s.Failures++
+func (r *Report) missingShardCases() (cases []junitCase) {
+	for _, run := range r.Runs {
+		if len(run.MissingShards) > 0 {
+			fault := &junitFault{Type: "unfinished", Message: text.Line(Unfinished(run))}
+			cases = append(cases, junitCase{Class: "shards", Name: "run " + run.ID, Error: fault})
+		}
 	}
-	if c.Error != nil {
-		s.Errors++
-	}
+	return cases
 }
 
-func (all *junitSuites) add(s *junitSuite) {
-	all.Suites = append(all.Suites, s)
-	all.Tests += s.Tests
-	all.Failures += s.Failures
-	all.Errors += s.Errors
+func (r *Report) writeSuite(ctx context.Context, out *xml.Encoder, s *store.Store, row *Row, attempts []record.Attempt) error {
+	suite := junitSuite{Properties: rowProperties(row)}
+	var counts junitCounts
+	var faulty []string
+	var faults []*junitFault
+	for _, a := range attempts {
+		c := r.junitCase(row, a)
+		if fault := cmp.Or(c.Failure, c.Error); fault != nil {
+			faulty, faults = append(faulty, a.ID), append(faults, fault)
+		}
+		suite.Cases = append(suite.Cases, c)
+		counts.add(a.Outcome)
+	}
+	if err := s.EachVerdict(ctx, faulty, func(i int, v evaluate.Verdict) { *faults[i] = faultOf(v) }); err != nil {
+		return err
+	}
+	return out.EncodeElement(suite, counts.element("testsuite", row.Label()))
 }
 
 func rowProperties(row *Row) []junitProperty {
@@ -123,7 +145,8 @@ func rowProperties(row *Row) []junitProperty {
 	}
 }
 
-func (r *Report) junitCase(ctx context.Context, s *store.Store, row *Row, a record.Attempt) (junitCase, error) {
+// junitCase gives a fault only its place. Its text comes from the verdict, if there is one.
+func (r *Report) junitCase(row *Row, a record.Attempt) junitCase {
 	name := fmt.Sprintf("%s #%d", row.CandidateLabel, a.Number)
 	if a.Source != "" {
 		name += " " + a.Source
@@ -137,28 +160,16 @@ func (r *Report) junitCase(ctx context.Context, s *store.Store, row *Row, a reco
 	}
 	switch a.Outcome {
 	case evaluate.Pass:
-		return c, nil
-	case "":
+	case evaluate.Fail:
+		c.Failure = &junitFault{}
+	default:
 		c.Error = &junitFault{Type: "unfinished", Message: "no verdict yet", Body: "killpoint run --resume " + a.Run}
-		return c, nil
 	}
-	grading, err := s.Verdict(ctx, a.ID)
-	if err != nil {
-		return c, err
-	}
-	if grading == nil {
-		return c, fmt.Errorf("the store is damaged: attempt %s has lost its verdict", a.ID)
-	}
-	if a.Outcome == evaluate.Fail {
-		c.Failure = faultOf(grading.Verdict)
-	} else {
-		c.Error = faultOf(grading.Verdict)
-	}
-	return c, nil
+	return c
 }
 
-func faultOf(v evaluate.Verdict) *junitFault {
-	fault := &junitFault{Type: text.Line(v.Reason)}
+func faultOf(v evaluate.Verdict) junitFault {
+	fault := junitFault{Type: text.Line(v.Reason)}
 	if v.Reason != "criteria" {
 		fault.Message = text.Cut(fmt.Sprintf("%s: %s", v.Reason, cmp.Or(v.Detail, string(v.Outcome))), 300)
 		fault.Body = text.Block(v.Detail)

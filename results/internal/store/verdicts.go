@@ -44,6 +44,27 @@ func (s *Store) Verdict(ctx context.Context, attempt string) (*record.Grading, e
 	return &gradings[0], nil
 }
 
+// EachVerdict hands fn the verdict that counts for each of some attempts that has one, with its index.
+func (s *Store) EachVerdict(ctx context.Context, attempts []string, fn func(int, evaluate.Verdict)) error {
+	return s.read(ctx, func(tx *txn) error {
+		for i, id := range attempts {
+			body, err := first[[]byte](tx, "SELECT body FROM verdicts WHERE attempt = (SELECT seq FROM attempts WHERE id = ?)"+countingFirst, id)
+			if err != nil {
+				return err
+			}
+			if body == nil {
+				continue
+			}
+			var verdict evaluate.Verdict
+			if err := decode(body, &verdict); err != nil {
+				return err
+			}
+			fn(i, verdict)
+		}
+		return nil
+	})
+}
+
 // Verdicts returns all of an attempt's verdicts, the oldest first.
 func (s *Store) Verdicts(ctx context.Context, attempt string) ([]record.Grading, error) {
 	return s.verdicts(ctx, attempt, oldestFirst)
