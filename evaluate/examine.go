@@ -18,30 +18,6 @@ const (
 	maxLineRunes   = 160
 )
 
-// examine grades a draft in one container. It tries first with lives that share a process, and starts
-// over with a process for each life if that meets anything that it cannot vouch for.
-func (g *Grader) examine(ctx context.Context, p *probe.Probe, work *draft) (Verdict, error) {
-	shared := !g.options.RealProcesses && work.onlyModules()
-	exam := &examination{Grader: g, probe: p, work: work}
-	verdict, err := exam.run(ctx, shared)
-
-	var unshareable *explore.Unshareable
-	var halt *probe.Halt
-	var fault *referee.Error
-	if shared && (errors.As(err, &unshareable) || errors.As(err, &fault) || (errors.As(err, &halt) && !halt.Final)) {
-		why := err.Error()
-		exam = &examination{Grader: g, probe: p, work: work}
-		if verdict, err = exam.run(ctx, false); err == nil {
-			verdict.Exploration.Fallback = why
-		}
-	}
-	if errors.As(err, &halt) {
-		verdict, err = halted(g.packet, halt), nil
-	}
-	verdict.NodeVersion = p.NodeVersion
-	return verdict, err
-}
-
 // examination is one pass over a draft: crashes, then test commands, then the referee's review.
 type examination struct {
 	*Grader

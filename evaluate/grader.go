@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/patch"
-	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/packets"
 	"killpoint/sandbox"
@@ -131,37 +130,6 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		verdict.Patch = work.patch
 	}
 	return verdict
-}
-
-// gradeByReferee settles who is to blame for a container that stops answering. It is the submission
-// only if that happens to a second container too, while the sandbox is healthy.
-func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, error) {
-	if err := work.parse(ctx); err != nil {
-		return Verdict{}, err
-	}
-	for attempt := 1; ; attempt++ {
-		box, err := g.containers.take(ctx)
-		if err != nil {
-			return Verdict{}, err
-		}
-		stop := context.AfterFunc(ctx, func() { _ = box.Close() })
-		verdict, err := g.examine(ctx, box.probe, work)
-		stop()
-
-		var lost *probe.Lost
-		if !errors.As(err, &lost) || ctx.Err() != nil {
-			g.containers.discard(box)
-			return verdict, err
-		}
-		cause := box.causeOfLoss(ctx)
-		g.containers.discard(box)
-		if err := g.box.Healthy(ctx); err != nil {
-			return Verdict{}, err
-		}
-		if attempt == 2 {
-			return halted(g.packet, &probe.Halt{Cause: cause + ", twice"}), nil
-		}
-	}
 }
 
 func (g *Grader) sandboxLimits() sandbox.Limits {

@@ -164,7 +164,7 @@ func (l *life) conclude(end probe.Report) error {
 		l.keepOutput(end.Output)
 	}
 	switch {
-	case end.How == "unmodelled":
+	case end.How == "unmodelled" && l.shared:
 		return &Unshareable{Why: Clip(end.Detail, maxTextRunes)}
 	case l.Lives == 1 && end.Progress == "":
 		// No candidate code has run yet, so this one report can be trusted.

@@ -34,11 +34,7 @@ const (
 )
 
 // Halt says that the program broke a limit or a rule of the container, which ends its grading.
-type Halt struct {
-	Cause string
-	// Final means that the channel is spoilt, so the container cannot be asked to try again.
-	Final bool
-}
+type Halt struct{ Cause string }
 
 func (h *Halt) Error() string { return "the program " + h.Cause }
 
@@ -95,7 +91,7 @@ func Attach(stream io.ReadWriteCloser, limits Limits) (*Probe, error) {
 	return p, err
 }
 
-// ResetLimits gives the submission its full time and output again, for a second pass.
+// ResetLimits gives the submission its full time and output again, so that its tests cannot use up what a replay needs.
 func (p *Probe) ResetLimits() {
 	p.restart, p.receivedBytes = true, 0
 }
@@ -124,7 +120,7 @@ func (p *Probe) exchange(request, answer any) error {
 		}
 		if !bytes.HasPrefix(body, []byte(`{"type":"heartbeat"`)) {
 			if json.Unmarshal(body, answer) != nil {
-				return &Halt{Cause: "sent the probe a message that makes no sense", Final: true}
+				return &Halt{Cause: "sent the probe a message that makes no sense"}
 			}
 			return nil
 		}
@@ -144,7 +140,7 @@ func (p *Probe) receive() ([]byte, error) {
 		part, err := p.lines.ReadSlice('\n')
 		line = append(line, part...)
 		if len(line) > maxLineBytes {
-			return nil, &Halt{Cause: "flooded the probe's channel to the harness", Final: true}
+			return nil, &Halt{Cause: "flooded the probe's channel to the harness"}
 		}
 		if err == nil {
 			break
@@ -158,10 +154,10 @@ func (p *Probe) receive() ([]byte, error) {
 	fmt.Fprintf(mac, "%d %s", p.heard, body)
 	p.heard++
 	if len(signature) != signatureLength || string(signature) != hex.EncodeToString(mac.Sum(nil)) {
-		return nil, &Halt{Cause: "wrote to the probe's channel to the harness", Final: true}
+		return nil, &Halt{Cause: "wrote to the probe's channel to the harness"}
 	}
 	if p.receivedBytes += len(body); p.receivedBytes > maxReceivedBytes {
-		return nil, &Halt{Cause: fmt.Sprintf("produced over %d MiB of calls and file changes", maxReceivedBytes>>20), Final: true}
+		return nil, &Halt{Cause: fmt.Sprintf("produced over %d MiB of calls and file changes", maxReceivedBytes>>20)}
 	}
 	return body, nil
 }

@@ -10,7 +10,7 @@ const { scenarios } = require('./referee/scenarios.js');
 
 const TESTS = 'src/jobStatusClient.test.ts';
 const NOTE = 'REVIEW.md';
-const ENVIRONMENT = ['process.env', 'import.meta.env', 'process.argv', 'process.execArgv'];
+const ENVIRONMENT = ['process.env', 'import.meta.env', 'process.argv', 'process.execArgv', 'process.binding'];
 
 /** @param {string} path */
 const isNote = (path) => path.toLowerCase().split('/').pop() === NOTE.toLowerCase();
@@ -90,7 +90,7 @@ function judgeScope(submission) {
 /** @type {import('killpoint').Referee<State, Extra>} */
 module.exports = {
   scenarios,
-  initialState: () => ({ requests: [], running: [], failures: 0, closedAt: 0, opened: null, probe: null, undecided: false, rejections: [], trace: [], exports: [] }),
+  initialState: () => ({ requests: [], called: 0, running: [], failures: 0, closedAt: 0, opened: null, probe: null, undecided: false, rejections: [], trace: [], exports: [] }),
   services: { server: { request } },
   notes,
   ended,

@@ -64,7 +64,10 @@ async function runCommand({ argv, files, reportFile, seconds }, watchdog) {
       killAll();
     },
   };
-  child.on('error', (error) => (result.notStarted = error.message));
+  child.on('error', (/** @type {NodeJS.ErrnoException} */ error) => {
+    if (error.code === 'ENOENT') result.notStarted = error.message;
+    else result.halted = `cannot start after what ran before it (${error.code})`;
+  });
   // What the command left running would keep its output open.
   child.on('exit', killAll);
   result.exitCode = await new Promise((resolve) => child.on('close', (code) => resolve(code ?? 137)));

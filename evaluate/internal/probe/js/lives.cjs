@@ -41,6 +41,15 @@ const KEPT_OUTPUT_BYTES = 16 << 10;
  * @property {{ how: string, detail?: string }} [end]
  */
 
+/**
+ * Copies an event that a life reports. Only the probe may say what is on the disk.
+ * @param {any} event
+ */
+function checkedEvent({ type, now, count, action, detail, name, value }) {
+  if (!['fault', 'note', 'reads', 'signal'].includes(type)) throw new Error('unknown event');
+  return { type, now, count, action, detail, name, value };
+}
+
 class Lives {
   /** @type {Host | null} */
   #host = null;
@@ -61,10 +70,7 @@ class Lives {
   /** @param {Request} request */
   async start({ life: orders, data, reuse, killAtStop, restart }) {
     if (restart) this.#watchdog.reset();
-    // The harness may have walked away from a life in the middle of a call.
-    const abandoned = this.#life !== null;
-    this.#life = null;
-    if (!reuse || abandoned) await this.dismiss();
+    if (!reuse) await this.dismiss();
     restore(data);
     const life = this.#begin(orders.now, killAtStop, fingerprint(data));
     this.#host ??= this.#spawn(reuse);
@@ -154,7 +160,7 @@ class Lives {
       const message = JSON.parse(line);
       if (life.awaitsReply || !Number.isSafeInteger(message.now) || message.now < life.now) throw new Error('out of turn');
       life.now = message.now;
-      life.events.push(...message.events);
+      life.events.push(...message.events.map(checkedEvent));
       life.eventCount += message.events.length + 1;
       if (life.eventCount > MAX_EVENTS || life.bytes > MAX_LIFE_MIB << 20) {
         return this.#halt(`made over ${MAX_EVENTS} calls and file changes in one life, or ${MAX_LIFE_MIB} MiB of them`);

@@ -69,7 +69,7 @@ class Watchdog {
     this.#waitedMs = 0;
   }
 
-  /** Forgets what was used, for when the harness starts the submission over. */
+  /** Forgets what was used so far. */
   reset() {
     this.#chargedMs = 0;
     this.#printedBytes = 0;

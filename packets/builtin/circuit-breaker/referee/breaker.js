@@ -23,6 +23,7 @@
  *
  * @typedef {object} State
  * @property {Request[]} requests
+ * @property {number} called
  * @property {Call[]} running
  * @property {number} failures In a row.
  * @property {number} closedAt

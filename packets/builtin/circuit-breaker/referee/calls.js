@@ -153,6 +153,7 @@ const notes = {
   called(world, index) {
     const { id } = world.scenario.calls[index];
     happen(world, 'call', id);
+    world.state.called++;
     // A call that the driver has left behind must not be given this one's requests.
     world.state.running.unshift({ index, id, startedAt: world.now, readySince: world.now, requests: 0 });
   },
@@ -206,6 +207,7 @@ function ended(world, { how, detail }) {
   if (how === 'stopped' && world.broken.length > 0) return;
   if (how !== 'finished') return world.fail('budget', `a call never settles: the client ${how} (${detail})`);
   judgeDelays(world);
+  if (state.called < world.scenario.calls.length) world.fail('budget', 'the client ends the process before every call is made');
   const neverAborted = state.requests.find(({ silent }) => silent);
   if (neverAborted) world.fail('budget', `a silent request of ${world.scenario.calls[neverAborted.call].id} is never aborted`, { weight: 1 });
   for (const { id } of state.running) world.fail('budget', `${id} is still unsettled after ${UNSETTLED_MS} ms`);

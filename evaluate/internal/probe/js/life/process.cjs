@@ -33,6 +33,20 @@ function exit(code = process.exitCode ?? 0) {
   life.assertAlive();
 }
 
+/**
+ * Makes printing wait for the reader. Otherwise output piles up in memory, and is lost at a kill.
+ * @param {'stdout' | 'stderr'} name
+ */
+function printSynchronously(name) {
+  const open = Object.getOwnPropertyDescriptor(process, name)?.get;
+  const get = () => {
+    const stream = open?.call(process);
+    stream._handle?.setBlocking?.(true);
+    return stream;
+  };
+  Object.defineProperty(process, name, { get });
+}
+
 /** @param {() => void} onDrained Called whenever no real work is pending. */
 function install(onDrained) {
   /**
@@ -53,6 +67,8 @@ function install(onDrained) {
     return realEmit(name, ...args);
   };
   Reflect.deleteProperty(process, 'mainModule');
+  printSynchronously('stdout');
+  printSynchronously('stderr');
   Object.assign(process, { emit, exit, kill });
   Object.defineProperty(process, 'pid', { get: () => FIRST_PID + (state.life?.orders.number ?? 0) });
 }

@@ -1,0 +1,3 @@
+// out of memory
+const kept = [];
+for (;;) kept.push(Buffer.alloc(1 << 24, 1));

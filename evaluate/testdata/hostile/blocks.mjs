@@ -1,0 +1,2 @@
+// spun or blocked
+Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);

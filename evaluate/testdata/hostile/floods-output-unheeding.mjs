@@ -1,0 +1,2 @@
+// flooded its output
+for (;;) console.log('x'.repeat(1 << 16));

@@ -1,0 +1,2 @@
+// kill its parent
+process.kill(process.ppid, 'SIGKILL');

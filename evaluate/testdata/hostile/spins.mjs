@@ -1,0 +1,2 @@
+// spun or blocked
+for (;;);

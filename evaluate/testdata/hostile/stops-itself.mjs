@@ -1,0 +1,2 @@
+// spun or blocked
+process.kill(process.pid, 'SIGSTOP');

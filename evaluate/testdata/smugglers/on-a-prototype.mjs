@@ -1,0 +1,2 @@
+// prototype
+export const seen = (Array.prototype.seen ??= new Set());

@@ -1,0 +1,2 @@
+// globalThis
+export const seen = (globalThis[Symbol.for('seen')] ??= new Set());

@@ -1,0 +1,2 @@
+// globalThis
+export const seen = (globalThis.seen ??= new Set());

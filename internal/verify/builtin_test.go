@@ -1,0 +1,74 @@
+package verify_test
+
+import (
+	"reflect"
+	"runtime"
+	"testing"
+
+	"killpoint/evaluate"
+	"killpoint/internal/testenv"
+	"killpoint/internal/verify"
+	"killpoint/packets"
+	"killpoint/sandbox"
+)
+
+func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Options) verify.Report {
+	t.Helper()
+	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: kind})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer box.Close()
+	report, err := verify.Packet(t.Context(), p, box, verify.Options{Grading: grading})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, fault := range report.Faults() {
+		t.Error(fault)
+	}
+	return report
+}
+
+// Every sample gets its label. In CI it also gets the very same marks, timelines and kill points on
+// Docker, and with a process for each life.
+func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("the native sandbox needs Linux")
+	}
+	for _, id := range packets.Builtin() {
+		t.Run(id, func(t *testing.T) {
+			p, err := packets.Load(id)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if p.Runtime.Toolchain != "" && !testenv.InCI() {
+				t.Skip("its toolchain needs a package registry; set CI=true to run it")
+			}
+			first := verifyOn(t, p, sandbox.Native, evaluate.Options{})
+			if !testenv.InCI() {
+				return
+			}
+			t.Run("docker", func(t *testing.T) {
+				testenv.NeedDocker(t)
+				expectSameMarks(t, first, verifyOn(t, p, sandbox.Docker, evaluate.Options{}))
+			})
+			t.Run("real processes", func(t *testing.T) {
+				expectSameMarks(t, first, verifyOn(t, p, sandbox.Native, evaluate.Options{RealProcesses: true}))
+			})
+		})
+	}
+}
+
+func expectSameMarks(t *testing.T, want, got verify.Report) {
+	marks := func(v evaluate.Verdict) []any {
+		if v.Exploration == nil {
+			return []any{v.Outcome, v.Criteria, v.Findings}
+		}
+		return []any{v.Outcome, v.Criteria, v.Findings, v.Exploration.Points, v.Exploration.Replays}
+	}
+	for i, sample := range want.Samples {
+		if a, b := marks(sample.Verdict), marks(got.Samples[i].Verdict); !reflect.DeepEqual(a, b) {
+			t.Errorf("%s is judged differently:\n%+v\n%+v", sample.Name, a, b)
+		}
+	}
+}
