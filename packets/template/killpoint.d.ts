@@ -70,6 +70,8 @@ declare module 'killpoint' {
   export interface World<State, Extra = {}> {
     /** All that survives from event to event, and through a kill. It must be plain JSON. Keep it small. */
     state: State;
+    /** Lasts for one life, and starts empty. Counters kept here do not make equal states differ. */
+    readonly scratch: Record<string, any>;
     readonly scenario: Scenario<State, Extra> & Extra;
     /** The act, from 0, and the life, from 1. */
     readonly act: number;

@@ -27,6 +27,8 @@ class World {
     this.kills = kills;
     this.broken = broken;
     this.state = state;
+    /** @type {Record<string, any>} */
+    this.scratch = {};
     this.signalled = false;
     this.now = 0;
     /** @type {Record<string, any>} */
