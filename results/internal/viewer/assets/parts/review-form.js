@@ -103,7 +103,7 @@ function criterionFields({ id, text, max, required }, values) {
     h(
       'fieldset',
       {},
-      h('legend', {}, h('code', 'criterion', id), !required && [' ', tag('optional')]),
+      h('legend', {}, h('code', 'criterion', id), !required && [' ', tag('not required')]),
       h('p', 'wording', prose(text)),
       choices(
         `score:${id}`,
