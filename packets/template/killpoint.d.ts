@@ -50,7 +50,10 @@ declare module 'killpoint' {
     then?: Act<State, Extra>[];
     /** 1 (the default) explores every kill point; 2 explores those of each recovery too; 0, none. */
     kills?: 0 | 1 | 2;
-    /** Also sends this signal during each call, holding the reply until its handlers have run. */
+    /**
+     * Also sends this signal during each call, holding the reply until its handlers have run. The life goes on until it ends,
+     * and a recovery follows. A call that repeats an earlier one in the same state, as idle polling does, is passed over.
+     */
     signal?: 'SIGTERM' | 'SIGINT';
     /** How long a killed program stays down. 1,000 by default. */
     restartAfterMs?: number;
@@ -68,7 +71,7 @@ declare module 'killpoint' {
   }
 
   export interface World<State, Extra = {}> {
-    /** All that survives from event to event, and through a kill. It must be plain JSON. Keep it small. */
+    /** All that survives a kill. It must be plain JSON. Keep it small. */
     state: State;
     /** Lasts for one life, and starts empty. Counters kept here do not make equal states differ. */
     readonly scratch: Record<string, any>;
@@ -127,7 +130,7 @@ declare module 'killpoint' {
   export interface End {
     /**
      * finished: the driver returned. exited: `process.exit`. crashed: an uncaught error.
-     * signalled: a signal had no handler. stalled: it would never finish. stopped: `world.stop`, or 3,000 calls.
+     * signalled: a signal had no handler, or the program raised it again. stalled: it would never finish. stopped: `world.stop`, or 3,000 calls.
      */
     how: 'finished' | 'exited' | 'crashed' | 'signalled' | 'stalled' | 'stopped';
     detail: string;
@@ -298,6 +301,8 @@ declare module 'killpoint' {
     readonly number: number;
     /** Whether the life before was killed or signalled. */
     readonly recovering: boolean;
+    /** Whether the program's handlers for the scenario's signal have run. The driver must add no handler of its own. */
+    readonly signalled: boolean;
     /** The only writable folder, and the working directory. It is kept through a kill. */
     readonly dataFolder: string;
     /** The referee's latest `brief`. */

@@ -15,6 +15,8 @@ import (
 const (
 	// maxSecondKills bounds the states explored within recoveries, whose number grows as a square.
 	maxSecondKills = 150
+	// maxSignals bounds the signals of one scenario, each of which costs a whole life.
+	maxSignals = 60
 	// maxStatesOfRunaway bounds the states taken from a life that had to be stopped.
 	maxStatesOfRunaway = 12
 	maxOutputBytes     = 1 << 20
@@ -68,6 +70,12 @@ type state struct {
 	data    [sha256.Size]byte
 }
 
+// signalMoment identifies a call and the state in which it was made.
+type signalMoment struct {
+	state
+	point string
+}
+
 // branch is a history still to be played out, with the signal that its next life is to get, if any.
 type branch struct {
 	history *History
@@ -85,7 +93,8 @@ func (e *Explorer) Shared() bool { return e.program.Shared }
 // Explore plays every scenario with every kill.
 func (e *Explorer) Explore() error {
 	for i := range e.referee.Scenarios {
-		search := search{Explorer: e, seen: map[state]bool{}, queue: []branch{{history: newHistory(&e.referee.Scenarios[i])}}}
+		search := search{Explorer: e, seen: map[state]bool{}, signalled: map[signalMoment]bool{}}
+		search.queue = []branch{{history: newHistory(&e.referee.Scenarios[i])}}
 		// Breadth first, so that a state is reached by its shortest history.
 		for ; len(search.queue) > 0; search.queue = search.queue[1:] {
 			if err := search.playOut(search.queue[0]); err != nil {
@@ -117,6 +126,7 @@ type search struct {
 	*Explorer
 	queue       []branch
 	seen        map[state]bool
+	signalled   map[signalMoment]bool
 	secondKills int
 	incomplete  bool
 }
@@ -144,10 +154,7 @@ func (s *search) playOut(b branch) error {
 // consider queues what follows from a cut, unless an earlier cut left the same state.
 func (s *search) consider(start, at *History, cut Cut, names []string) {
 	if cut.Signal != "" {
-		// A signal lets the life go on, so the whole life has to be run again.
-		if len(start.Cuts) == 0 {
-			s.queue = append(s.queue, branch{history: start.fork(), signal: &cut})
-		}
+		s.considerSignal(start, at, cut)
 		return
 	}
 	for _, name := range names {
@@ -170,6 +177,21 @@ func (s *search) consider(start, at *History, cut Cut, names []string) {
 	killed := at.fork()
 	killed.interrupt(cut)
 	s.queue = append(s.queue, branch{history: killed})
+}
+
+// considerSignal queues a signal, unless the same call has had one in the same state, as in idle polling.
+// A signal lets the life go on, so the whole life has to be run again.
+func (s *search) considerSignal(start, at *History, cut Cut) {
+	moment := signalMoment{state{at.act, at.State, at.data.Digest()}, cut.Point}
+	if len(start.Cuts) > 0 || s.signalled[moment] {
+		return
+	}
+	if len(s.signalled) == maxSignals {
+		s.incomplete = true
+		return
+	}
+	s.signalled[moment] = true
+	s.queue = append(s.queue, branch{history: start.fork(), signal: &cut})
 }
 
 func (e *Explorer) keepOutput(output string) {

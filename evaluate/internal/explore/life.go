@@ -143,15 +143,16 @@ func (l *life) answer(report probe.Report) (probe.Report, error) {
 	l.countPoints(1)
 	l.offer(&before, Cut{Stop: report.Stop, Before: true}, Step{Action: step.Action}, ruling.Before)
 	l.offer(l.history, Cut{Stop: report.Stop}, step, ruling.After)
-	if signal := l.history.Scenario.Signal; signal != "" {
-		l.offer(nil, Cut{Stop: report.Stop, Signal: signal}, step, nil)
+	if signal := l.history.Scenario.Signal; signal != "" && ruling.Reply.Stop == "" {
+		l.offer(&before, Cut{Stop: report.Stop, Signal: signal}, step, nil)
 	}
 
 	if cutHere {
 		ruling.Reply.Signal, ruling.Reply.Kill = l.cut.Signal, l.cut.Signal == ""
 		if l.cut.Signal != "" {
 			l.history.interrupt(*l.cut)
-			l.signalledAt = l.history.now
+			// The handlers run once the clock has been moved on, so that time is not the program's.
+			l.signalledAt = l.history.now + ruling.Reply.JumpMS
 		}
 	}
 	return l.probe.Answer(ruling.Reply)

@@ -44,6 +44,7 @@ const OVER = Object.freeze(new Error('this life is over'));
 
 class Life {
   over = false;
+  signalled = false;
   /** @type {any} */
   brief = null;
   /** @type {Fault[]} */
@@ -130,11 +131,17 @@ class Life {
     return reply;
   }
 
+  /** @param {unknown} name */
+  awaitsSignal(name) {
+    return !this.over && this.#awaitedSignal !== null && name === this.#awaitedSignal.name;
+  }
+
   /** @param {string} name An event that the process is about to emit. */
   noticeSignal(name) {
-    if (name !== this.#awaitedSignal?.name) return;
+    if (!this.#awaitedSignal || !this.awaitsSignal(name)) return;
     realClearInterval(this.#awaitedSignal.keepAlive);
     this.#awaitedSignal = null;
+    this.signalled = true;
     this.record({ type: 'signal' });
   }
 

@@ -4,16 +4,43 @@ const { state } = require('./life.cjs');
 
 /** Lives get pids above any that the container hands out, so a dead life's is never reused. */
 const FIRST_PID = 40_000;
+const FATAL_SIGNALS = new Map([[2, 'SIGINT'], [15, 'SIGTERM']]);
+const realSetImmediate = setImmediate;
 const realPid = process.pid;
 const realKill = process.kill.bind(process);
 const realEmit = /** @type {(name: string, ...args: unknown[]) => boolean} */ (process.emit.bind(process));
+
+/**
+ * A handler may clean up and then die of its signal. Ending the life here keeps the events that it has not yet sent.
+ * @param {string | number} signal
+ */
+function raise(signal) {
+  const { life } = state;
+  life.assertAlive();
+  const name = FATAL_SIGNALS.get(Number(signal)) ?? String(signal);
+  if ([...FATAL_SIGNALS.values()].includes(name) && process.listenerCount(name) === 0) {
+    life.end('signalled', name);
+    life.assertAlive();
+  }
+  return realKill(realPid, signal);
+}
+
+/**
+ * Node drops a signal whose last handler is removed before it has run, and the life would wait for it for ever.
+ * @param {string} name
+ */
+function resendIfDropped(name) {
+  const { life } = state;
+  if (!life?.awaitsSignal(name) || process.listenerCount(name) > 0) return;
+  realSetImmediate(() => life.awaitsSignal(name) && raise(name));
+}
 
 /**
  * @param {number} pid
  * @param {string | number} [signal]
  */
 function kill(pid, signal) {
-  if (Number(pid) === process.pid) return realKill(realPid, signal);
+  if (Number(pid) === process.pid) return raise(signal ?? 'SIGTERM');
   if (Number(pid) <= 1 && Number(pid) >= -1 && signal !== 0) {
     state.life.end('halted', 'tried to kill its parent process');
     state.life.assertAlive();
@@ -63,6 +90,7 @@ function install(onDrained) {
       life.crash(args[0]);
       return true;
     }
+    if (name === 'removeListener' && typeof args[0] === 'string') resendIfDropped(args[0]);
     life?.noticeSignal(name);
     return realEmit(name, ...args);
   };

@@ -107,6 +107,9 @@ function driverTools(life, load) {
     number: orders.number,
     recovering: orders.recovering,
     dataFolder: '/tmp',
+    get signalled() {
+      return life.signalled;
+    },
     get brief() {
       return life.brief;
     },

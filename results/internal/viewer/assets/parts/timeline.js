@@ -93,7 +93,7 @@ function stepRow(step, lanes, waited, isFirstBreak) {
       'step-text',
       h('span', 'step-action', h('span', 'unseen', `${step.lane}: `), step.action, ' '),
       step.detail && h('span', 'step-detail', step.detail, ' '),
-      step.killed && !/kill/i.test(step.action) && h('span', 'tag', 'killed here'),
+      step.killed && !/kill|^SIG/i.test(step.action) && h('span', 'tag', 'killed here'),
       step.broke && h('span', 'tag tag-fail', isFirstBreak ? 'invariant broke here' : 'and here'),
       waited >= shortestWait && h('span', 'step-wait', ` +${duration(waited)}`),
     ),
