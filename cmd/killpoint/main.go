@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"os/signal"
 	"syscall"
 
@@ -44,9 +45,18 @@ func commands() []*cli.Command {
 }
 
 func main() {
+	collectLazily()
 	ctx := interruptible()
 	err := execute(ctx, newApp(), os.Args[1:])
 	os.Exit(finish(ctx, os.Stderr, err))
+}
+
+// collectLazily trades a few megabytes for time: referees make much garbage, and little else is live.
+func collectLazily() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(300)
+		debug.SetMemoryLimit(120 << 20)
+	}
 }
 
 func newApp() *cli.App {

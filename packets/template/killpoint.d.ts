@@ -18,6 +18,11 @@ declare module 'killpoint' {
     brief?(world: World<State, Extra>): unknown;
     /** The disk faults in force. Asked when `brief` is. */
     faults?(world: World<State, Extra>): Fault[];
+    /**
+     * The part of the state that a recovery and its judgement depend on, if that is less than all of it.
+     * Kills that leave the same essence and the same data folder are explored once.
+     */
+    essence?(world: World<State, Extra>): unknown;
     /** The data folder has changed. */
     diskChanged?(world: World<State, Extra>): void;
     /** One of `faults` has made a read or a write fail. */

@@ -163,7 +163,7 @@ func (s *search) consider(start, at *History, cut Cut, names []string) {
 			s.named[point] = cut
 		}
 	}
-	left := state{at.act, at.State, at.data.Digest()}
+	left := state{at.act, at.essence, at.data.Digest()}
 	if s.seen[left] || len(at.Cuts) >= at.Scenario.Kills {
 		return
 	}

@@ -42,6 +42,7 @@ type History struct {
 	// Counts is what the referee measured at the end.
 	Counts map[string]int
 
+	essence    string
 	data       probe.Folder
 	now        int64
 	lives      int

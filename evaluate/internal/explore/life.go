@@ -65,7 +65,7 @@ func (l *life) begin() (probe.Life, error) {
 	}
 	ruling, err := l.judge(referee.Event{Kind: "begin", Begin: &referee.Beginning{
 		Scenario: scenario.Index, Act: h.act, Life: h.lives, Recovering: h.recovering,
-		State: h.State, Kills: h.Interruptions(), Broken: h.Broken(),
+		State: json.RawMessage(h.State), Kills: h.Interruptions(), Broken: h.Broken(),
 	}}, Step{})
 	if err != nil {
 		return probe.Life{}, err
@@ -78,7 +78,7 @@ func (l *life) begin() (probe.Life, error) {
 		h.data = h.data.With(file.Path, []byte(file.Text), h.now)
 	}
 	request := probe.Life{Data: h.data, Shared: l.shared, Orders: probe.Orders{
-		Now: h.now, Number: h.lives, Seed: int32(l.program.Seed), Recovering: h.recovering,
+		Now: h.now, Number: h.lives, Seed: int32(l.program.Seed), Recovering: h.recovering, First: l.Lives == 1,
 		Patient: scenario.Patient, TimeLimitMS: scenario.TimeLimitMS, WriteMS: scenario.WriteMS,
 		Main: l.program.Main, Input: scenario.Inputs[h.act], Conditions: ruling.Reply.Conditions,
 	}}
@@ -211,12 +211,13 @@ func (l *life) judge(event referee.Event, step Step) (referee.Ruling, error) {
 	event.Now = h.now
 	// Writing the state out is slow, so it is done only where a life may start from it.
 	event.WantState = l.onPoint != nil || l.cut != nil || event.Kind == "ended" || event.Kind == "finish"
+	event.WantEssence = l.onPoint != nil
 	ruling, err := l.referee.Judge(event, h.data)
 	if err != nil {
 		return ruling, err
 	}
 	if event.WantState {
-		h.State = ruling.State
+		h.State, h.essence = ruling.State, ruling.Essence
 	}
 	if ruling.Said != nil {
 		step.Action, step.Detail = ruling.Said.Action, ruling.Said.Detail

@@ -8,6 +8,7 @@ type Orders struct {
 	Number      int             `json:"number"`
 	Seed        int32           `json:"seed"`
 	Recovering  bool            `json:"recovering"`
+	First       bool            `json:"first"`
 	Signalled   bool            `json:"signalled"`
 	Patient     bool            `json:"patient"`
 	TimeLimitMS int64           `json:"timeLimitMs"`
@@ -40,7 +41,7 @@ type Report struct {
 	// How the life ended: finished, exited, crashed, signalled, stalled, stopped, killed or unmodelled.
 	How    string
 	Detail string
-	// Progress is "", "loading" or "loaded": how far the driver got with the program's code.
+	// Progress is "", "loading" or "loaded": how far the driver got with the program's code, in a First life.
 	Progress string
 	Output   string
 }

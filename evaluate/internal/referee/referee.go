@@ -1,8 +1,10 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/dop251/goja"
 
@@ -39,17 +41,19 @@ type Event struct {
 	Value json.RawMessage `json:"value,omitempty"`
 	// WantState asks for the referee's state after the event.
 	WantState bool `json:"wantState,omitempty"`
+	// WantEssence asks for the part of it that tells one kill's leavings from another's.
+	WantEssence bool `json:"wantEssence,omitempty"`
 }
 
 // Beginning puts the referee where a life starts.
 type Beginning struct {
-	Scenario   int            `json:"scenario"`
-	Act        int            `json:"act"`
-	Life       int            `json:"life"`
-	Recovering bool           `json:"recovering"`
-	State      string         `json:"state"`
-	Kills      []Interruption `json:"kills"`
-	Broken     []string       `json:"broken"`
+	Scenario   int             `json:"scenario"`
+	Act        int             `json:"act"`
+	Life       int             `json:"life"`
+	Recovering bool            `json:"recovering"`
+	State      json.RawMessage `json:"state,omitempty"`
+	Kills      []Interruption  `json:"kills"`
+	Broken     []string        `json:"broken"`
 }
 
 // Interruption is a kill or a signal, as the referee is told of it.
@@ -70,8 +74,9 @@ type Ruling struct {
 	// Before and After name the kill points around a call.
 	Before, After []string
 	Files         []struct{ Path, Text string }
-	State         string
-	Counts        map[string]int
+	// State and Essence are JSON.
+	State, Essence string `json:"-"`
+	Counts         map[string]int
 }
 
 // Breach is a criterion that lost points.
@@ -113,29 +118,33 @@ func (s *Script) Start(ctx context.Context) (*Referee, error) {
 		r.review, _ = goja.AssertFunction(session.Get("review"))
 		return session.Get("scenarios")
 	}))
-	return r, r.ask(load, nil, &r.Scenarios)
+	_, err := r.ask(load, nil, &r.Scenarios)
+	return r, err
 }
 
 // Judge shows the referee an event, with the data folder as it then stood.
 func (r *Referee) Judge(event Event, data probe.Folder) (Ruling, error) {
 	r.data = data
 	var ruling Ruling
-	err := r.ask(r.judge, event, &ruling)
+	rest, err := r.ask(r.judge, event, &ruling)
+	ruling.State, ruling.Essence, _ = strings.Cut(rest, "\n")
+	ruling.Essence = cmp.Or(ruling.Essence, ruling.State)
 	return ruling, err
 }
 
-// ask calls a function that takes and returns JSON text.
-func (r *Referee) ask(function goja.Callable, request, answer any) error {
+// ask calls a function whose answer is a line of JSON. It returns any further lines.
+func (r *Referee) ask(function goja.Callable, request, answer any) (string, error) {
 	text, err := json.Marshal(request)
 	if err != nil {
-		return err
+		return "", err
 	}
-	result, err := r.runtime.call(function, r.runtime.vm.ToValue(string(text)))
+	result, err := r.runtime.call(function, r.runtime.parseJSON(text))
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := json.Unmarshal([]byte(result.String()), answer); err != nil {
-		return &Error{"referee.js: a value has the wrong type: " + err.Error()}
+	first, rest, _ := strings.Cut(result.String(), "\n")
+	if err := json.Unmarshal([]byte(first), answer); err != nil {
+		return "", &Error{"referee.js: a value has the wrong type: " + err.Error()}
 	}
-	return nil
+	return rest, nil
 }

@@ -97,7 +97,7 @@ func (r *Referee) Review(submission Submission) (Review, error) {
 		return string(answer), err
 	})
 	var review Review
-	err := r.ask(r.review, submission, &review)
+	_, err := r.ask(r.review, submission, &review)
 	if runErr != nil {
 		return review, runErr
 	}

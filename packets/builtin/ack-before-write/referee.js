@@ -180,6 +180,12 @@ module.exports = {
       world.say('runLoop ends', textOf(how));
     },
   },
+  // A job in flight is the same as a job in the queue, if its visibility timeout is over by the restart.
+  essence: ({ state, now, scenario }) => [
+    state.queue.messages.map(({ id, attempts, visibleAt }) => [id, attempts, visibleAt > now + (scenario.restartAfterMs ?? 0)]),
+    state.queue.dead.length,
+    state.acked,
+  ],
   brief: ({ state }) => queue.outlook(state.queue),
   faults(world) {
     const { state, scenario, act } = world;

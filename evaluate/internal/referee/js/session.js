@@ -1,4 +1,4 @@
-// Joins the harness to a packet's referee. Requests and answers are JSON text.
+// Joins the harness to a packet's referee. Requests come as values, and answers go as JSON text.
 const referee = require('referee');
 const { Submission } = require('./submission.js');
 const { Rejection, World } = require('./world.js');
@@ -34,7 +34,7 @@ function sendConditions() {
 const handlers = {
   begin({ begin, now }) {
     const scenario = referee.scenarios[begin.scenario];
-    world = new World(scenario, begin, begin.state ? JSON.parse(begin.state) : referee.initialState());
+    world = new World(scenario, begin, begin.state ?? referee.initialState());
     world.open(now);
     if (begin.recovering) referee.restarted?.(world);
     else actsOf(scenario)[begin.act].setup?.(world);
@@ -65,18 +65,19 @@ const handlers = {
   },
 };
 
-/** @param {string} text */
-function judge(text) {
-  const event = JSON.parse(text);
+/** @param {any} event */
+function judge(event) {
   if (event.kind !== 'begin') world.open(event.now);
   handlers[event.kind](event);
-  if (event.wantState) world.ruling.state = JSON.stringify(world.state);
-  return JSON.stringify(world.ruling);
+  // The state goes beside the ruling, since quoting JSON within JSON is slow here.
+  const state = event.wantState ? JSON.stringify(world.state) : '';
+  const essence = event.wantEssence && referee.essence ? JSON.stringify(referee.essence(world)) : '';
+  return `${JSON.stringify(world.ruling)}\n${state}\n${essence}`;
 }
 
-/** @param {string} text */
-function review(text) {
-  const submission = new Submission(JSON.parse(text), referee.scenarios);
+/** @param {unknown} facts */
+function review(facts) {
+  const submission = new Submission(facts, referee.scenarios);
   referee.review?.(submission);
   return JSON.stringify(submission.marks);
 }

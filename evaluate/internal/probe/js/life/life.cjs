@@ -21,6 +21,7 @@ const MAX_UNSENT_EVENTS = 1000;
  * @property {number} now
  * @property {number} number
  * @property {number} seed
+ * @property {boolean} first Whether no candidate code has run in the container yet.
  * @property {boolean} recovering
  * @property {boolean} patient
  * @property {number} timeLimitMs
@@ -101,7 +102,7 @@ class Life {
 
   /** @param {boolean} loaded */
   reportLoading(loaded) {
-    this.#send({ type: 'progress', loaded });
+    if (this.orders.first) this.#send({ type: 'progress', loaded });
   }
 
   /**
