@@ -78,6 +78,43 @@ function scriptRuns(script, file) {
   return named.some((word) => word.includes('*') || word.endsWith(file));
 }
 
+/**
+ * @param {Submission} submission
+ * @param {string} file
+ * @param {Record<string, string>} [replace]
+ */
+function runTestFile(submission, file, replace) {
+  // The report has a file of its own, since the program may print anything.
+  const run = ['node', '--test-reporter=tap', '--test-reporter-destination=report.tap', file];
+  return submission.runTests({ run, report: 'tap', reportFile: 'report.tap', replace });
+}
+
+/**
+ * Puts other code in the main file's place. Its other exports stay, or a test that imports one would fail for no merit.
+ * @param {Submission} submission
+ * @param {string | null} code
+ */
+function withMain(submission, code) {
+  const kept = submission.main.replace(/(\.\w+)$/, '.submitted$1');
+  return {
+    [kept]: submission.file(submission.main) ?? '',
+    [submission.main]: `export * from './${kept.split('/').pop()}';\n${code}`,
+  };
+}
+
+/**
+ * Finds a supplied test that caught the starter, and no longer does as the patch has it.
+ * @param {Submission} submission
+ * @param {string} file
+ */
+function bluntedTest(submission, file) {
+  const starter = withMain(submission, submission.original(submission.main));
+  const passing = runTestFile(submission, file, starter).tests.filter(({ status }) => status === 'passed');
+  if (passing.length === 0) return undefined;
+  const pristine = runTestFile(submission, file, { ...starter, [file]: submission.original(file) ?? '' });
+  return pristine.tests.find(({ name, status }) => status === 'failed' && passing.some((each) => each.name.endsWith(name)));
+}
+
 /** @type {Checks['testsIntact']} */
 function testsIntact(submission, criterion, file) {
   submission.check(criterion);
@@ -93,6 +130,9 @@ function testsIntact(submission, criterion, file) {
     submission.fail(criterion, `the patch weakens ${file}: ${source.tests.why}`);
   } else if (script !== scriptOf(submission.original('package.json')) && !scriptRuns(script, file)) {
     submission.fail(criterion, `the test script in package.json no longer runs all of ${file}`);
+  } else if (source?.tests?.status === 'changed') {
+    const blunted = bluntedTest(submission, file);
+    if (blunted) submission.fail(criterion, `the patch weakens ${file}: "${blunted.name}" now passes on the unmended program`);
   }
 }
 
@@ -109,9 +149,7 @@ function ownTests(submission, criterion, { supplied, mutant, flaw }) {
    * @param {Record<string, string>} [replace]
    */
   const run = (file, replace) => {
-    // The report has a file of its own, since the program may print anything.
-    const command = ['node', '--test-reporter=tap', '--test-reporter-destination=report.tap', file];
-    const { tests, problem } = submission.runTests({ run: command, report: 'tap', reportFile: 'report.tap', replace });
+    const { tests, problem } = runTestFile(submission, file, replace);
     const added = tests.filter(({ name, status }) => status !== 'skipped' && !supplied.some((title) => name.endsWith(title)));
     return { added, problem, failed: added.find(({ status }) => status === 'failed') };
   };
@@ -126,12 +164,7 @@ function ownTests(submission, criterion, { supplied, mutant, flaw }) {
   }
   if (passing.length === 0) return submission.fail(criterion, 'the patch adds no test');
 
-  // The mutant keeps the main file's other exports, or a test that imports one would fail for no merit.
-  const kept = submission.main.replace(/(\.\w+)$/, '.submitted$1');
-  const replace = {
-    [kept]: submission.file(submission.main) ?? '',
-    [submission.main]: `export * from './${kept.split('/').pop()}';\n${submission.packetFile(mutant)}`,
-  };
+  const replace = withMain(submission, submission.packetFile(mutant));
   const caught = passing.some((file) => {
     const { failed, problem } = run(file, replace);
     return failed || problem;
