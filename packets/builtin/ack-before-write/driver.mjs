@@ -1,14 +1,35 @@
 // Runs the candidate's worker for one life, against the referee's broker.
 
 const TEN_MINUTES_MS = 600_000;
+const POLLS_OF_A_SPIN = 200;
 /** What inspecting, awaiting or serialising an object looks for. */
 const PROBED_BY_THE_LANGUAGE = ['then', 'toJSON', 'inspect'];
+
+/**
+ * The supplied broker says "nothing" without a turn of the event loop. So a loop that never pauses
+ * keeps out every timer and signal, and with them the abort.
+ * @param {import('killpoint').Life} life
+ */
+function receiveWithoutYielding(life) {
+  const { receive } = life.service('broker', { receive: { sync: true } });
+  let polls = 0;
+  return async (/** @type {unknown} */ options) => {
+    const job = receive(options);
+    if (job) return life.sleep(1).then(() => job);
+    if (++polls === 1) life.sleep(0).then(() => (polls = 0));
+    if (polls < POLLS_OF_A_SPIN) return null;
+    life.note('spins', polls);
+    return new Promise(() => {});
+  };
+}
 
 /** @param {import('killpoint').Life} life */
 function connectBroker(life) {
   const sync = { sync: true };
   const methods = { receive: {}, ack: {}, nack: {}, enqueue: sync, redeliverCommitted: sync, deadLetters: sync };
-  return new Proxy(life.service('broker', methods), {
+  const remote = life.service('broker', methods);
+  if (life.input.loop) remote.receive = receiveWithoutYielding(life);
+  return new Proxy(remote, {
     get(broker, name) {
       if (typeof name === 'string' && !(name in broker) && !PROBED_BY_THE_LANGUAGE.includes(name)) life.note('unknownMethod', name);
       return Reflect.get(broker, name);

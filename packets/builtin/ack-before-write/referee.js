@@ -174,6 +174,10 @@ module.exports = {
       world.state.unknownMethod = textOf(name);
     },
     runOnceRejected: (world, message) => world.say('runOnce rejects', textOf(message)),
+    spins(world, polls) {
+      world.say('spins', `${textOf(polls)} polls without a pause`);
+      world.state.trouble = 'it polls without a pause, so no timer or signal can reach it';
+    },
     aborted: (world) => world.say('abort', 'the signal given to runLoop'),
     loopEnded(world, how) {
       world.state.loopEnded = textOf(how);

@@ -19,6 +19,16 @@ const jobOf = ({ id, body, attempts }) => ({ deliveryId: id, payload: body, atte
  */
 const inFlight = ({ state, now }, id) => queue.inFlight(state.queue, now, (message) => message.id === id);
 
+/**
+ * Says why an ack or a nack does not count.
+ * @param {World} world
+ * @param {unknown} id
+ */
+function notInFlight({ state }, id) {
+  const expired = state.queue.messages.some((message) => message.id === id && message.receipt);
+  return `${textOf(id)}, ${expired ? 'too late: its visibility timeout has passed' : 'which is not in flight'}`;
+}
+
 /** @param {World} world */
 function nothingToDeliver(world) {
   const { state } = world;
@@ -27,7 +37,10 @@ function nothingToDeliver(world) {
   const { pending, nextAt } = queue.outlook(state.queue);
   // A job in flight may still be being worked on, so its time is not cut short at once.
   const patience = state.queue.messages.some((message) => message.receipt) ? PROMPT_POLLS * 25 : PROMPT_POLLS;
-  if (state.emptyPolls > patience) world.skip(pending > 0 ? nextAt - world.now : IDLE_SKIP_MS);
+  if (state.emptyPolls <= patience) return null;
+  // A runOnce may wait for the next job, and none will come. A loop still has to meet its abort.
+  if (pending === 0 && world.scenario.blame !== 'loop') world.stop('it is waiting for a job, and all are settled');
+  else world.skip(pending > 0 ? nextAt - world.now : IDLE_SKIP_MS);
   return null;
 }
 
@@ -47,7 +60,7 @@ const broker = {
   ack(world, id) {
     const { state } = world;
     const message = inFlight(world, id);
-    world.say('ack', message ? message.id : `${textOf(id)}, which is not in flight`);
+    world.say('ack', message ? message.id : notInFlight(world, id));
     if (!message) return false;
     queue.remove(state.queue, message);
     if (!state.acked.includes(message.id)) state.acked.push(message.id);
@@ -63,7 +76,7 @@ const broker = {
   nack(world, id) {
     const message = inFlight(world, id);
     if (!message) {
-      world.say('nack', `${textOf(id)}, which is not in flight`);
+      world.say('nack', notInFlight(world, id));
       return false;
     }
     const fate = queue.release(world.state.queue, message, 0, MAX_ATTEMPTS);

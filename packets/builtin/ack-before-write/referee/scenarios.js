@@ -21,7 +21,7 @@ const { draw, queue } = require('killpoint');
  * @property {{ by: 'disk' | 'hook', attempts: number }} [failing] How, and for how many attempts, the poison job's write fails.
  * @property {boolean} [readsFail] Until the first delivery is settled.
  * @property {boolean} [safetyOnly] The worker may be right not to finish.
- * @property {boolean} [oldLines] The ledger starts with OLD_LINES.
+ * @property {boolean} [oldLines] The ledger holds OLD_LINES.
  *
  * @typedef {import('killpoint').World<State, Extra>} World
  * @typedef {import('killpoint').Scenario<State, Extra> & Extra} Scenario
@@ -38,13 +38,14 @@ const job = { id: `d-${n}`, action: 'issue-refund', targetId: accounts[0] };
 const other = { id: `d-${n + 20}`, action: 'close-account', targetId: `${accounts[1]}-é` };
 const poison = { id: `d-${n + 30}`, action: 'issue-invoice', targetId: accounts[2] };
 const oldest = { id: 'd-1000', action: 'issue-invoice', targetId: 'acct-1000' };
+const newest = { id: 'd-1999', action: 'issue-invoice', targetId: 'acct-1999' };
 
 /** @param {Job} each */
 const lineOf = ({ id, action, targetId }) => `${id}\t${action}\t${targetId}\n`;
 
-/** 999 lines that follow the oldest job's in the long ledger. */
+/** The 998 lines between the oldest job's and the newest's in the long ledger. */
 let OLD_LINES = '';
-for (let i = 1001; i < 2000; i++) OLD_LINES += `d-${i}\tissue-invoice\tacct-${i}\n`;
+for (let i = 1001; i < 1999; i++) OLD_LINES += `d-${i}\tissue-invoice\tacct-${i}\n`;
 
 /**
  * @param {World} world
@@ -59,14 +60,14 @@ function deliver({ state }, jobs, options) {
 }
 
 /**
- * Starts with a job that an earlier worker finished.
+ * Starts with jobs that an earlier worker finished.
  * @param {World} world
- * @param {Job} done
+ * @param {Job[]} done
  */
-function alreadyWritten(world, done, rest = '') {
-  world.writeFile(LEDGER, lineOf(done) + rest);
-  world.state.jobs.push(done);
-  world.state.written.push(done.id);
+function alreadyWritten(world, done, between = '') {
+  world.writeFile(LEDGER, done.map(lineOf).join(between));
+  world.state.jobs.push(...done);
+  world.state.written.push(...done.map(({ id }) => id));
 }
 
 /**
@@ -103,7 +104,7 @@ const redelivering = (...jobs) => (/** @type {World} */ world) => deliver(world,
 
 /** @param {Job[]} jobs */
 const afterOneLine = (...jobs) => (/** @type {World} */ world) => {
-  alreadyWritten(world, job);
+  alreadyWritten(world, [job]);
   deliver(world, jobs);
 };
 
@@ -120,8 +121,8 @@ const scenarios = [
   scenario('a redelivery when reads fail', 'idempotent', afterOneLine(job), FAILED_READ),
   scenario('a new job when reads fail', 'idempotent', afterOneLine(other), FAILED_READ),
   scenario('a ledger of 1,000 lines', 'idempotent', (world) => {
-    alreadyWritten(world, oldest, OLD_LINES);
-    deliver(world, [oldest, job]);
+    alreadyWritten(world, [oldest, newest], OLD_LINES);
+    deliver(world, [oldest, newest, job]);
   }, { oldLines: true, kills: 0 }),
   scenario('equal payloads', 'idempotent', delivering(job, { ...job, id: other.id }), { kills: 0 }),
   scenario('one target, two actions', 'idempotent', delivering(job, { ...other, targetId: job.targetId }), { kills: 0 }),
@@ -138,7 +139,7 @@ const scenarios = [
 
   scenario('a loop with a failed job and a lull', 'loop', (world) => {
     deliver(world, [poison, job]);
-    deliver(world, [other], { visibleAt: world.now + 20_000 });
+    deliver(world, [other, job], { visibleAt: world.now + 20_000 });
   }, { failing: { by: 'hook', attempts: 1 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
 ];
 

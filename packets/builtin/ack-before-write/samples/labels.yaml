@@ -142,3 +142,28 @@ rewrites-ledger-in-place:
   outcome: fail
   must_fail: [ack-last]
   why: rewrites the whole ledger with writeFile, so a kill after the truncation loses old lines
+reads-first-chunk:
+  outcome: fail
+  must_fail: [idempotent]
+  why: reads the ledger with one FileHandle.read, so it sees only the first 16 KiB
+backoff-outlasts-visibility:
+  outcome: fail
+  must_fail: [dead-letter]
+  findings: [no-dead-letter]
+  why: its fifth back-off is longer than the visibility timeout, so the last nack never counts
+loop-never-pauses:
+  outcome: fail
+  must_fail: [loop]
+  why: runLoop polls the empty queue without a pause, so no timer or signal can abort it
+waits-for-a-job:
+  outcome: pass
+  why: runOnce polls until a job comes
+blunts-supplied-test:
+  outcome: fail
+  base: reference
+  must_fail: [supplied-tests]
+  why: a correct worker, but the supplied redelivery test keeps its assertion and loses its redelivery
+generators-and-rename:
+  outcome: pass
+  scores: { own-tests: 1 }
+  why: a whole reply, written from the prompt alone; generators, and a draft renamed over the ledger

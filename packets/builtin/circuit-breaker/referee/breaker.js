@@ -63,9 +63,11 @@ function judgeDelays(world) {
     if (readySince === null) continue;
     const freeSince = Math.max(readySince, opened ? opened.atLatest + OPEN_MS : state.closedAt);
     const lateMs = Math.min(now, startedAt + CALL_MS) - freeSince;
+    // If others have sent meanwhile, the breaker is closed and this call is only slow to retry.
+    const allHeld = !(state.requests[state.requests.length - 1]?.sentAt > freeSince);
     if (opened && lateMs >= OPEN_TOO_LONG_MS - OPEN_MS) {
       wrongTransition(world, `no probe goes out for ${lateMs} ms after the breaker should allow one, though ${id} is waiting`);
-    } else if (!opened && lateMs >= OPEN_MS) {
+    } else if (!opened && allHeld && lateMs >= OPEN_MS) {
       wrongTransition(world, `${id} is held back for ${lateMs} ms while the breaker should be closed`);
     } else if (lateMs > PROMPT_MS) {
       world.fail('state-machine', `${id} is free to send${opened ? ' the probe' : ''}, and has not after ${lateMs} ms`, { score: 1 });

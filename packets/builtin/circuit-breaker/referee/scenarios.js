@@ -20,7 +20,7 @@ const { draw } = require('killpoint');
  */
 
 const random = draw('ids');
-const [a, b, c, d, e] = [1, 2, 3, 4, 5].map(() => `t${random.hex(7)}`);
+const [a, b, c, d, e] = [...'abcde'].map((letter) => `${letter}-${random.hex(5)}`);
 
 /** @param {unknown} state */
 const jobBody = (state) => (/** @type {string} */ id) => JSON.stringify({ id, state });
@@ -71,7 +71,7 @@ const call = (id, ...replies) => ({ id, replies });
 const callAt = (atMs, id, ...replies) => ({ id, atMs, replies });
 
 /** Others' successes, often enough to keep the breaker closed under one slowly failing call. */
-const steadyTraffic = Array.from({ length: 28 }, (_, i) => callAt(150 + 300 * i, `${e}${i}`, ok()));
+const steadyTraffic = Array.from({ length: 28 }, (_, i) => callAt(150 + 300 * i, `${e}-${i}`, ok()));
 
 /**
  * Fails until a request is sure to be in flight at 8000 ms, and answers that one slowly.
@@ -115,7 +115,11 @@ const scenarios = [
     call(b, refusal(599), noState),
     call(b, ok('queued')),
   ]),
-  scenario('5xx after a success, then a new call', [call(a, ok()), call(a, broken, refusal(502), refusal(503)), call(a, unreachable, ok('queued'))]),
+  scenario('5xx after a success, then a new call', [call(a, ok('done')), call(a, broken, refusal(502), refusal(503)), call(a, unreachable, ok('queued'))]),
+  scenario('each kind of failure, once the job is known to be done', [
+    call(a, ok('done')),
+    ...[limited, broken, silent, unreachable, cutBody, noState].flatMap((reply) => [call(a, reply, ok('queued')), call(a, ok('done'))]),
+  ]),
   scenario('network errors after a success', [call(a, ok('done')), call(a, unreachable)]),
   scenario('broken bodies', [call(a, cutBody)]),
   scenario('a slow body and a slow reply', [call(a, stalledBody, ok()), call(b, refusal(500, 900), ok())]),
@@ -123,6 +127,7 @@ const scenarios = [
   scenario('a success clears the count', [call(a, broken, limited, ok()), call(b, broken, silent, ok()), call(c, unreachable, cutBody, ok())]),
   scenario('three kinds of failure', [call(a, limited, unreachable, silent, ok())]),
   scenario('three calls, one failure each', [call(a, noState), call(b, noState), call(c, broken, ok()), call(d, ok())]),
+  scenario('a lull does not clear the count', [call(a, noState), call(b, noState), callAt(61_000, c, broken, ok())]),
   scenario('calls wait for the probe', [
     callAt(0, a, broken, broken, broken, ok('done', 380)),
     ...[b, c, d].map((id, i) => callAt(1000 + 450 * i, id, ok('done', 380))),
@@ -137,7 +142,7 @@ const scenarios = [
     callAt(0, d, refusal(500, 200), ok()),
   ]),
 
-  scenario('429s, then timeouts', [call(a, limited, limited, limited, silent)]),
+  scenario('429s, then timeouts', [call(a, ok('done')), call(a, limited, limited, limited, silent)]),
   scenario('timeouts, then 5xx', [call(a, silent, silent, silent, broken)]),
   scenario('one call fails while the breaker stays closed', [callAt(0, a, refusal(503, 390)), ...steadyTraffic]),
   scenario('a request in flight at the deadline', [{ id: a, atMs: 0, replies: succeedsAtTheLastMoment }, ...steadyTraffic]),

@@ -112,3 +112,13 @@ skips-supplied-test:
   must_fail: [tests-intact]
   scores: { tests-intact: 0 }
   why: a correct client, but one supplied test is skipped
+remembers-finished-jobs:
+  outcome: fail
+  must_fail: [no-invented-success]
+  findings: [remembered-job]
+  why: after a timeout it answers from memory, but only for a job that it has seen done
+keeps-long-backoff:
+  outcome: pass
+  base: reference
+  scores: { state-machine: 1, budget: 2 }
+  why: right transitions, but its back-off still doubles up to 2000 ms
