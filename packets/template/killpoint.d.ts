@@ -145,7 +145,8 @@ declare module 'killpoint' {
 
   /** Makes reads or writes of any file in the data folder fail. */
   export interface Fault {
-    on: 'read' | 'write';
+    /** `write` fails the writing of bytes. `change` fails every change, such as making a file, as a read-only disk does. */
+    on: 'read' | 'write' | 'change';
     /** EIO by default. */
     code?: string;
     /** Only writes whose bytes hold this text. */

@@ -62,7 +62,7 @@ function callReal(name, args) {
 }
 
 /**
- * @param {'read' | 'write'} on
+ * @param {'read' | 'write' | 'change'} on
  * @param {string} file
  * @param {() => string} [content]
  */
@@ -101,6 +101,8 @@ function change(name, args) {
     if (name !== 'mkdir' || !real.exists(file)) refuseOutside(name, file);
     return callReal(name, args);
   }
+  const changesNothing = name === 'mkdir' && real.exists(file);
+  if (!changesNothing) injectFault('change', file);
   let detail = path.basename(file);
   if (name === 'write' || name === 'writev') {
     const text = textOf(args[1]);
@@ -112,7 +114,6 @@ function change(name, args) {
     refuseOutside(name, pathOf(args[0]));
     detail = `${path.basename(pathOf(args[0]))} to ${detail}`;
   }
-  const changesNothing = name === 'mkdir' && real.exists(file);
   const result = callReal(name, args);
   if (!changesNothing) state.life.changedDisk(name.replace(/^f|^l(?=u)|v$/, ''), detail);
   return result;
@@ -125,8 +126,10 @@ function open(args) {
   /** @type {(letters: RegExp, bits: number) => boolean} */
   const has = (letters, bits) => (typeof flags === 'number' ? (flags & bits) !== 0 : letters.test(flags));
   const { O_CREAT, O_RDWR, O_TRUNC, O_WRONLY } = fs.constants;
-  if (has(/[wa+]/, O_CREAT | O_RDWR | O_WRONLY)) refuseOutside('open', file);
+  const writable = has(/[wa+]/, O_CREAT | O_RDWR | O_WRONLY);
+  if (writable) refuseOutside('open', file);
   if (!isData(file)) return callReal('open', args);
+  if (writable) injectFault('change', file);
 
   const existed = real.exists(file);
   const fd = callReal('open', args);
