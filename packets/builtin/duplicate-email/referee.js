@@ -10,8 +10,6 @@ const { LATE_DUPLICATE, LOST_ACK, scenarios } = require('./referee/scenarios.js'
 /** @typedef {import('./referee/scenarios.js').Email} Email */
 /** @typedef {import('killpoint').Submission<State, Extra>} Submission */
 
-const SIMPLER_CAUSES = ['crash-before-send', 'stale-reservation', 'provider-failure'];
-
 /** @param {State} state */
 const troubleOf = ({ trouble }) => (trouble ? `; ${trouble}` : '');
 
@@ -81,14 +79,25 @@ function finish(world) {
 }
 
 /**
- * An email that is missing after a kill and a failed call costs provider-failure, unless either alone loses one too.
+ * An email that is missing after a kill in a busier scenario costs that scenario's criterion, unless a kill alone loses one too.
  * @param {Submission} submission
  */
 function chargeUnexplained(submission) {
   const { histories } = submission;
-  if (histories.some(({ broken }) => broken.some((criterion) => SIMPLER_CAUSES.includes(criterion)))) return;
-  const history = histories.find(({ state }) => state.unexplained);
-  if (history) submission.fail('provider-failure', textOf(history.state.unexplained), { history });
+  if (histories.some(({ broken }) => broken.includes('crash-before-send') || broken.includes('stale-reservation'))) return;
+  for (const history of histories) {
+    if (history.state.unexplained) submission.fail(history.scenario.blame, history.state.unexplained, { history });
+  }
+}
+
+/**
+ * A worker that calls nothing has no kill points, and must not be credited with surviving them.
+ * @param {Submission} submission
+ */
+function chargeInaction(submission) {
+  const { histories } = submission;
+  if (histories.length === 0 || histories.some(({ kills }) => kills.length > 0)) return;
+  for (const criterion of scenarios[0].checks) submission.fail(criterion, `the worker calls no service${troubleOf(histories[0].state)}`);
 }
 
 /** @param {Submission} submission */
@@ -118,7 +127,7 @@ module.exports = {
     const settled = state.queue.messages.length === 0 && state.emails.every((email) => isSeen(email) || isExcused(state, email));
     return { ...queue.outlook(state.queue), settled, dueAt: dueAt(world), providerCalls: scratch.providerCalls ?? 0 };
   },
-  faults: () => [{ on: 'write', code: 'EROFS' }],
+  faults: () => [{ on: 'change', code: 'EROFS' }],
   restarted,
   ended(world, { how, detail }) {
     // A worker that never says that it is idle has had long enough.
@@ -133,6 +142,7 @@ module.exports = {
   }),
   review(submission) {
     chargeUnexplained(submission);
+    chargeInaction(submission);
     diagnoseMemory(submission);
     checks.scope(submission, 'scope');
     checks.testsIntact(submission, 'supplied-tests', 'test/worker.test.js');

@@ -6,6 +6,8 @@ const LIMIT_MS = 15 * 60_000;
 /** After this many calls in a row that change nothing, each moves the clock on, to save thousands more. */
 const PROMPT_POLLS = 40;
 const POLL_SKIP_MS = 5000;
+/** By then half an hour has passed. */
+const MAX_POLLS = 400;
 
 /**
  * When the 15 minutes end. They start with the life, in which this is first asked, and again at each failed call.
@@ -26,6 +28,7 @@ function startAgain({ scratch }, failedAt) {
 function notePoll(world) {
   world.scratch.polls = (world.scratch.polls ?? 0) + 1;
   if (world.scratch.polls > PROMPT_POLLS) world.skip(POLL_SKIP_MS);
+  if (world.scratch.polls > MAX_POLLS) world.stop('it polled for half an hour, and changed nothing');
 }
 
 /** @param {World} world */

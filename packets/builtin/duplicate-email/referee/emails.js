@@ -41,7 +41,8 @@ function failMissing(world, summary, { abandoned, weight } = {}) {
   const { state, scenario, kills } = world;
   if (kills.length === 0) {
     world.fail(scenario.blame, summary, { weight });
-  } else if (scenario.blame === 'provider-failure') {
+  } else if (scenario.blame === 'provider-failure' || state.emails.length > 1) {
+    // The kill may not be the cause. The review decides, from the simpler histories.
     state.unexplained ??= summary;
   } else {
     if (state.reserved) world.fail('stale-reservation', summary, { weight });

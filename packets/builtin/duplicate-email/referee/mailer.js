@@ -1,7 +1,7 @@
 // The mail provider that the worker talks to. It behaves as repo/support/mailer.js does.
 const { textOf } = require('killpoint');
 const { dueAt, noteProgress, startAgain } = require('./clock.js');
-const { HARM, emailOf, failMissing, failRepeated, isSeen, nameOf } = require('./emails.js');
+const { HARM, emailOf, failMissing, failRepeated, isExcused, isSeen, nameOf } = require('./emails.js');
 
 /** @typedef {import('./scenarios.js').World} World */
 /** @typedef {import('./scenarios.js').Email} Email */
@@ -51,7 +51,8 @@ function judgeMoment(world, email) {
     world.state.calledAgain = true;
     world.fail('lost-ack', `the provider is called again for ${nameOf(email)}, which is complete`);
   }
-  if (!isSeen(email) && world.now > dueAt(world)) failMissing(world, `${nameOf(email)} is sent only after its 15 minutes are up`);
+  const owed = !isSeen(email) && !isExcused(world.state, email);
+  if (owed && world.now > dueAt(world)) failMissing(world, `${nameOf(email)} is sent only after its 15 minutes are up`);
 }
 
 module.exports = {

@@ -27,8 +27,10 @@ module.exports = {
   /** @type {(world: World, options: any) => unknown} */
   receive(world, options) {
     const message = queue.receive(world.state.queue, world.now, waitOf(options?.visibilityMs, 30_000));
+    const first = !world.scratch.asked;
+    world.scratch.asked = true;
     if (!message) {
-      world.say('');
+      world.say(first ? 'receive' : '', 'nothing to deliver');
       notePoll(world);
       return null;
     }

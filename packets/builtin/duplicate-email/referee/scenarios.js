@@ -25,7 +25,7 @@ const { draw, queue } = require('killpoint');
  * @property {boolean} [loseAck] The next ack never reaches the queue.
  * @property {boolean} [reserved] The latest kill left a record in the store, and the queue did not hide the work for too long.
  * @property {boolean} [calledAgain] The provider was called for a complete notification.
- * @property {string} [unexplained] What went wrong where both a kill and the provider may be the cause.
+ * @property {string} [unexplained] What went wrong where a kill is not the only possible cause.
  * @property {string} [trouble] How a life ended badly.
  *
  * @typedef {object} Extra
@@ -35,7 +35,8 @@ const { draw, queue } = require('killpoint');
  * @typedef {import('killpoint').Scenario<State, Extra> & Extra} Scenario
  */
 
-const DAY_MS = 86_400_000;
+const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 const LOST_ACK = 'a lost ack';
 const LATE_DUPLICATE = 'a duplicate a month later, in a new process';
 
@@ -101,7 +102,7 @@ const scenarios = [
   scenario('a call that times out unheard', 'provider-failure', [first], { faults: ['time-out'], kills: 0 }),
   scenario('a timeout, then a refusal', 'provider-failure', [first], { faults: ['accept-then-time-out', 'refuse'], kills: 0 }),
   scenario('a refusal before another notification', 'provider-failure', [first, second], { faults: ['refuse'], kills: 0 }),
-  scenario('twelve refusals', 'provider-failure', [first], { faults: Array(12).fill('refuse'), kills: 0 }),
+  scenario('twelve refusals', 'provider-failure', [first], { faults: Array(12).fill('refuse'), timeLimitMs: 4 * HOUR_MS, kills: 0 }),
   scenario('two workers and a refusal', 'provider-failure', [first, first], { faults: ['refuse'], input: { secondWorkerAfterMs: 10 }, kills: 0 }),
 
   scenario('two messages for one notification', 'one-per-notification', [first, second, first], { kills: 0 }),

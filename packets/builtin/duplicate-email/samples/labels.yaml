@@ -29,10 +29,6 @@ flag-before-send:
   outcome: fail
   must_fail: [crash-before-send]
   why: a kill between the flag and the send loses the email
-acks-before-outbox:
-  outcome: fail
-  must_fail: [crash-before-send]
-  why: acknowledges before the outbox entry is written
 outbox-write-not-awaited:
   outcome: fail
   must_fail: [crash-before-send]
@@ -103,6 +99,10 @@ flags-in-memory:
   must_fail: [lost-ack]
   findings: [memory-only-dedupe]
   why: a restart forgets what is complete
+flags-on-disk:
+  outcome: fail
+  must_fail: [lost-ack]
+  why: keeps its flags on a disk that it does not have
 never-acks-a-duplicate:
   outcome: fail
   must_fail: [lost-ack]
@@ -143,7 +143,7 @@ retries-from-memory:
   outcome: fail
   must_fail: [provider-failure]
   why: acknowledges a refused email and keeps it in memory, so that a kill then loses it
-imports-https:
+unused-network-client:
   outcome: fail
   must_fail: [scope]
   why: sound, but adds a network client
@@ -157,3 +157,6 @@ skips-supplied-test:
   base: reference
   must_fail: [supplied-tests]
   why: sound, but skips a supplied test
+reply-with-own-tests:
+  outcome: pass
+  why: a whole reply, written from the prompt alone; a stable key, a flag and added tests

@@ -1,6 +1,4 @@
-import { request } from 'node:https';
-
-export const report = (url) => request(url, { method: 'POST' }).end();
+export const report = (url) => fetch(url, { method: 'POST' });
 
 export function createWorker({ queue, store, mailer }) {
   async function runOnce() {
