@@ -67,9 +67,6 @@ func (e *Endpoint) BaseURL() string { return e.redactor.Work(e.address.String(),
 // Parameters are the request's parameters without their secrets, fit to record.
 func (e *Endpoint) Parameters() Parameters { return e.config.Parameters.redacted(e.redactor) }
 
-// Redact takes this endpoint's secrets out of a text.
-func (e *Endpoint) Redact(text string) string { return e.redactor.Text(text) }
-
 // Answer implements Answerer.
 func (e *Endpoint) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
 	return e.Ask(ctx, Message(p))

@@ -55,7 +55,7 @@ func wantFrozenRun(t *testing.T, s *Store, run string) {
 	if answer, err := s.Answer(t.Context(), starter); err != nil || answer.Changes == nil {
 		t.Errorf("the answer is %+v, %v", answer, err)
 	}
-	reviews, err := s.Revisions(t.Context(), starter)
+	reviews, err := s.db.Revisions(t.Context(), starter)
 	if err != nil || len(reviews) != 2 || *reviews[1].Marks[0].Score != 0 {
 		t.Errorf("the reviews are %+v, %v", reviews, err)
 	}

@@ -7,8 +7,6 @@ import (
 	"io"
 	"strings"
 
-	"killpoint/evaluate"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/report"
 	"killpoint/results/internal/viewer"
 )
@@ -62,9 +60,6 @@ func (s *Store) WriteHistory(ctx context.Context, w io.Writer, q Query, format s
 	}
 	return fmt.Errorf("a history has no format %q: choose table, markdown, json, csv or html", format)
 }
-
-// Timeline writes a criterion's steps as indented lines that are safe for a terminal.
-func Timeline(steps []evaluate.Step) string { return page.Timeline(steps) }
 
 // Unfinished says what a run lacks and how to finish it. It is empty for a finished run.
 func Unfinished(run Run) string { return report.Unfinished(run) }

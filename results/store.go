@@ -94,8 +94,3 @@ func (s *Store) Verdict(ctx context.Context, attempt string) (*Grading, error) {
 func (s *Store) Verdicts(ctx context.Context, attempt string) ([]Grading, error) {
 	return s.db.Verdicts(ctx, attempt)
 }
-
-// Revisions returns every revision of an attempt's reviews: by reviewer, then the oldest first.
-func (s *Store) Revisions(ctx context.Context, attempt string) ([]Review, error) {
-	return s.db.Revisions(ctx, attempt)
-}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -57,7 +58,7 @@ func baseline(c *cli.Context) error {
 
 // runWithName says which run this is, also among others of its name.
 func runWithName(run results.Run) string {
-	started := run.Started.Local().Format("2006-01-02 15:04")
+	started := display.Time(run.Started)
 	if run.Name == "" {
 		return fmt.Sprintf("%s (%s)", run.ID, started)
 	}

@@ -89,9 +89,9 @@ func (d *doctor) report(line checkLine) {
 		return
 	}
 	var out page
-	out.hang(text.Pad(strings.Replace(line.Status, "fault", "FAIL", 1), 9), line.Check+": "+line.Detail)
+	out.Hang(text.Pad(strings.Replace(line.Status, "fault", "FAIL", 1), 9), line.Check+": "+line.Detail)
 	if line.Remedy != "" {
-		out.hang(text.Pad("", 9)+"remedy: ", line.Remedy)
+		out.Hang(text.Pad("", 9)+"remedy: ", line.Remedy)
 	}
 	_ = out.write(d.c)
 }

@@ -175,24 +175,24 @@ func (r *gradeReport) finish(attempts []results.Attempt) error {
 	var out page
 	if len(attempts) == 1 {
 		verdict := r.last.Grading.Verdict
-		out.paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), submissionLabel(r.last), packetLabel(attempts[0].Packet)))
+		out.Paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), submissionLabel(r.last), packetLabel(attempts[0].Packet)))
 		if verdict.Detail != "" {
-			out.hang("", verdict.Detail)
+			out.Hang("", verdict.Detail)
 		}
 		out.evidence(verdict, attempts[0].Packet.Rubric)
-		out.gap()
+		out.Gap()
 		if verdict.Exploration != nil {
-			out.hang("Explored: ", explored(verdict.Exploration))
+			out.Hang("Explored: ", explored(verdict.Exploration))
 		}
-		out.line("More:     " + commandText(r.c, "show", attempts[0].ID))
+		out.Line("More:     " + commandText(r.c, "show", attempts[0].ID))
 		return out.write(r.c)
 	}
 
-	out.table(r.table)
-	out.list("Notes:", r.caveats.lines())
-	out.paragraph(fmt.Sprintf("Run %s on %s: %s.", r.batch.Run.ID, packetLabel(attempts[0].Packet), tallyOutcomes(attempts)))
+	out.Table(r.table)
+	out.TitledList("Notes:", r.caveats.lines())
+	out.Paragraph(fmt.Sprintf("Run %s on %s: %s.", r.batch.Run.ID, packetLabel(attempts[0].Packet), tallyOutcomes(attempts)))
 	if index := mostTelling(attempts); index >= 0 {
-		out.line("See why:  " + commandText(r.c, "show", attempts[index].ID))
+		out.Line("See why:  " + commandText(r.c, "show", attempts[index].ID))
 	}
 	return out.write(r.c)
 }

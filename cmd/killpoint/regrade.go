@@ -125,7 +125,7 @@ func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]st
 	}
 	var out page
 	if len(table.Rows) > 0 {
-		out.table(table)
+		out.Table(table)
 	}
 	var digests []string
 	for _, ofPacket := range groupAttempts(batch.Attempts, func(a results.Attempt) string { return a.Packet.Digest }) {
@@ -133,9 +133,9 @@ func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]st
 			digests = append(digests, fmt.Sprintf("%s: %s -> %s", was.ID, shortDigest(was.Digest), shortDigest(now.Digest)))
 		}
 	}
-	out.list("Packets that have changed:", digests)
-	out.list("Notes:", caveats.lines())
-	out.paragraph(fmt.Sprintf("Run %s: %s judged again, %d changed. The earlier verdicts are kept.",
+	out.TitledList("Packets that have changed:", digests)
+	out.TitledList("Notes:", caveats.lines())
+	out.Paragraph(fmt.Sprintf("Run %s: %s judged again, %d changed. The earlier verdicts are kept.",
 		batch.Run.ID, text.Count(judged, "stored answer"), len(changes)))
 	return out.write(c)
 }

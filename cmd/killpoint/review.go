@@ -1,14 +1,11 @@
 package main
 
 import (
-	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
 	"killpoint/internal/text"
-	"killpoint/packets"
-	"killpoint/results"
 )
 
 func reviewCommand() *cli.Command {
@@ -61,11 +58,4 @@ func reviewShow(c *cli.Context) error {
 		_, err = io.WriteString(c.App.Writer, draft.Text())
 	}
 	return err
-}
-
-// writeReviews prints the reviews that stand beside a verdict.
-func writeReviews(w io.Writer, reviews []results.Review, rubric []packets.Criterion) {
-	for _, review := range reviews {
-		fmt.Fprint(w, "\n", results.ReviewText(review, rubric))
-	}
 }

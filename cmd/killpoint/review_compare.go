@@ -11,6 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/evaluate"
+	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -129,7 +130,7 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		}
 		writeOpinions(w, name, dispute.Marks)
 
-		evidence := results.Timeline(dispute.Timeline)
+		evidence := display.Timeline(dispute.Timeline)
 		concluded := slices.ContainsFunc(dispute.Timeline, func(step evaluate.Step) bool { return step.Life == 0 })
 		if !concluded && dispute.Summary != "" {
 			evidence += text.Hang("  ", dispute.Summary)

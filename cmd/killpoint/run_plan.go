@@ -55,8 +55,8 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 		candidateTable.Add(candidate.Name, candidate.Kind, candidate.Model, candidate.BaseURL, parameters)
 	}
 	var out page
-	out.table(packetTable)
-	out.table(candidateTable)
+	out.Table(packetTable)
+	out.Table(candidateTable)
 	summary := fmt.Sprintf("%s: %s x %s x %s.", text.Count(len(plan.Attempts), "attempt"),
 		text.Count(len(plan.Packets), "packet"), text.Count(len(plan.Candidates), "candidate"), text.Count(line.Repeats, "repeat"))
 	if plan.Shard.Count > 1 {
@@ -65,7 +65,7 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 	if request.MaxCost > 0 {
 		summary += fmt.Sprintf(" Asking stops at a cost of %g.", request.MaxCost)
 	}
-	out.paragraph(summary + " Nothing was asked or stored.")
+	out.Paragraph(summary + " Nothing was asked or stored.")
 	return out.write(c)
 }
 
@@ -77,7 +77,7 @@ func printRemainder(c *cli.Context, batch *pipeline.Batch) error {
 		return printJSON(c, map[string]any{"run": batch.Run.ID, "to_ask": toAsk, "to_grade": toGrade})
 	}
 	var out page
-	out.paragraph(fmt.Sprintf("A resume of run %s would ask for %s and grade %s.",
+	out.Paragraph(fmt.Sprintf("A resume of run %s would ask for %s and grade %s.",
 		batch.Run.ID, text.Count(toAsk, "answer"), text.Count(toGrade, "stored answer")))
 	return out.write(c)
 }

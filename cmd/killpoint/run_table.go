@@ -63,21 +63,21 @@ func printRun(c *cli.Context, run results.Run, attempts []results.Attempt, cavea
 			for fitting < len(columns) && new(marksTable(columns[:fitting+1])).Fits() {
 				fitting++
 			}
-			out.table(marksTable(columns[:fitting]))
+			out.Table(marksTable(columns[:fitting]))
 			columns = columns[fitting:]
 		}
 	}
-	out.list("Notes:", caveats.lines())
+	out.TitledList("Notes:", caveats.lines())
 
 	summary := fmt.Sprintf("Run %s: %s.", run.ID, tallyOutcomes(attempts))
 	if slices.ContainsFunc(attempts, func(a results.Attempt) bool { return a.Candidate.Kind == results.KindSample }) {
 		summary += " A sample is the packet's own answer, not a model's."
 	}
-	out.paragraph(summary)
+	out.Paragraph(summary)
 	if index := mostTelling(attempts); index >= 0 {
-		out.line("See why:  " + commandText(c, "show", attempts[index].ID))
+		out.Line("See why:  " + commandText(c, "show", attempts[index].ID))
 	}
-	out.line("Compare:  " + commandText(c, "report", run.ID))
+	out.Line("Compare:  " + commandText(c, "report", run.ID))
 	return out.write(c)
 }
 

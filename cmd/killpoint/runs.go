@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -62,7 +63,7 @@ func listRuns(c *cli.Context) error {
 				return err
 			}
 		}
-		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), timeLabel(run.Started),
+		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), display.Time(run.Started),
 			firstNames(run.Candidates), firstNames(run.Packets), strconv.Itoa(run.Passed), strconv.Itoa(run.Failed), runState(run))
 	}
 	if c.Bool("json") {
@@ -137,6 +138,6 @@ func listAttempts(c *cli.Context, store *results.Store) error {
 		return nil
 	}
 	var out page
-	out.table(table)
+	out.Table(table)
 	return out.write(c)
 }

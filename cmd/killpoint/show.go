@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/internal/display"
 	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
@@ -139,23 +140,23 @@ func printPart(c *cli.Context, d dossier, view string) error {
 func printDossier(c *cli.Context, d dossier) error {
 	attempt, verdict := d.Attempt, d.Grading.Verdict
 	var out page
-	out.paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), candidateLabel(attempt.Candidate), packetLabel(attempt.Packet)))
+	out.Paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), candidateLabel(attempt.Candidate), packetLabel(attempt.Packet)))
 	if verdict.Outcome == "" {
-		out.line("To grade it: " + commandText(c, "run", "--resume", attempt.Run))
+		out.Line("To grade it: " + commandText(c, "run", "--resume", attempt.Run))
 	} else if verdict.Detail != "" {
-		out.hang("", verdict.Detail)
+		out.Hang("", verdict.Detail)
 	}
 
 	if patch := verdict.Patch; patch != nil {
 		if patch.Note != "" {
-			out.paragraph("Note:")
-			out.hang("  ", strings.TrimSpace(patch.Note))
+			out.Paragraph("Note:")
+			out.Hang("  ", strings.TrimSpace(patch.Note))
 		}
-		out.paragraph("Patch:")
+		out.Paragraph("Patch:")
 		out.diff(c, cmp.Or(patch.Diff, "no change"))
 	} else if d.Answer != nil && d.Answer.Reply != "" {
-		out.paragraph("The reply begins (--reply prints all of it):")
-		out.hang("  ", text.Cut(strings.TrimSpace(d.Answer.Reply), 4*text.Columns))
+		out.Paragraph("The reply begins (--reply prints all of it):")
+		out.Hang("  ", text.Cut(strings.TrimSpace(d.Answer.Reply), 4*text.Columns))
 	}
 	if verdict.Outcome != "" {
 		out.evidence(verdict, attempt.Packet.Rubric)
@@ -165,17 +166,20 @@ func printDossier(c *cli.Context, d dossier) error {
 	for _, pointer := range verdict.Pointers {
 		pointers = append(pointers, fmt.Sprintf("%s:%d %s: %s", pointer.Path, pointer.Line, pointer.Topic, pointer.Text))
 	}
-	out.list("Lines that a reviewer may want to read, which cost no marks:", pointers)
+	out.TitledList("Lines that a reviewer may want to read, which cost no marks:", pointers)
 	for _, other := range d.others {
-		others = append(others, fmt.Sprintf("%s  %s  under %s", timeLabel(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest)))
+		others = append(others, fmt.Sprintf("%s  %s  under %s", display.Time(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest)))
 	}
-	out.list("Earlier or unconfirmed verdicts, which do not count:", others)
-	writeReviews(&out.body, d.reviews, attempt.Packet.Rubric)
+	out.TitledList("Earlier or unconfirmed verdicts, which do not count:", others)
+	for _, review := range d.reviews {
+		out.Gap()
+		out.Add(results.ReviewText(review, attempt.Packet.Rubric))
+	}
 
-	out.gap()
+	out.Gap()
 	for _, fact := range d.facts() {
 		if fact.value != "" {
-			out.hang(text.Pad(fact.name, 12), text.Line(fact.value))
+			out.Hang(text.Pad(fact.name, 12), text.Line(fact.value))
 		}
 	}
 	return out.write(c)
@@ -189,7 +193,7 @@ func (p *page) diff(c *cli.Context, diff string) {
 			if style, marked := colours[line[0]]; marked {
 				row = paint(c.App.Writer, style, row)
 			}
-			p.line(strings.TrimRight("  "+row, " "))
+			p.Line(strings.TrimRight("  "+row, " "))
 		}
 	}
 }
@@ -216,7 +220,7 @@ func (d dossier) facts() []fact {
 	}
 	if line.Outcome != "" {
 		took := time.Duration(line.GradingMS) * time.Millisecond
-		facts = append(facts, fact{"graded", fmt.Sprintf("%s in %s, seed %d, killpoint %s", timeLabel(d.Grading.Time), took, line.Seed, line.Harness)})
+		facts = append(facts, fact{"graded", fmt.Sprintf("%s in %s, seed %d, killpoint %s", display.Time(d.Grading.Time), took, line.Seed, line.Harness)})
 	}
 	if line.Output != "" {
 		facts = append(facts, fact{"output", text.Count(len(line.Output), "byte") + "; --output prints it"})
@@ -251,8 +255,4 @@ func orUnknown[T any](format string, value *T) string {
 		return "unknown"
 	}
 	return fmt.Sprintf(format, *value)
-}
-
-func timeLabel(t time.Time) string {
-	return t.Local().Format("2006-01-02 15:04")
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"killpoint/evaluate"
+	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/packets"
-	"killpoint/results"
 )
 
 // evidence adds a verdict's marks, the timeline of each lost point, and all that qualifies them.
@@ -25,7 +25,7 @@ func (p *page) evidence(verdict evaluate.Verdict, rubric []packets.Criterion) {
 			marks.Add(criterionLabel(criterion.ID, criterion.Estimate),
 				markLabel(criterion.Passed, criterion.Score, criterion.Max), text.Cut(criterion.Summary, 3*text.Columns))
 		}
-		p.table(marks)
+		p.Table(marks)
 		p.timelines(verdict.Criteria, wording)
 	}
 
@@ -33,12 +33,12 @@ func (p *page) evidence(verdict evaluate.Verdict, rubric []packets.Criterion) {
 	for _, finding := range verdict.Findings {
 		findings = append(findings, finding.ID+": "+finding.Summary)
 	}
-	p.list("Findings:", findings)
+	p.TitledList("Findings:", findings)
 	if patch := verdict.Patch; patch != nil {
-		p.list("Edited outside the editable paths, so never run:", patch.Ignored)
-		p.list("Repairs made to apply the reply, which cost no marks:", patch.Repairs)
+		p.TitledList("Edited outside the editable paths, so never run:", patch.Ignored)
+		p.TitledList("Repairs made to apply the reply, which cost no marks:", patch.Repairs)
 	}
-	p.list("Caveats:", verdict.Caveats)
+	p.TitledList("Caveats:", verdict.Caveats)
 }
 
 // timelines tells each failure once: a program that does not load breaks every criterion alike.
@@ -54,19 +54,19 @@ func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]strin
 		if !criterion.Required {
 			heading += " (not required)"
 		}
-		p.gap()
-		p.hang("FAIL ", text.Line(heading+": "+cmp.Or(wording[criterion.ID], criterion.Summary)))
+		p.Gap()
+		p.Hang("FAIL ", text.Line(heading+": "+cmp.Or(wording[criterion.ID], criterion.Summary)))
 
 		same := slices.IndexFunc(criteria[:i], func(earlier evaluate.Criterion) bool {
 			return !earlier.Passed && earlier.Summary == criterion.Summary && slices.Equal(earlier.Timeline, criterion.Timeline)
 		})
 		if same >= 0 {
-			p.hang("  ", "as for "+criteria[same].ID)
+			p.Hang("  ", "as for "+criteria[same].ID)
 			continue
 		}
-		p.body.WriteString(results.Timeline(criterion.Timeline))
+		p.Add(display.Timeline(criterion.Timeline))
 		if !slices.ContainsFunc(criterion.Timeline, func(step evaluate.Step) bool { return step.Life == 0 }) {
-			p.hang("  ", criterion.Summary)
+			p.Hang("  ", criterion.Summary)
 		}
 	}
 }

@@ -6,25 +6,14 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"killpoint/internal/litter"
 	"killpoint/packets"
 )
 
 // maxChanges ends the walk of a folder that is far beyond what the grader accepts.
 const maxChanges = 1000
-
-// litter names what tools leave in a working folder. It counts only if the packet supplies it.
-var litter = []string{
-	".git", ".hg", ".svn", ".killpoint", ".idea", ".vscode", ".aider*", ".claude", ".codex", ".opencode",
-	".DS_Store", "._*", "__MACOSX", "Thumbs.db", "desktop.ini", "*~", "*.swp", "*.orig", "*.rej", "*.log",
-	"node_modules", "package-lock.json", "yarn.lock", "pnpm-lock.yaml", "*.tsbuildinfo", "coverage", ".nyc_output",
-	"dist", ".cache", "__pycache__", "*.pyc", ".pytest_cache", ".venv", ".env", ".env.local",
-	".gitignore", "*.bak", "*.tmp",
-}
 
 // readFolder returns the files that differ from the packet's. A file that the folder lacks stays as supplied.
 func readFolder(p *packets.Packet, folder string) ([]packets.Change, error) {
@@ -35,14 +24,15 @@ func readFolder(p *packets.Packet, folder string) ([]packets.Change, error) {
 	defer root.Close()
 
 	changes := []packets.Change{}
+	filter := litter.For(p.Repo)
 	room, known := maxKept, false
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
-		case name != "." && isLitter(p, name) && entry.IsDir():
+		case filter.Ignores(name) && entry.IsDir():
 			return fs.SkipDir
 		case err != nil:
 			return err
-		case entry.IsDir() || isLitter(p, name):
+		case entry.IsDir() || filter.Ignores(name):
 			return nil
 		case !entry.Type().IsRegular():
 			return fmt.Errorf("%s is a link or a special file, which is never read; replace it with a plain file or remove it", name)
@@ -84,22 +74,6 @@ func repoIn(p *packets.Packet, folder string) string {
 		return inner
 	}
 	return folder
-}
-
-func isLitter(p *packets.Packet, name string) bool {
-	matches := slices.ContainsFunc(litter, func(pattern string) bool {
-		matched, _ := path.Match(pattern, path.Base(name))
-		return matched
-	})
-	if !matches {
-		return false
-	}
-	for supplied := range p.Repo {
-		if supplied == name || strings.HasPrefix(supplied, name+"/") {
-			return false
-		}
-	}
-	return true
 }
 
 func readUpTo(root *os.Root, name string, limit int) ([]byte, error) {

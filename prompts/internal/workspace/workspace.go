@@ -10,11 +10,11 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"killpoint/internal/litter"
 	"killpoint/packets"
 )
 
@@ -58,26 +58,18 @@ func Remove(folder string) error {
 
 // Comparison gathers the changes to a packet's files.
 type Comparison struct {
-	base map[string][]byte
-	// supplied holds each file of base and each folder above one. They are never litter.
-	supplied map[string]bool
-	litter   litter
-	seen     map[string]bool
-	changes  []packets.Change
-	size     int
+	base    map[string][]byte
+	litter  litter.Filter
+	seen    map[string]bool
+	changes []packets.Change
+	size    int
 	// Skipped lists what no patch can hold: links, pipes, and files that cannot be read.
 	Skipped []string
 }
 
 // Compare starts a comparison with the files that the agent was given.
 func Compare(base map[string][]byte) *Comparison {
-	c := &Comparison{base: base, supplied: map[string]bool{".": true}, litter: newLitter(base), seen: map[string]bool{}}
-	for name := range base {
-		for ; name != "."; name = path.Dir(name) {
-			c.supplied[name] = true
-		}
-	}
-	return c
+	return &Comparison{base: base, litter: litter.For(base), seen: map[string]bool{}}
 }
 
 // AddFiles compares files that were collected from a container.
@@ -125,18 +117,8 @@ func (c *Comparison) addFile(folder *os.Root, name string, entry fs.DirEntry) er
 }
 
 func (c *Comparison) wants(name string) bool {
-	if c.supplied[name] {
-		return true
-	}
-	if len(c.changes) >= maxChanges || c.size >= maxBytes {
-		return false
-	}
-	for ; !c.supplied[name] && name != "/"; name = path.Dir(name) {
-		if c.litter.matches(name) {
-			return false
-		}
-	}
-	return true
+	hasRoom := len(c.changes) < maxChanges && c.size < maxBytes
+	return c.litter.Supplied(name) || hasRoom && !c.litter.Ignores(name)
 }
 
 func (c *Comparison) add(name string, content []byte) {

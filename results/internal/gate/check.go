@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/report"
 	"killpoint/results/internal/stats"
 )
@@ -120,10 +120,10 @@ func (c *Check) judgeRate(d *Decision) {
 		allowance = ", even had every attempt with no score passed"
 	}
 	if c.P != nil && stats.Significant(*c.P, d.Alpha) {
-		c.conclude(Worse, "the pass rate fell from %s to %s (%s%s)", rate(c.Before), rate(c.Now), page.PValue(*c.P), allowance)
+		c.conclude(Worse, "the pass rate fell from %s to %s (%s%s)", rate(c.Before), rate(c.Now), display.PValue(*c.P), allowance)
 	}
 	if c.now.Scored > 0 && c.evidence().Rate() < d.MinPassRate-1e-9 {
-		c.conclude(Worse, "the pass rate of %s is under the floor of %s%s", rate(c.Now), page.Percent(d.MinPassRate), allowance)
+		c.conclude(Worse, "the pass rate of %s is under the floor of %s%s", rate(c.Now), display.Percent(d.MinPassRate), allowance)
 	}
 	if c.Status == Worse {
 		c.explainFall()
@@ -157,7 +157,7 @@ func remedies(row *report.Row, run string) string {
 }
 
 func (c *Check) explainDifference(d *Decision) {
-	digests := fmt.Sprintf("the packet digests differ (baseline %s, run %s)", page.Digest(c.before.PacketDigest), page.Digest(c.now.PacketDigest))
+	digests := fmt.Sprintf("the packet digests differ (baseline %s, run %s)", display.Digest(c.before.PacketDigest), display.Digest(c.now.PacketDigest))
 	pinAnew := fmt.Sprintf("pin anew with `killpoint baseline %s`", d.Run.ID)
 	switch {
 	case c.before.Variation != c.now.Variation:
@@ -181,7 +181,7 @@ func (c *Check) explainFall() {
 	c.Fell = falls(c.before, c.now)
 	for _, f := range c.Fell {
 		label := report.Criterion{ID: f.ID, Estimate: f.Estimate}.Label()
-		fell = append(fell, fmt.Sprintf("%s from %s to %s", label, page.Percent(f.Before), page.Percent(f.Now)))
+		fell = append(fell, fmt.Sprintf("%s from %s to %s", label, display.Percent(f.Before), display.Percent(f.Now)))
 		c.Example = cmp.Or(c.Example, f.example)
 	}
 	if len(fell) > 0 {
@@ -212,7 +212,7 @@ func falls(before, now *report.Row) []Fall {
 func (c *Check) noteChanges(d *Decision) {
 	if c.now.Unconfirmed > 0 && !c.tooManyUnconfirmed() {
 		c.Notes = append(c.Notes, fmt.Sprintf("%d unconfirmed (%s); had they failed, the pass rate would be %s",
-			c.now.Unconfirmed, report.Reasons(c.now.UnconfirmedBy), page.Percent(*c.now.WorstRate)))
+			c.now.Unconfirmed, report.Reasons(c.now.UnconfirmedBy), display.Percent(*c.now.WorstRate)))
 	}
 	if c.before == nil {
 		if d.Baseline != nil {
@@ -238,5 +238,5 @@ func rate(c *stats.Count) string {
 	case c.Scored == 0:
 		return "0/0"
 	}
-	return fmt.Sprintf("%d/%d (%s)", c.Passed, c.Scored, page.Percent(c.Rate()))
+	return fmt.Sprintf("%d/%d (%s)", c.Passed, c.Scored, display.Percent(c.Rate()))
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"killpoint/results/internal/page"
+	"killpoint/internal/display"
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/report"
 	"killpoint/results/internal/stats"
@@ -167,13 +167,13 @@ func (d *Decision) assurance() string {
 		}
 	}
 	if len(drops) == 0 {
-		return fmt.Sprintf("OK: every pass rate is at least %s.", page.Percent(d.MinPassRate))
+		return fmt.Sprintf("OK: every pass rate is at least %s.", display.Percent(d.MinPassRate))
 	}
 	least, most := points(slices.Min(drops)), points(slices.Max(drops))
 	if least != most {
 		least += " to " + most
 	}
-	return fmt.Sprintf("OK: no drop found. The smallest drop that it could have detected at %s power is %s points.", page.Percent(stats.Power), least)
+	return fmt.Sprintf("OK: no drop found. The smallest drop that it could have detected at %s power is %s points.", display.Percent(stats.Power), least)
 }
 
 // points rounds up, so that the gate never claims more than it could see.

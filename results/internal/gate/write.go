@@ -6,17 +6,17 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/report"
 )
 
 // WriteTables prints the decision for a terminal or as Markdown. The answer comes last.
 func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
-	p := page.Page{Markdown: markdown}
+	p := display.Page{Markdown: markdown}
 	title := "Run " + report.RunLabel(d.Run)
 	if d.Baseline != nil {
-		title += fmt.Sprintf(" against baseline %s of %s", report.RunLabel(*d.Baseline), page.Time(d.Baseline.Started))
+		title += fmt.Sprintf(" against baseline %s of %s", report.RunLabel(*d.Baseline), display.Time(d.Baseline.Started))
 	}
 	p.Heading(1, title)
 
@@ -50,7 +50,7 @@ func (c *Check) pCell() string {
 	if c.P == nil || c.Status == CannotTell {
 		return "-"
 	}
-	return strings.NewReplacer("p = ", "", "p < ", "<").Replace(page.PValue(*c.P))
+	return strings.NewReplacer("p = ", "", "p < ", "<").Replace(display.PValue(*c.P))
 }
 
 func (c *Check) dropCell() string {

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"killpoint/results/internal/page"
+	"killpoint/internal/display"
 	"killpoint/results/internal/stats"
 )
 
@@ -78,7 +78,7 @@ func compare(rows []*Row) []Comparison {
 func (c *Comparison) conclude(p, alphaEach float64) {
 	c.P, c.Different = p, stats.Significant(p, compareAlpha)
 	if c.Different {
-		c.Summary = fmt.Sprintf("%s is better than %s (%s)", c.A, c.B, page.PValue(p))
+		c.Summary = fmt.Sprintf("%s is better than %s (%s)", c.A, c.B, display.PValue(p))
 		return
 	}
 	have := min(c.a.Scored, c.b.Scored)

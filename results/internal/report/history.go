@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/store"
 )
@@ -113,7 +113,7 @@ func (s *Series) add(run record.Run, row *Row) {
 func changesBetween(before, now *Row) []string {
 	var changes []string
 	if before.PacketDigest != now.PacketDigest {
-		changes = append(changes, fmt.Sprintf("packet changed from %s to %s", page.Digest(before.PacketDigest), page.Digest(now.PacketDigest)))
+		changes = append(changes, fmt.Sprintf("packet changed from %s to %s", display.Digest(before.PacketDigest), display.Digest(now.PacketDigest)))
 	}
 	if !slices.Equal(before.Models, now.Models) {
 		changes = append(changes, Changed("model", before.Models, now.Models))
@@ -138,14 +138,14 @@ func ParameterChanges(before, now *Row) []string {
 
 // WriteTables prints the history for a terminal or as Markdown.
 func (h *History) WriteTables(w io.Writer, markdown bool) error {
-	p := page.Page{Markdown: markdown}
+	p := display.Page{Markdown: markdown}
 	if len(h.Series) == 0 {
 		p.List("There are no attempts to report.")
 	}
 	for _, series := range h.Series {
 		t := text.Table{Header: []string{"started", "run", "passed", "rate (95%)", "", "notes"}, Right: []int{2, 3}}
 		for _, point := range series.Points {
-			t.Add(page.Time(point.Started), point.Run, fraction(point.Passed, point.Scored),
+			t.Add(display.Time(point.Started), point.Run, fraction(point.Passed, point.Scored),
 				rateCell(point.PassRate, point.Interval), bar(point.PassRate), strings.Join(point.notes(), "; "))
 		}
 		p.Heading(1, series.Label)
@@ -166,7 +166,7 @@ func (p Point) notes() []string {
 		notes = append(notes, fmt.Sprintf("%d unconfirmed (%s)", p.Unconfirmed, Reasons(p.UnconfirmedBy)))
 	}
 	if p.Unconfirmed > 0 && p.Scored > 0 {
-		notes = append(notes, page.Percent(*p.WorstRate)+" had they failed")
+		notes = append(notes, display.Percent(*p.WorstRate)+" had they failed")
 	}
 	return append(notes, p.Changes...)
 }

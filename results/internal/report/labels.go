@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/record"
 )
 
@@ -44,7 +44,7 @@ func label(rows []*Row) {
 	for _, versions := range byPacket {
 		if vary(versions, func(r *Row) string { return r.PacketDigest }) {
 			for _, row := range versions {
-				row.PacketLabel += " @" + page.Digest(row.PacketDigest)
+				row.PacketLabel += " @" + display.Digest(row.PacketDigest)
 			}
 		}
 	}
@@ -106,7 +106,7 @@ func (r *Report) notes() []string {
 	for _, row := range r.Rows {
 		if row.Unconfirmed > 0 {
 			note("%s: %d unconfirmed (%s). Had they all failed, the pass rate would be %s (%d/%d).",
-				row.Label(), row.Unconfirmed, Reasons(row.UnconfirmedBy), page.Percent(*row.WorstRate), row.Passed, row.Scored+row.Unconfirmed)
+				row.Label(), row.Unconfirmed, Reasons(row.UnconfirmedBy), display.Percent(*row.WorstRate), row.Passed, row.Scored+row.Unconfirmed)
 		}
 	}
 	firstOfName, firstOfPacket := map[string]*Row{}, map[[2]string]*Row{}

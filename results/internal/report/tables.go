@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"killpoint/internal/display"
 	"killpoint/internal/text"
-	"killpoint/results/internal/page"
 	"killpoint/results/internal/record"
 )
 
@@ -23,7 +23,7 @@ const (
 
 // WriteTables prints the report for a terminal or as Markdown.
 func (r *Report) WriteTables(w io.Writer, markdown bool) error {
-	p := page.Page{Markdown: markdown}
+	p := display.Page{Markdown: markdown}
 	groups := byPacket(r.Rows)
 	title := runsTitle(r.Runs)
 	if len(groups) == 1 {
@@ -55,9 +55,9 @@ func (r *Report) WriteTables(w io.Writer, markdown bool) error {
 func runsTitle(runs []record.Run) string {
 	first, last := runs[0], runs[len(runs)-1]
 	if len(runs) == 1 {
-		return fmt.Sprintf("Run %s, %s", RunLabel(first), page.Time(first.Started))
+		return fmt.Sprintf("Run %s, %s", RunLabel(first), display.Time(first.Started))
 	}
-	return fmt.Sprintf("%d runs, %s to %s", len(runs), page.Time(first.Started), page.Time(last.Started))
+	return fmt.Sprintf("%d runs, %s to %s", len(runs), display.Time(first.Started), display.Time(last.Started))
 }
 
 // rowTable has a line for each row: its candidate, its packet if need be, and then figures.
@@ -88,7 +88,7 @@ func (r *Report) ratesTable(withPacket bool) text.Table {
 	return rowTable(r.Rows, withPacket, header, func(row *Row) []string {
 		cells := []string{fraction(row.Passed, row.Scored), rateCell(row.PassRate, row.Interval), scoreCell(row.MeanScore, row.MaxScore)}
 		if chances, ok := row.at(r.K); r.K > 1 && ok {
-			cells = append(cells, page.Percent(chances.Any), page.Percent(chances.All))
+			cells = append(cells, display.Percent(chances.Any), display.Percent(chances.All))
 		} else if r.K > 1 {
 			cells = append(cells, unknown, unknown)
 		}
@@ -153,7 +153,7 @@ func criteriaTable(rows []*Row) text.Table {
 		cells := []string{criterion.Label()}
 		for _, row := range rows {
 			if rate := row.Criteria[i].PassRate; rate != nil {
-				cells = append(cells, page.Percent(*rate))
+				cells = append(cells, display.Percent(*rate))
 			} else {
 				cells = append(cells, unknown)
 			}
@@ -200,7 +200,7 @@ func weakestTable(rows []*Row) text.Table {
 		}
 		weakest := slices.MinFunc(row.Criteria, func(a, b Criterion) int { return a.Passed - b.Passed })
 		if weakest.Passed < row.Scored {
-			t.Add(row.CandidateLabel, row.PacketLabel, weakest.Label()+" "+page.Percent(*weakest.PassRate), append(mistakes(row), unknown)[0])
+			t.Add(row.CandidateLabel, row.PacketLabel, weakest.Label()+" "+display.Percent(*weakest.PassRate), append(mistakes(row), unknown)[0])
 		}
 	}
 	return t
@@ -212,7 +212,7 @@ func rateCell(rate *float64, interval *Interval) string {
 	if rate == nil {
 		return unknown
 	}
-	return fmt.Sprintf("%s (%.0f-%.0f%%)", page.Percent(*rate), interval.Low*100, interval.High*100)
+	return fmt.Sprintf("%s (%.0f-%.0f%%)", display.Percent(*rate), interval.Low*100, interval.High*100)
 }
 
 func scoreCell(mean *float64, most int) string {

@@ -1,0 +1,82 @@
+// Package architecture holds no code, only the test that keeps data flowing one way.
+package architecture
+
+import (
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// mayImport lists what each folder may import of ours, besides its own packages.
+var mayImport = map[string][]string{
+	"packets":  {},
+	"sandbox":  {},
+	"evaluate": {"packets", "sandbox"},
+	"prompts":  {"packets", "sandbox", "internal/litter"},
+	"results":  {"packets", "evaluate", "internal/text", "internal/display"},
+
+	// A rule above would be void if these could import more.
+	"internal/litter":  {},
+	"internal/text":    {},
+	"internal/display": {"evaluate", "internal/text"},
+}
+
+// confinedTo names the one folder that may use a library, so that it can be replaced there.
+var confinedTo = map[string]string{
+	"github.com/docker/docker":          "sandbox",
+	"github.com/sashabaranov/go-openai": "prompts",
+	"github.com/urfave/cli":             "cmd",
+	"modernc.org/sqlite":                "results",
+}
+
+func TestImportsFollowTheDataPath(t *testing.T) {
+	root := os.DirFS("../..")
+	read := 0
+	err := fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case slices.Contains([]string{".git", "node_modules", "testdata"}, entry.Name()):
+			return fs.SkipDir
+		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), "../../"+name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		read++
+		for _, spec := range file.Imports {
+			if imported := strings.Trim(spec.Path.Value, `"`); !allowed(name, imported) {
+				t.Errorf("%s must not import %s; see docs/architecture.md", name, imported)
+			}
+		}
+		return nil
+	})
+	if err != nil || read == 0 {
+		t.Fatalf("read %d files: %v", read, err)
+	}
+}
+
+func allowed(file, imported string) bool {
+	for library, folder := range confinedTo {
+		if within(imported, library) {
+			return within(file, folder)
+		}
+	}
+	ours, isOurs := strings.CutPrefix(imported, "killpoint/")
+	for folder, others := range mayImport {
+		if isOurs && within(file, folder) {
+			return within(ours, folder) || slices.Contains(others, ours)
+		}
+	}
+	return true
+}
+
+func within(name, folder string) bool {
+	return name == folder || strings.HasPrefix(name, folder+"/")
+}
