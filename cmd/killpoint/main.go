@@ -7,9 +7,10 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 )
@@ -103,8 +104,12 @@ func execute(ctx context.Context, app *cli.App, args []string) error {
 	return app.RunContext(ctx, append([]string{app.Name}, args...))
 }
 
+// signalEcho is how long a repeat counts as the same signal: `timeout` sends one to the process and
+// another to its group.
+const signalEcho = time.Second
+
 // interruptible returns a context that the first signal cancels, so that work is stored and
-// containers are removed. A second signal exits at once.
+// containers are removed. A later signal exits at once.
 func interruptible() context.Context {
 	signals := make(chan os.Signal, 2)
 	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
@@ -115,7 +120,9 @@ func interruptible() context.Context {
 	go func() {
 		<-signals
 		cancel()
-		<-signals
+		for first := time.Now(); time.Since(first) < signalEcho; {
+			<-signals
+		}
 		fmt.Fprintln(os.Stderr, "killpoint: interrupted again: stopping at once")
 		os.Exit(exitInterrupted)
 	}()

@@ -30,8 +30,8 @@ Examples:
   ` + tokenVariable + `=$(cat token.txt) killpoint serve --listen 0.0.0.0:7878`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{
-				Name: "listen", Aliases: []string{"addr"}, DefaultText: "127.0.0.1:7878, or a free port",
-				Usage: "listen on `HOST:PORT`, or on a PORT of loopback; port 0 takes a free one",
+				Name: "listen", Aliases: []string{"addr", "port"}, DefaultText: "7878",
+				Usage: "`HOST:PORT`, or a port of loopback; 0 takes a free one",
 			},
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer to the host `NAME`, such as a proxy's; needs the token"},
 			storeFlag(),

@@ -18,7 +18,7 @@ import (
 
 var (
 	defaultStore = filepath.Join(".killpoint", "results.db")
-	sandboxKinds = []string{"auto", "docker", "native"}
+	sandboxKinds = []string{sandbox.Auto, sandbox.Docker, sandbox.Native}
 )
 
 // The shared flags are made anew for each command that lists them, since a flag holds state.

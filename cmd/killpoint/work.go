@@ -115,7 +115,11 @@ func withResume(c *cli.Context, batch *pipeline.Batch, err error) error {
 	if c.Context.Err() != nil {
 		err = exitf(exitInterrupted, "interrupted; every answer that had arrived is stored")
 	}
-	return withHint(err, "to finish the run: "+commandText(c, "run", "--resume", batch.Run.ID))
+	err = withHint(err, "to finish the run: "+commandText(c, "run", "--resume", batch.Run.ID))
+	if flags := batch.Withheld(); flags != "" {
+		err = withHint(err, "add the same "+flags+" to that command, since what may be a secret is not stored")
+	}
+	return err
 }
 
 // batchError says why some attempts lack a pass or a fail, or is nil if none does.
@@ -134,7 +138,7 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 		}
 	}
 	if ending.OverBudget != "" {
-		reasons = append(reasons, ending.OverBudget+"; to go on, resume with a higher --max-cost, or --max-cost none")
+		reasons = append(reasons, ending.OverBudget)
 	}
 	if ending.StoreErr != nil {
 		reasons = append(reasons, ending.StoreErr.Error())
@@ -147,7 +151,11 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 		notef(c, "%v", ending.StoreErr)
 	}
 	if slices.ContainsFunc(attempts, pipeline.Resumable) {
-		return withResume(c, batch, err)
+		err = withResume(c, batch, err)
+		if ending.OverBudget != "" {
+			err = withHint(err, "add a higher --max-cost to that command, or --max-cost none")
+		}
+		return err
 	}
 	return withHint(err, "a reply that was cut off or filtered is not asked for again; check --max-tokens and the server's own limits")
 }

@@ -109,6 +109,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"candidates: [{name: a}]":                   `needs a model or an agent`,
 		"candidates: &a [{<<: *a}]":                 `:1:`,
 		candidate + "    temprature: 1":             `:3: unknown key "temprature"; did you mean "temperature"?`,
+		candidate + "    parameters: {seed: 1}":     `:3: unknown key "parameters"; write each parameter`,
 		candidate + "    temperature: 0,7":          `:3: temperature must be a number`,
 		candidate + "    prices: {input: 1}":        `need both input and output`,
 		candidate + "    api_key: sk-hidden":        `:3: unknown key "api_key"; did you mean "api_key_env"?`,

@@ -121,17 +121,18 @@ func (c Candidate) Secrets() []string {
 	return s.found
 }
 
-// Withheld names the flag that could give back a secret that Seal withheld, or is "" if none was.
+// Withheld names the flags that could give back the secrets that Seal withheld, joined by "and".
+// It is "" if none was.
 func (c Candidate) Withheld() string {
 	flags := map[place]string{inURL: "--base-url", inHeader: "--header", inBody: "--body", inCommand: "--agent", inEnv: "--agent-env"}
-	var flag string
+	needed := map[string]bool{}
 	c.rewrite(func(where place, _, value string) string {
 		if strings.Contains(value, withheld) {
-			flag = cmp.Or(flag, flags[where])
+			needed[flags[where]] = true
 		}
 		return value
 	})
-	return flag
+	return strings.Join(slices.Sorted(maps.Keys(needed)), " and ")
 }
 
 // Restore takes what Seal withheld from another copy of the candidate. It takes a text only if that

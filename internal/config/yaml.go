@@ -282,6 +282,8 @@ func unknownKey(key string, entry *ast.MappingValueNode, allowed fields) error {
 		advice = fmt.Sprintf("did you mean %q?", otherNames[key])
 	case allowed["candidates"] != nil && candidateFields(&Candidate{})[key] != nil:
 		advice = `it belongs to an item of "candidates"`
+	case allowed["temperature"] != nil && (key == "parameters" || key == "params"):
+		advice = "write each parameter, such as temperature, beside the model"
 	case advice == "":
 		advice = "the keys here are " + strings.Join(known, ", ")
 	}

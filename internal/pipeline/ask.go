@@ -31,7 +31,7 @@ func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error
 			w.answerers[name], err = c.agent(ctx, box, secrets)
 		case c.IsModel():
 			w.answerers[name], err = c.endpoint(budget, func(fault string, wait time.Duration) {
-				w.notef("%s: %s; trying again in %s", name, fault, wait.Round(100*time.Millisecond))
+				w.notef("%s: %s; trying again in %s", name, fault, wait.Round(10*time.Millisecond))
 			})
 		default:
 			w.answerers[name], _ = prompts.ParseSample(c.Model)

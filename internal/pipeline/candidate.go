@@ -89,6 +89,9 @@ func (c *candidate) agent(ctx context.Context, box *sandbox.Sandbox, secrets []s
 		Command: expanded.Agent, Env: expanded.Env, Timeout: c.Timeout, AllowHost: c.allowHost, Secrets: secrets,
 	}
 	if c.Image != "" {
+		if box.Kind() != sandbox.Docker {
+			return nil, fmt.Errorf("the agent %q has an image, and only Docker can run one\nhint: start an engine and pass --sandbox docker", c.Name)
+		}
 		if settings.Image, err = box.Prepare(ctx, sandbox.Runtime{Image: c.Image}); err != nil {
 			return nil, fmt.Errorf("cannot prepare the image of the agent %q: %w", c.Name, err)
 		}

@@ -148,7 +148,7 @@ func (plan *Plan) addCandidate(c config.Candidate, request Request) error {
 	sealed := checked.Seal()
 	if flag := sealed.Withheld(); flag != "" && c.File == "" {
 		plan.Notes = append(plan.Notes, fmt.Sprintf(
-			"%s of %q may hold a secret, which is not stored; a resume needs the flag again, unless the secret is in a variable",
+			"%s of %q may hold a secret, which is not stored; a resume needs the same again, unless the secret is in a variable",
 			flag, c.Name))
 	}
 	if c.IsAgent() && c.Image == "" {

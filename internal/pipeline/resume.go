@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"killpoint/internal/config"
 	"killpoint/packets"
@@ -146,6 +147,18 @@ func (b *Batch) keepMessage(r recipe, planned *results.Packet, given []*packets.
 	}
 	b.packets[planned.Digest] = p
 	return nil
+}
+
+// Withheld names the flags that a resume needs again, since they may hold a secret. It is "" if none does.
+func (b *Batch) Withheld() string {
+	var needed []string
+	for _, c := range b.candidates {
+		if flags := c.Seal().Withheld(); flags != "" && c.File == "" {
+			needed = append(needed, strings.Split(flags, " and ")...)
+		}
+	}
+	slices.Sort(needed)
+	return strings.Join(slices.Compact(needed), " and ")
 }
 
 // restoreCandidate gives a stored candidate its secrets back.

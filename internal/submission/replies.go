@@ -28,13 +28,17 @@ type record map[string]json.RawMessage
 
 // holdsReplies tells JSON Lines of replies from one reply in JSON, whose objects have a path.
 func holdsReplies(data []byte) bool {
-	first, _, err := nextRecord(bytes.TrimLeft(data, " \t\r\n["))
+	data = bytes.TrimLeft(data, " \t\r\n[")
+	if !bytes.HasPrefix(data, []byte("{")) {
+		return false // a reply in prose may well start with a quotation
+	}
+	first, _, err := nextRecord(data)
 	_, isFile := first.find("path", "file", "filename", "file_path", "filepath")
 	reply, hasReply := first.find(replyFields...)
 	return err == nil && hasReply && (reply == "reply" || !isFile)
 }
 
-// readReplies reads one object a line. It also takes objects that span lines, and an array of them.
+// readReplies reads one object, or one bare string, a line. It also takes objects that span lines, and an array.
 func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, error) {
 	var submissions []Submission
 	line := 1
@@ -64,17 +68,25 @@ func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, err
 }
 
 func nextRecord(data []byte) (fields record, size int, err error) {
-	if !bytes.HasPrefix(data, []byte("{")) {
+	isString := bytes.HasPrefix(data, []byte(`"`))
+	if !isString && !bytes.HasPrefix(data, []byte("{")) {
 		return nil, 0, errors.New(`expected an object such as {"reply": "..."}`)
 	}
-	var written record
+	var whole json.RawMessage
 	decoder := json.NewDecoder(bytes.NewReader(data))
-	if err := decoder.Decode(&written); err != nil {
+	if err := decoder.Decode(&whole); err != nil {
 		return nil, 0, fmt.Errorf("not valid JSON (%w)", err)
 	}
 	size = int(decoder.InputOffset())
 	if !utf8.Valid(data[:size]) {
 		return nil, 0, errors.New("not UTF-8; save the file as UTF-8")
+	}
+	if isString {
+		return record{"reply": whole}, size, nil
+	}
+	var written record
+	if err := json.Unmarshal(whole, &written); err != nil {
+		return nil, 0, err
 	}
 	fields = record{}
 	for key, value := range written {

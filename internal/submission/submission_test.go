@@ -56,6 +56,7 @@ func TestReadFile(t *testing.T) {
 		{"a.jsonl", "\ufeff{\"Reply\":\"a\",\"model\":\"m\"}\r\n\r\n{\"text\":\"prompt\",\"completion\":\"b\"}", `reply 1 m "a"; reply 3  "b"`},
 		{"a.jsonl", "{\"reply\":\"a\"}\n{\"reply\":\"b\n{\"reply\":\"c\"}", "a.jsonl, line 2: not valid JSON"},
 		{"a.jsonl", "```jsonl\n# saved {today}\n{\"reply\":\"a\"}\n```\n", `reply 3  "a"`},
+		{"a.jsonl", "\"a\"\n{\"reply\":\"b\"}", `reply 1  "a"; reply 2  "b"`},
 		{"a.jsonl", `{"reply":null}`, `a.jsonl, line 1: "reply" must be the reply's text`},
 		{"a.jsonl", `{"prompt":"a"}`, "a.jsonl, line 1: no field holds the reply"},
 		{"a.jsonl", `{"reply":"a","packet":"other"}`, `a.jsonl, line 1: this reply is for the packet "other"`},
