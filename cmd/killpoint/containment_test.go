@@ -1,0 +1,233 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"killpoint/evaluate"
+	"killpoint/internal/testendpoint"
+	"killpoint/internal/testenv"
+	"killpoint/packets"
+)
+
+const (
+	crashPacket = "ack-before-write"
+	// A busy machine may take this long over a step whose speed is not what is tested.
+	longWait = 2 * time.Minute
+)
+
+// crashRun is a run of a crash packet in which the test can see the submitted code at work.
+type crashRun struct {
+	*killableRun
+	sandbox string
+	env     []string
+	// title is the name that the submission gives its process.
+	title string
+}
+
+// newCrashRun answers with a correct worker, which first renames its process and then runs prelude.
+func newCrashRun(t *testing.T, sandbox, title, prelude string) *crashRun {
+	packet, err := packets.Load(crashPacket)
+	if err != nil {
+		t.Fatal(err)
+	}
+	sample, err := packet.Sample("promise-chain-mutex")
+	if err != nil {
+		t.Fatal(err)
+	}
+	run := &crashRun{killableRun: newKillableRun(t, 0), sandbox: sandbox, title: fmt.Sprint(title, os.Getpid())}
+	source := fmt.Sprintf("process.title = %q;\n%s\n%s", run.title, prelude, sample.Changes[0].Content)
+	run.server.Script("", testendpoint.Step{Reply: packet.Main + "\n```js\n" + source + "```\n"})
+	return run
+}
+
+func (r *crashRun) killpoint(args ...string) *exec.Cmd {
+	process := exec.CommandContext(r.t.Context(), "killpoint", append(args, "--store", r.store, "--sandbox", r.sandbox)...)
+	process.Env, process.Stderr = append(os.Environ(), r.env...), r.t.Output()
+	return process
+}
+
+// begin returns once the submitted code is running.
+func (r *crashRun) begin(flags ...string) *exec.Cmd {
+	r.t.Helper()
+	process := r.killpoint(append([]string{"run", crashPacket, "-m", "m", "--base-url", r.server.URL}, flags...)...)
+	r.start(process)
+	r.t.Cleanup(func() { _ = process.Wait() })
+	waitUntil(r.t, longWait, "the submission runs", r.submissionRuns)
+	return process
+}
+
+func (r *crashRun) submissionRuns() bool {
+	files, _ := filepath.Glob("/proc/[0-9]*/comm")
+	for _, file := range files {
+		if name, _ := os.ReadFile(file); string(name) == r.title+"\n" {
+			return true
+		}
+	}
+	return false
+}
+
+// containers counts a harness's containers on Docker. On the native sandbox it counts the cgroups, if
+// this user may make any. Those that have ended count only with ended.
+func (r *crashRun) containers(harness *exec.Cmd, ended bool) int {
+	r.t.Helper()
+	owner := fmt.Sprintf(".%d.", harness.Process.Pid)
+	if r.sandbox == "docker" {
+		list := exec.Command("docker", "ps", fmt.Sprint("--all=", ended), "--format", `{{.Label "killpoint.owner"}}`)
+		list.Env = append(os.Environ(), r.env...)
+		owners, err := list.Output()
+		if err != nil {
+			r.t.Fatal(err)
+		}
+		return strings.Count(string(owners), owner)
+	}
+	count := 0
+	_ = filepath.WalkDir("/sys/fs/cgroup", func(path string, _ fs.DirEntry, _ error) error {
+		if name := filepath.Base(path); strings.HasPrefix(name, "killpoint-") && strings.Contains(name, owner) {
+			if members, _ := os.ReadFile(filepath.Join(path, "cgroup.procs")); ended || len(members) > 0 {
+				count++
+			}
+		}
+		return nil
+	})
+	return count
+}
+
+func waitUntil(t *testing.T, limit time.Duration, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(limit); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("waited %s in vain until %s", limit, what)
+		}
+	}
+}
+
+func TestAKilledHarnessLeavesNothingRunning(t *testing.T) {
+	t.Parallel()
+	for _, sandbox := range []string{"native", "docker"} {
+		t.Run(sandbox, func(t *testing.T) {
+			if sandbox == "docker" {
+				testenv.NeedDocker(t)
+			}
+			// This run waits for its reply with a container at the ready.
+			live := newCrashRun(t, sandbox, "live", "")
+			live.server.Script("", testendpoint.Step{Hang: true})
+			neighbour := live.killpoint("run", crashPacket, "-m", "m", "--base-url", live.server.URL)
+			live.start(neighbour)
+			defer func() {
+				_ = neighbour.Process.Signal(syscall.SIGTERM)
+				_ = neighbour.Wait()
+			}()
+			ready := live.containers(neighbour, false)
+
+			doomed := newCrashRun(t, sandbox, "spins", "for (;;);")
+			harness := doomed.begin("-n", "4", "-j", "1")
+			if sandbox == "docker" && (ready == 0 || doomed.containers(harness, false) == 0) {
+				t.Fatal("the test cannot see the harnesses' containers")
+			}
+			if err := harness.Process.Kill(); err != nil {
+				t.Fatal(err)
+			}
+			_ = harness.Wait()
+			waitUntil(t, 10*time.Second, "nothing of its containers runs", func() bool {
+				return !doomed.submissionRuns() && doomed.containers(harness, false) == 0
+			})
+
+			if err := doomed.killpoint("grade", "testdata/tiny", "sample:reference").Run(); err != nil {
+				t.Fatal(err)
+			}
+			// Another test's killpoint may have begun the removal first.
+			waitUntil(t, 10*time.Second, "what remains is removed", func() bool { return doomed.containers(harness, true) == 0 })
+			if now := live.containers(neighbour, false); now != ready {
+				t.Errorf("the live run had %d containers running, and now has %d", ready, now)
+			}
+		})
+	}
+}
+
+// startEngine runs a Docker engine that only this test uses.
+func startEngine(t *testing.T, dir string) (stop func()) {
+	t.Helper()
+	engine := exec.Command("../../.ci/engine", dir)
+	log := &strings.Builder{}
+	engine.Stdout, engine.Stderr = log, log
+	if err := engine.Start(); err != nil {
+		t.Fatal(err)
+	}
+	stop = func() {
+		_ = engine.Process.Signal(syscall.SIGTERM)
+		_ = engine.Wait()
+	}
+	t.Cleanup(func() {
+		if stop(); t.Failed() {
+			t.Logf("the engine's errors: %q", regexp.MustCompile(`.*(level=error|failed to start).*`).FindAllString(log.String(), 10))
+		}
+	})
+	waitUntil(t, longWait, "the engine answers", func() bool {
+		return exec.Command("docker", "--host", "unix://"+dir+"/docker.sock", "info").Run() == nil
+	})
+	return stop
+}
+
+func TestAStoppedEngineFailsNobody(t *testing.T) {
+	testenv.NeedProgram(t, "dockerd")
+	if os.Geteuid() != 0 && !testenv.InCI() {
+		t.Skip("needs root, to start an engine of its own")
+	}
+	t.Parallel()
+	// The path of a socket must be short, and that of t.TempDir is not.
+	dir, err := os.MkdirTemp("", "engine")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	stopEngine := startEngine(t, dir)
+
+	const planned = 4
+	run := newCrashRun(t, "docker", "works", "")
+	run.env = []string{"DOCKER_HOST=unix://" + dir + "/docker.sock"}
+	harness := run.begin("-n", fmt.Sprint(planned), "-j", "1")
+	stopEngine()
+	_ = harness.Wait()
+
+	attempts, _ := run.stored()
+	unconfirmed := 0
+	for _, attempt := range attempts {
+		switch {
+		case attempt.Outcome == evaluate.Unconfirmed && attempt.Reason == "sandbox":
+			unconfirmed++
+		case attempt.Outcome != evaluate.Pass:
+			t.Errorf("attempt %d is %q, for the reason %q", attempt.Number, attempt.Outcome, attempt.Reason)
+		}
+	}
+	if code := harness.ProcessState.ExitCode(); code != exitUnconfirmed || unconfirmed == 0 {
+		t.Fatalf("exit code %d, with %d attempts unconfirmed", code, unconfirmed)
+	}
+
+	startEngine(t, dir)
+	if err := run.killpoint("run", "--resume", "latest", "-j", "2").Run(); err != nil {
+		t.Fatal(err)
+	}
+	attempts, _ = run.stored()
+	for _, attempt := range attempts {
+		if attempt.Outcome != evaluate.Pass {
+			t.Errorf("after the resume, attempt %d is %q", attempt.Number, attempt.Outcome)
+		}
+	}
+	if asked := len(run.server.Requests()); asked != planned || len(attempts) != planned {
+		t.Errorf("%d requests for %d attempts, want %d of each", asked, len(attempts), planned)
+	}
+	if left := run.containers(harness, true); left > 0 {
+		t.Errorf("%d containers of the first run remain", left)
+	}
+}
