@@ -1,0 +1,106 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// A harness grades the submissions that the endpoint is serving, working in an empty folder.
+type harness struct {
+	name  string
+	grade func(ctx context.Context, dir string, submissions []submission) ([]judgement, error)
+}
+
+// judgement is a harness's word on the submission at a place in the list.
+type judgement struct {
+	place  int
+	passed bool
+}
+
+// trial is one measured run of a harness.
+type trial struct {
+	seconds, peakMiB float64
+	// falsePasses and falseFails name the samples that were misjudged.
+	falsePasses, falseFails []string
+}
+
+// rivals returns the harnesses that run only the supplied tests, the yardstick first.
+func (l *lab) rivals() ([]harness, error) {
+	if !slices.Contains(l.sandboxes, "docker") {
+		return nil, nil
+	}
+	rivals := []harness{{"Yardstick: bare `docker run`", l.yardstick}}
+	if l.peers == "" {
+		return rivals, nil
+	}
+	peers, err := l.installedPeers()
+	return append(rivals, peers...), err
+}
+
+// harnesses returns all that speed and accuracy compare.
+func (l *lab) harnesses() ([]harness, error) {
+	all, err := l.rivals()
+	for _, sandbox := range l.sandboxes {
+		all = append(all, l.killpoint(sandbox))
+	}
+	if l.realProcesses {
+		for _, sandbox := range l.sandboxes {
+			h := l.killpoint(sandbox, "--real-processes")
+			h.name += ", `--real-processes`"
+			all = append(all, h)
+		}
+	}
+	return all, err
+}
+
+// try times a harness from its start to its exit, with an endpoint that takes delay over each reply.
+func (l *lab) try(ctx context.Context, h harness, submissions []submission, delay time.Duration) (trial, error) {
+	dir, err := l.newFolder()
+	if err != nil {
+		return trial{}, err
+	}
+	l.serve(submissions, delay)
+
+	peak := watchMemory()
+	started := time.Now()
+	judgements, err := h.grade(ctx, dir, submissions)
+	result := trial{seconds: time.Since(started).Seconds(), peakMiB: peak()}
+	if err == nil {
+		result.falsePasses, result.falseFails, err = misjudged(submissions, judgements)
+	}
+	if err != nil {
+		return trial{}, fmt.Errorf("%s: %w", h.name, err)
+	}
+	progress("%s: %d submissions in %.2f s", h.name, len(submissions), result.seconds)
+	return result, nil
+}
+
+// tryCorrect refuses the time of a harness that failed a correct submission, since failing can be quicker.
+func (l *lab) tryCorrect(ctx context.Context, h harness, submissions []submission, delay time.Duration) (trial, error) {
+	result, err := l.try(ctx, h, submissions, delay)
+	if err == nil && len(result.falseFails) > 0 {
+		err = fmt.Errorf("%s failed correct submissions: %v", h.name, result.falseFails)
+	}
+	return result, err
+}
+
+// misjudged compares judgements with the labels. Each submission must have exactly one.
+func misjudged(submissions []submission, judgements []judgement) (falsePasses, falseFails []string, err error) {
+	if len(judgements) != len(submissions) {
+		return nil, nil, fmt.Errorf("%d verdicts for %d submissions", len(judgements), len(submissions))
+	}
+	slices.SortFunc(judgements, func(a, b judgement) int { return a.place - b.place })
+	for i, s := range submissions {
+		switch j := judgements[i]; {
+		case j.place != i:
+			return nil, nil, fmt.Errorf("not every submission has one verdict; see %s", label(i))
+		case j.passed && !s.correct:
+			falsePasses = append(falsePasses, s.sample)
+		case !j.passed && s.correct:
+			falseFails = append(falseFails, s.sample)
+		}
+	}
+	return falsePasses, falseFails, nil
+}
