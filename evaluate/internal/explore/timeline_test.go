@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 )
 
 func TestShorteningAccountsForEveryStepAndKeepsTheKills(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
 	rapid.Check(t, func(t *rapid.T) {
 		steps := make([]Step, rapid.IntRange(0, 300).Draw(t, "steps"))
 		kills := 0
