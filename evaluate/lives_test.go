@@ -17,7 +17,7 @@ func TestEveryWayOfUsingTheDiskIsExplored(t *testing.T) {
 		if v.Outcome != Pass {
 			t.Fatal(explain(v))
 		}
-		if !slices.ContainsFunc(v.Exploration.Points, func(p Point) bool { return regexp.MustCompile(`^after write .*acct-`).MatchString(p.Point) }) {
+		if !slices.ContainsFunc(v.Exploration.Points, func(p Point) bool { return regexp.MustCompile(`^after write .*d-\d`).MatchString(p.Point) }) {
 			t.Errorf("no kill after the write among %v", v.Exploration.Points)
 		}
 		if v.Exploration.Fallback != "" || v.Exploration.FreshProcesses < 2 {

@@ -69,7 +69,8 @@ func judgeTest(test packets.Test, result probe.TestResult) (string, error) {
 			return "", nil
 		}
 		said := strings.Join(strings.Fields(explore.Clip(cmp.Or(result.Stdout, result.Stderr), 2*maxExcerptRunes)), " ")
-		return fmt.Sprintf("%s exits with code %d: %s", test.Run[0], result.ExitCode, explore.Clip(said, maxExcerptRunes)), nil
+		summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], result.ExitCode, explore.Clip(said, maxExcerptRunes))
+		return strings.TrimSuffix(summary, ": "), nil
 	}
 	report, err := testreport.Parse(test.Report, []byte(result.Report))
 	if err != nil {

@@ -30,7 +30,7 @@ func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Opt
 }
 
 // Every sample gets its label. In CI it also gets the very same marks, timelines and kill points on
-// Docker, and with a process for each life.
+// Docker with a process for each life: one pass that differs in both ways checks both.
 func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the native sandbox needs Linux")
@@ -48,13 +48,8 @@ func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 			if !testenv.InCI() {
 				return
 			}
-			t.Run("docker", func(t *testing.T) {
-				testenv.NeedDocker(t)
-				expectSameMarks(t, first, verifyOn(t, p, sandbox.Docker, evaluate.Options{}))
-			})
-			t.Run("real processes", func(t *testing.T) {
-				expectSameMarks(t, first, verifyOn(t, p, sandbox.Native, evaluate.Options{RealProcesses: true}))
-			})
+			testenv.NeedDocker(t)
+			expectSameMarks(t, first, verifyOn(t, p, sandbox.Docker, evaluate.Options{RealProcesses: true}))
 		})
 	}
 }

@@ -2,6 +2,7 @@
 // them and the harness. It judges nothing, and it never loads the candidate's code.
 'use strict';
 const { createHmac } = require('node:crypto');
+const { writeSync } = require('node:fs');
 const { Lives } = require('./lives.cjs');
 const { runCommand } = require('./command.cjs');
 const { layOut } = require('./folder.cjs');
@@ -9,6 +10,21 @@ const { onLines } = require('./lines.cjs');
 const { Watchdog } = require('./watchdog.cjs');
 
 const HEARTBEAT_MS = 1000;
+
+/**
+ * Writes to the harness directly: for hundreds of short lines, a stream costs more than the writes do.
+ * @param {Buffer} bytes
+ */
+function writeOut(bytes) {
+  for (let written = 0; written < bytes.length; ) {
+    try {
+      written += writeSync(1, bytes, written);
+    } catch (error) {
+      if (!['EAGAIN', 'EINTR'].includes(/** @type {any} */ (error).code)) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
 
 /** @param {{ key: string, limits: import('./watchdog.cjs').Limits }} setup */
 function serve({ key, limits }) {
@@ -20,7 +36,7 @@ function serve({ key, limits }) {
   const send = (message) => {
     const body = JSON.stringify(message);
     const signature = createHmac('sha256', key).update(`${sent++} ${body}`).digest('hex');
-    process.stdout.write(`${signature} ${body}\n`);
+    writeOut(Buffer.from(`${signature} ${body}\n`));
   };
 
   const watchdog = new Watchdog(limits);
