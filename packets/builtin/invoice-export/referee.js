@@ -53,7 +53,8 @@ function finish(world) {
     if (missing) {
       // An invoice that is gone for good explains more than one that is stuck, or only unrecorded.
       const gone = !waiting && storedPdf(state, id) === undefined;
-      const summary = waiting ? `${id} is never processed${trouble}` : `${id} is ${gone ? 'lost' : 'left unprocessed'}: its message is gone, and ${missing.why}`;
+      const fate = gone ? 'lost' : 'left unprocessed';
+      const summary = waiting ? `${id} is never processed${trouble}` : `${id} is ${fate}: its message is gone, and ${missing.why}`;
       world.fail(afterSignal ? 'sigterm' : 'none-lost', summary, { weight: Number(gone) });
     } else if (waiting) {
       world.fail('duplicate-is-noop', `${id} is processed, but a message of it is never deleted${trouble}`);
@@ -91,6 +92,11 @@ module.exports = {
     heldUp: (world, call) => world.say('held up', `its ${call === 'upload' ? 'upload' : 'table write'}, for a day; a second worker goes on`),
     released: (world) => world.say('released', "the first worker's call"),
   },
+  // When a message is next visible matters only if that is after the restart, and its count only as first or not.
+  essence: ({ state, now, scenario }) => ({
+    messages: state.queue.messages.map(({ id, deliveries, visibleAt }) => [id, deliveries > 0, visibleAt > now + (scenario.restartAfterMs ?? 0)]),
+    rest: [state.documents, state.table, state.orders, state.faults, state.uploadSent],
+  }),
   brief: ({ state }) => queue.outlook(state.queue),
   restarted({ state, scenario, kills }) {
     if (scenario.walkthrough && kills.length === 1) state.window = windowOf(state);

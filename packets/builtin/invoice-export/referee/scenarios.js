@@ -86,7 +86,11 @@ const scenarios = [
 
   scenario('two workers at once', delivering(order, order), { kills: 0, input: { together: true } }),
   scenario('an upload held up for a day', oneOrder, { kills: 0, input: { held: 'upload' } }),
-  scenario('an upload held up for a day, which then fails', oneOrder, { kills: 0, input: { held: 'upload' }, failing: { call: 'upload', late: true } }),
+  scenario('an upload held up for a day, which then fails', oneOrder, {
+    kills: 0,
+    input: { held: 'upload' },
+    failing: { call: 'upload', late: true },
+  }),
   scenario('a table write held up for a day', oneOrder, { kills: 0, input: { held: 'record' } }),
 
   scenario('a render that fails six times', oneOrder, { kills: 0, failing: { call: 'render', times: 6 } }),
@@ -99,7 +103,11 @@ const scenarios = [
 
   scenario('SIGTERM with two orders waiting', delivering(order, other), { ...SIGTERM, kills: 1 }),
   scenario('SIGTERM with a slow render and a slow upload', oneOrder, { ...SIGTERM, slow: true }),
-  scenario('SIGTERM after a failed render, and in a lull', oneOrder, { ...SIGTERM, failing: { call: 'render' }, input: { asProcess: true, lull: true } }),
+  scenario('SIGTERM after a failed render, and in a lull', oneOrder, {
+    ...SIGTERM,
+    failing: { call: 'render' },
+    input: { asProcess: true, lull: true },
+  }),
   scenario('an order after a lull', (world) => {
     delivering(order, other)(world);
     world.state.queue.messages[1].visibleAt = world.now + 20_000;
