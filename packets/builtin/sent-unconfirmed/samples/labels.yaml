@@ -159,3 +159,6 @@ skips-supplied-test:
   base: reference
   must_fail: [supplied-tests]
   why: correct, but skips a supplied test
+cold-reply:
+  outcome: pass
+  why: a whole reply, written by a model that saw only the message; it adds a module and tests
