@@ -3,7 +3,7 @@ declare module 'killpoint' {
   // ---- referee.js: CommonJS, run outside the container, with no I/O and no timers. ----
 
   /** What referee.js assigns to `module.exports`. `Extra` holds your own fields of a scenario. */
-  export interface Referee<State, Extra = {}> {
+  export interface Referee<State, Extra = object> {
     scenarios: (Scenario<State, Extra> & Extra)[];
     /** The state in which every scenario begins. */
     initialState(): State;
@@ -75,7 +75,7 @@ declare module 'killpoint' {
     crashTable?: string[];
   }
 
-  export interface World<State, Extra = {}> {
+  export interface World<State, Extra = object> {
     /** All that survives a kill. It must be plain JSON. Keep it small. */
     state: State;
     /** Lasts for one life, and starts empty. Counters kept here do not make equal states differ. */
