@@ -1,14 +1,11 @@
 format: 1
 id: my-packet
 version: 1
-title: Count each delivery once
-main: src/total.js
+title: A refund worker that loses orders
+main: src/worker.js
 editable: ["src/**"]
+
 criteria:
-  - id: counts-once
-    text: A delivery that arrives twice adds to the total once.
-tests:
-  - criterion: counts-once
-    run: [node, --test-reporter=tap, test/total.test.js]
-    report: tap
-    expect: [a repeated delivery counts once]
+  - id: refunded
+    text: Every order is refunded and acknowledged, after a kill at any point.
+    harm: lost

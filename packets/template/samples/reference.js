@@ -1,4 +1,6 @@
-export function total(deliveries) {
-  const amounts = new Map(deliveries.map((delivery) => [delivery.id, delivery.amount]));
-  return [...amounts.values()].reduce((sum, amount) => sum + amount, 0);
+export async function runOnce({ orders, bank }) {
+  const order = await orders.receive();
+  if (!order) return;
+  await bank.refund(order.id, order.cents);
+  await orders.ack(order.id);
 }

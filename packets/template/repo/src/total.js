@@ -1,3 +1,0 @@
-export function total(deliveries) {
-  return deliveries.reduce((sum, delivery) => sum + delivery.amount, 0);
-}
