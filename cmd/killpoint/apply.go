@@ -136,8 +136,8 @@ func readReplyToApply(c *cli.Context, name string) (string, error) {
 		done <- err
 	}()
 	select {
-	case <-c.Context.Done():
-		return "", c.Context.Err()
+	case <-c.Done():
+		return "", c.Err()
 	case err := <-done:
 		if err != nil {
 			return "", fmt.Errorf("read the reply: %w", err)

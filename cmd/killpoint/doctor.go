@@ -81,7 +81,7 @@ func runDoctor(c *cli.Context) error {
 }
 
 func (d *doctor) report(line checkLine) {
-	if d.c.Context.Err() != nil {
+	if d.c.Err() != nil {
 		return
 	}
 	if d.c.Bool("json") {

@@ -49,6 +49,9 @@ func PlanGrade(request Request, p *packets.Packet, submissions []submission.Subm
 		c := results.Candidate{Name: cmp.Or(as, s.Candidate, fileNames[s.Source]), Kind: results.KindSubmission}
 		if s.IsSample {
 			c = results.Candidate{Name: s.Candidate, Model: s.Candidate, Kind: results.KindSample}
+			if len(submissions) == 1 { // among others it would be pooled with a person's work
+				c.Name = cmp.Or(as, c.Name)
+			}
 		} else if strings.HasPrefix(c.Name, "sample:") {
 			return nil, fmt.Errorf("only a packet's sample may be called %q; choose another name with --as", c.Name)
 		}
