@@ -85,7 +85,7 @@ func regradeRun(c *cli.Context) error {
 		err = exitf(exitUnconfirmed, "%d of %s could not be judged again and keep their verdicts; %s",
 			len(batch.Attempts)-judged, text.Count(len(batch.Attempts), "answer"), why)
 	}
-	if err != nil && c.Context.Err() != nil {
+	if err != nil && c.Err() != nil {
 		err = exitf(exitInterrupted, "interrupted; no verdict was lost")
 	}
 	return withHint(err, "to try again: "+commandText(c, append([]string{"regrade", batch.Run.ID}, c.Args().Tail()...)...))

@@ -161,7 +161,7 @@ func finishRun(c *cli.Context, store *results.Store, batch *pipeline.Batch, answ
 	if err != nil {
 		return err
 	}
-	if !c.Bool("json") && c.Context.Err() == nil {
+	if !c.Bool("json") && c.Err() == nil {
 		if err := printRun(c, batch.Run, attempts, caveats); err != nil {
 			return err
 		}

@@ -112,7 +112,7 @@ func refresh(c *cli.Context, store *results.Store, run results.Run, attempts []r
 
 // withResume adds the command that finishes a run to the reason why it stopped.
 func withResume(c *cli.Context, batch *pipeline.Batch, err error) error {
-	if c.Context.Err() != nil {
+	if c.Err() != nil {
 		err = exitf(exitInterrupted, "interrupted; every answer that had arrived is stored")
 	}
 	err = withHint(err, "to finish the run: "+commandText(c, "run", "--resume", batch.Run.ID))
@@ -147,7 +147,7 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 		unscored, text.Count(len(attempts), "attempt"), tallyReasons(attempts)))
 
 	err := error(&exitError{code, errors.New(strings.Join(reasons, "\nkillpoint: "))})
-	if ending.StoreErr != nil && c.Context.Err() != nil {
+	if ending.StoreErr != nil && c.Err() != nil {
 		notef(c, "%v", ending.StoreErr)
 	}
 	if slices.ContainsFunc(attempts, pipeline.Resumable) {
