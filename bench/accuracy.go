@@ -10,7 +10,7 @@ func (l *lab) accuracy(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	samples := labelledSamples(l.packet)
+	samples := l.samples
 	correct := 0
 	for _, s := range samples {
 		if s.correct {

@@ -26,6 +26,7 @@ const (
 type lab struct {
 	options
 	packet   *packets.Packet
+	samples  []submission
 	endpoint *testendpoint.Server
 	dir      string
 	// image and node are what killpoint's verdicts on Docker name. The other harnesses run that image.
@@ -51,6 +52,9 @@ func newLab(ctx context.Context, settings options) (*lab, error) {
 
 // prepare builds the binary and grades once on each sandbox, so that no figure includes fetching an image.
 func (l *lab) prepare(ctx context.Context) (err error) {
+	if l.samples, err = l.readSamples(); err != nil {
+		return err
+	}
 	if l.binary == "" {
 		l.binary = filepath.Join(l.dir, "killpoint")
 		build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "killpoint/cmd/killpoint")

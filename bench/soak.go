@@ -34,7 +34,7 @@ type soakRun struct {
 }
 
 func (l *lab) soak(ctx context.Context) error {
-	samples := labelledSamples(l.packet)
+	samples := l.samples
 	outcomes := newTable("Sandbox", "Verdicts", "Passes", "Flipped", "Against the label")
 	held := newTable(append([]any{"Sandbox", "Verdicts"}, readingNames...)...)
 	for _, sandbox := range l.sandboxes {

@@ -30,12 +30,12 @@ func (l *lab) speed(ctx context.Context) error {
 	}
 	var rows []*contender
 	for _, h := range harnesses {
-		rows = append(rows, &contender{harness: h, submissions: correctSubmissions(l.packet, l.attempts, false)})
+		rows = append(rows, &contender{harness: h, submissions: l.correctSubmissions(l.attempts, false)})
 	}
 	for _, sandbox := range l.sandboxes {
 		h := l.killpoint(sandbox)
 		h.name += ", with own tests"
-		rows = append(rows, &contender{harness: h, submissions: correctSubmissions(l.packet, l.attempts, true)})
+		rows = append(rows, &contender{harness: h, submissions: l.correctSubmissions(l.attempts, true)})
 	}
 	if err := l.race(ctx, rows); err != nil {
 		return err
@@ -80,7 +80,7 @@ func (l *lab) scale(ctx context.Context) error {
 		var trials [2]trial
 		for i, count := range []int{few, many} {
 			var err error
-			if trials[i], err = l.tryCorrect(ctx, l.killpoint(sandbox), correctSubmissions(l.packet, count, false), 0); err != nil {
+			if trials[i], err = l.tryCorrect(ctx, l.killpoint(sandbox), l.correctSubmissions(count, false), 0); err != nil {
 				return err
 			}
 		}
@@ -97,7 +97,7 @@ func (l *lab) overlap(ctx context.Context) error {
 	figures := newTable("Sandbox", "The requests alone", "The run", "Extra")
 	for _, sandbox := range l.sandboxes {
 		h := l.killpoint(sandbox, "--ask-jobs", strconv.Itoa(askJobs))
-		result, err := l.tryCorrect(ctx, h, correctSubmissions(l.packet, l.attempts, false), l.delay)
+		result, err := l.tryCorrect(ctx, h, l.correctSubmissions(l.attempts, false), l.delay)
 		if err != nil {
 			return err
 		}

@@ -32,7 +32,7 @@ func (l *lab) yardstick(ctx context.Context, dir string, submissions []submissio
 			files := maps.Clone(l.packet.Repo)
 			for path, content := range s.files {
 				// The tests stay as supplied.
-				if strings.HasPrefix(path, "src/") {
+				if !strings.HasPrefix(path, "test/") {
 					files[path] = content
 				}
 			}

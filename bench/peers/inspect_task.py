@@ -14,8 +14,8 @@ from inspect_ai.util import subprocess
 
 HERE = Path(__file__).resolve().parent
 CONTAINER = json.loads((HERE / "container.json").read_text())
-# Only src/ is taken, so the tests stay as supplied.
-SOURCE_FILE = re.compile(r"^### (src/\S+)\n\n```js\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+# Nothing in test/ is taken, so the tests stay as supplied.
+SOURCE_FILE = re.compile(r"^### (?!test/)(\S+)\n\n```js\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 TESTS_FAILED = 1
 
 
@@ -25,6 +25,7 @@ def supplied_tests():
         repo = Path(tempfile.mkdtemp(dir=HERE))
         shutil.copytree(HERE / "repo", repo, dirs_exist_ok=True)
         for path, content in SOURCE_FILE.findall(state.output.completion):
+            (repo / path).parent.mkdir(parents=True, exist_ok=True)
             (repo / path).write_text(content)
 
         result = await subprocess([word.replace("{repo}", str(repo)) for word in CONTAINER])

@@ -2,12 +2,12 @@
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
-const { join } = require('node:path');
+const { dirname, join } = require('node:path');
 
 /** @type {string[]} */
 const container = JSON.parse(fs.readFileSync(join(__dirname, 'container.json'), 'utf8'));
-// Only src/ is taken, so the tests stay as supplied.
-const sourceFile = /^### (src\/\S+)\n\n```js\n(.*?)^```$/gms;
+// Nothing in test/ is taken, so the tests stay as supplied.
+const sourceFile = /^### (?!test\/)(\S+)\n\n```js\n(.*?)^```$/gms;
 const testsFailed = 1;
 
 /** @param {string} reply */
@@ -15,6 +15,7 @@ module.exports = async function suppliedTests(reply) {
   const repo = fs.mkdtempSync(join(__dirname, 'repo-'));
   fs.cpSync(join(__dirname, 'repo'), repo, { recursive: true });
   for (const [, path, content] of reply.matchAll(sourceFile)) {
+    fs.mkdirSync(dirname(join(repo, path)), { recursive: true });
     fs.writeFileSync(join(repo, path), content);
   }
 
