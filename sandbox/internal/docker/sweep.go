@@ -16,8 +16,9 @@ import (
 
 const (
 	// ownerLabel names the harness that made a container.
-	ownerLabel = "killpoint.owner"
-	removeTime = 15 * time.Second
+	ownerLabel  = "killpoint.owner"
+	removeTime  = 15 * time.Second
+	removeTries = 5
 )
 
 // create makes a labelled container. Its name is chosen first, so that it can be removed
@@ -44,13 +45,15 @@ func (e *engine) create(ctx context.Context, config *containers.Config, host *co
 func (e *engine) remove(name string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), removeTime)
 	defer cancel()
-	for {
+	for try := 1; ; try++ {
 		err := e.api.ContainerRemove(ctx, name, containers.RemoveOptions{Force: true, RemoveVolumes: true})
 		if err == nil || cerrdefs.IsNotFound(err) {
 			return nil
 		}
 		// A conflict is a start or another removal that is under way.
-		if !cerrdefs.IsConflict(err) || ctx.Err() != nil {
+		// Podman gives an internal error when the container ends by itself just as it is being killed.
+		passing := cerrdefs.IsConflict(err) || cerrdefs.IsInternal(err) && try < removeTries
+		if !passing || ctx.Err() != nil {
 			return e.failed("removing the container "+name, err)
 		}
 		time.Sleep(50 * time.Millisecond)
