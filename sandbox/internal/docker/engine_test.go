@@ -95,3 +95,18 @@ func TestSweepOfAnotherMachineGoesByTheEnginesClock(t *testing.T) {
 		t.Errorf("removed %v", removed)
 	}
 }
+
+func TestRemovalOutlastsAPassingError(t *testing.T) {
+	for refusals, wantRemoved := range map[int]bool{1: true, removeTries: false} {
+		routes := http.NewServeMux()
+		routes.HandleFunc("DELETE /v1.41/containers/ending", func(w http.ResponseWriter, _ *http.Request) {
+			if refusals--; refusals >= 0 {
+				http.Error(w, "container not running", http.StatusInternalServerError)
+			}
+		})
+		err := openMock(t, routes, `{"OSType": "linux"}`).(*engine).remove("ending")
+		if (err == nil) != wantRemoved {
+			t.Errorf("want removed to be %t, got the error %v", wantRemoved, err)
+		}
+	}
+}
