@@ -80,6 +80,20 @@ func judgeTest(test packets.Test, result probe.TestResult) (string, error) {
 	return temporaryName.ReplaceAllString(why, "/tmp/…"), nil
 }
 
+// repeatable leaves out what the failed tests said. They run on a real clock, so that may differ
+// from one grading to the next, and a verdict's marks must not.
+func repeatable(test packets.Test, result probe.TestResult, why string) string {
+	report, err := testreport.Parse(test.Report, []byte(result.Report))
+	if err != nil || result.TimedOut || result.Halted != "" {
+		return why
+	}
+	for i := range report.Cases {
+		report.Cases[i].Message = ""
+	}
+	_, why = report.Check(test.Expect)
+	return why
+}
+
 // runTests runs the commands of packet.yaml in the submission's container.
 func (e *examination) runTests() error {
 	for _, test := range e.packet.Tests {
@@ -93,7 +107,8 @@ func (e *examination) runTests() error {
 		}
 		e.card.checked[test.Criterion] = true
 		if why != "" {
-			e.card.fail(test.Criterion, why)
+			fmt.Fprintln(&e.output, why)
+			e.card.fail(test.Criterion, repeatable(test, result, why))
 		}
 	}
 	return nil

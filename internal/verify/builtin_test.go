@@ -19,7 +19,7 @@ func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Opt
 		t.Fatal(err)
 	}
 	defer box.Close()
-	report, err := verify.Packet(t.Context(), p, box, verify.Options{Grading: grading})
+	report, err := verify.Packet(t.Context(), p, box, verify.Options{Grading: grading, Jobs: runtime.NumCPU() + 1})
 	if err != nil {
 		t.Fatal(err)
 	}
