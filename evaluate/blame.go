@@ -36,7 +36,7 @@ func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, erro
 }
 
 // examine makes one pass in a container of its own. If that container stops answering while the
-// sandbox is healthy, the error is a *probe.Halt.
+// sandbox is healthy, the error is as a rule a *probe.Halt.
 func (g *Grader) examine(ctx context.Context, work *draft, shared bool) (Verdict, error) {
 	box, err := g.containers.take(ctx)
 	if err != nil {
@@ -57,5 +57,5 @@ func (g *Grader) examine(ctx context.Context, work *draft, shared bool) (Verdict
 	if err := g.box.Healthy(ctx); err != nil {
 		return verdict, err
 	}
-	return verdict, &probe.Halt{Cause: cause}
+	return verdict, cause
 }

@@ -2,6 +2,7 @@ package evaluate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -44,20 +45,23 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 		g.image.Name(), err.Error(), explore.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
 }
 
-// causeOfLoss says how a container was wrecked, in words that follow "the program".
-func (c *container) causeOfLoss(ctx context.Context) string {
+// causeOfLoss says how a container was wrecked. It is a *probe.Halt if the program could have done it.
+func (c *container) causeOfLoss(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, exitWait)
 	defer cancel()
 	exit, err := c.Wait(ctx)
 	switch {
 	case err != nil:
-		return "stopped its container from answering"
+		return &probe.Halt{Cause: "stopped its container from answering"}
 	case exit.OutOfMemory:
-		return "ran its container out of memory"
+		return &probe.Halt{Cause: "ran its container out of memory"}
 	case strings.Contains(c.Stderr(), "ENOSPC"):
-		return "filled its container's disk"
+		return &probe.Halt{Cause: "filled its container's disk"}
+	case exit.Code == 0:
+		// The probe ends cleanly only when its input closes, which nothing inside can bring about.
+		return errors.New("the connection to the container was dropped")
 	}
-	return fmt.Sprintf("brought its container down (exit code %d)", exit.Code)
+	return &probe.Halt{Cause: fmt.Sprintf("brought its container down (exit code %d)", exit.Code)}
 }
 
 // containerPool starts containers ahead of need and removes them behind the caller's back.
