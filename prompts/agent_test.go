@@ -6,12 +6,12 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"killpoint/internal/testenv"
 	"killpoint/packets"
 )
 
@@ -81,9 +81,7 @@ func TestAgentGetsThePromptThreeWays(t *testing.T) {
 }
 
 func TestAgentWorksInACleanGitCopy(t *testing.T) {
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("git is not installed")
-	}
+	testenv.NeedProgram(t, "git")
 	t.Setenv("GIT_DIR", t.TempDir())
 	answer, failure := runAgent(t, AgentConfig{Command: `set -e
 		git fsck --strict; git status --porcelain; git log --format=%s
