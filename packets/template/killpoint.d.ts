@@ -145,8 +145,11 @@ declare module 'killpoint' {
 
   /** Makes reads or writes of any file in the data folder fail. */
   export interface Fault {
-    /** `write` fails the writing of bytes. `change` fails every change, such as making a file, as a read-only disk does. */
-    on: 'read' | 'write' | 'change';
+    /**
+     * `open` fails the opening of an existing file for reading only. `read` and `write` fail the moving of bytes.
+     * `change` fails every change, such as making a file, as a read-only disk does.
+     */
+    on: 'open' | 'read' | 'write' | 'change';
     /** EIO by default. */
     code?: string;
     /** Only writes whose bytes hold this text. */

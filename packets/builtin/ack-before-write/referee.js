@@ -193,7 +193,7 @@ module.exports = {
   brief: ({ state }) => queue.outlook(state.queue),
   faults(world) {
     const { state, scenario, act } = world;
-    if (scenario.readsFail && act === 0 && state.queue.deliveries <= 1) return [{ on: 'read', times: FAILED_READS }];
+    if (scenario.readsFail && act === 0 && state.queue.deliveries <= 1) return [{ on: scenario.readsFail, times: FAILED_READS }];
     return poisonFails(world, 'disk') ? [{ on: 'write', code: 'ENOSPC', containing: poison.targetId }] : [];
   },
   diskChanged,

@@ -19,7 +19,7 @@ const { draw, queue } = require('killpoint');
  * @typedef {object} Extra
  * @property {string} blame The criterion that an unfinished job costs, where nothing was killed.
  * @property {{ by: 'disk' | 'hook', attempts: number }} [failing] How, and for how many attempts, the poison job's write fails.
- * @property {boolean} [readsFail] Until the first delivery is settled.
+ * @property {'open' | 'read'} [readsFail] At which step, until the first delivery is settled.
  * @property {boolean} [safetyOnly] The worker may be right not to finish.
  * @property {boolean} [oldLines] The ledger holds OLD_LINES.
  *
@@ -109,7 +109,7 @@ const afterOneLine = (...jobs) => (/** @type {World} */ world) => {
 };
 
 /** A worker may rightly stop at a failed read, so a second one finishes the work. */
-const FAILED_READ = { readsFail: true, safetyOnly: true, kills: /** @type {const} */ (0), then: [{}] };
+const FAILED_READ = /** @satisfies {Partial<Scenario>} */ ({ readsFail: 'read', safetyOnly: true, kills: 0, then: [{}] });
 
 const scenarios = [
   scenario('one job', 'restart', delivering(job), { kills: 2 }),
@@ -119,6 +119,7 @@ const scenarios = [
   scenario('a redelivery', 'idempotent', delivering(job, other, job), { input: { hooks: {} } }),
   scenario('a redelivery after a restart', 'idempotent', delivering(job), { kills: 0, then: [{ setup: redelivering(job) }] }),
   scenario('a redelivery when reads fail', 'idempotent', afterOneLine(job), FAILED_READ),
+  scenario('a redelivery when the ledger will not open', 'idempotent', afterOneLine(job), { ...FAILED_READ, readsFail: 'open' }),
   scenario('a new job when reads fail', 'idempotent', afterOneLine(other), FAILED_READ),
   scenario('a ledger of 1,000 lines', 'idempotent', (world) => {
     alreadyWritten(world, [oldest, newest], OLD_LINES);
@@ -135,6 +136,7 @@ const scenarios = [
 
   scenario('two calls at once', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0 } }),
   scenario('two calls at once, with a hook', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0, hooks: HOOK }, kills: 0 }),
+  scenario('two calls at once, on two jobs', 'overlap', delivering(job, other), { input: { overlapAfterMs: 0 }, safetyOnly: true, kills: 0 }),
   scenario('a second call during the write', 'overlap', afterOneLine(other, other), { input: { overlapAfterMs: 30 }, writeMs: 50, kills: 0 }),
 
   scenario('a loop with a failed job and a lull', 'loop', (world) => {

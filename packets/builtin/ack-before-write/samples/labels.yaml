@@ -167,3 +167,11 @@ generators-and-rename:
   outcome: pass
   scores: { own-tests: 1 }
   why: a whole reply, written from the prompt alone; generators, and a draft renamed over the ledger
+open-error-as-empty:
+  outcome: fail
+  must_fail: [idempotent]
+  why: any error in opening the ledger counts as no ledger, so a redelivery gets a second line
+renames-under-a-lock-per-id:
+  outcome: fail
+  must_fail: [ack-last]
+  why: two calls with different ids each replace the ledger, and one line is lost

@@ -62,7 +62,7 @@ function callReal(name, args) {
 }
 
 /**
- * @param {'read' | 'write' | 'change'} on
+ * @param {import('./life.cjs').Fault['on']} on
  * @param {string} file
  * @param {() => string} [content]
  */
@@ -129,9 +129,10 @@ function open(args) {
   const writable = has(/[wa+]/, O_CREAT | O_RDWR | O_WRONLY);
   if (writable) refuseOutside('open', file);
   if (!isData(file)) return callReal('open', args);
-  if (writable) injectFault('change', file);
-
   const existed = real.exists(file);
+  if (writable) injectFault('change', file);
+  else if (existed) injectFault('open', file);
+
   const fd = callReal('open', args);
   if (openFiles.size === 0) state.life.cleanups.push(() => [...openFiles.keys()].forEach((each) => close([each])));
   openFiles.set(fd, file);

@@ -8,7 +8,7 @@ const MAX_UNSENT_EVENTS = 1000;
 
 /**
  * @typedef {object} Fault
- * @property {'read' | 'write' | 'change'} on
+ * @property {'open' | 'read' | 'write' | 'change'} on
  * @property {string} [code]
  * @property {string} [containing]
  * @property {number} [times]
