@@ -113,7 +113,7 @@ func TestGateIsNotGreenWhenNothingWasMeasuredTonight(t *testing.T) {
 
 	storetest.AddRun(t, s.db, Plan{Started: time.Now().AddDate(0, 0, -1)}, good)
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateOK)
-	wantDecision(t, s, GateOptions{Baseline: "base", MaxAge: 20 * time.Hour}, GateCannotTell, "24 hours ago")
+	wantDecision(t, s, GateOptions{Baseline: "base", MaxAge: 20 * time.Hour}, GateCannotTell, "too old")
 
 	storetest.AddRun(t, s.db, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 40, 0, ""))
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateCannotTell, "shard 2 of 2 is missing")

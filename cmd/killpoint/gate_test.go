@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,10 +34,14 @@ func TestLastNightsRunPassesTheGateOnlyWhenAskedFor(t *testing.T) {
 		"--json": exitUnconfirmed, "latest": exitUnconfirmed, "nightly": exitUnconfirmed, run.ID: exitOK, "--max-age=2d": exitOK, "--max-age=0": exitOK,
 	} {
 		app := newApp()
-		app.Writer, app.ErrWriter = io.Discard, io.Discard
+		var out strings.Builder
+		app.Writer, app.ErrWriter = &out, io.Discard
 		err := execute(t.Context(), app, []string{"gate", "--store", path, "--min-pass-rate", "1", argument})
 		if got := finish(t.Context(), io.Discard, err); got != want {
 			t.Errorf("gate %s exits %d (%v), want %d", argument, got, err, want)
+		}
+		if explained := strings.Contains(out.String(), "too old"); explained != (want == exitUnconfirmed) {
+			t.Errorf("gate %s printed:\n%s", argument, &out)
 		}
 	}
 }

@@ -60,6 +60,9 @@ type Decision struct {
 	// Doubts are reasons why the run as a whole cannot be vouched for. Notes decide nothing.
 	Doubts []string `json:"doubts"`
 	Notes  []string `json:"notes"`
+
+	// stale marks a run that is older than the rules allow.
+	stale bool
 }
 
 // Decide judges the one run of now against the one run of baseline, which may be nil.
@@ -68,6 +71,7 @@ func Decide(baseline, now *report.Report, rules Rules) *Decision {
 		Version: jsonVersion, Status: OK, Run: now.Runs[0], Alpha: rules.Alpha, MinPassRate: rules.MinPassRate,
 		Doubts: []string{}, Notes: []string{},
 	}
+	d.stale = rules.MaxAge > 0 && time.Since(d.Run.Started) > rules.MaxAge
 	var before []*report.Row
 	if baseline != nil {
 		d.Baseline, before = &baseline.Runs[0], baseline.Rows
@@ -107,8 +111,9 @@ func (d *Decision) doubt(rules Rules) {
 	if !d.Run.Finished() {
 		doubt("%s", report.Unfinished(d.Run))
 	}
-	if age := time.Since(d.Run.Started); rules.MaxAge > 0 && age > rules.MaxAge {
-		doubt("run %s started %.0f hours ago, so nothing was measured lately; to judge it all the same, give its id or --max-age 0", d.Run.ID, age.Hours())
+	if d.stale {
+		doubt("run %s started on %s, longer ago than --max-age allows, so a newer run may have failed to start; to judge this one, use `killpoint gate %[1]s` or --max-age 0",
+			d.Run.ID, display.Time(d.Run.Started))
 	}
 	if d.Baseline != nil {
 		same := slices.ContainsFunc(d.Run.Parts, func(p record.Part) bool { return p.ID == d.Baseline.ID })
@@ -153,6 +158,9 @@ func (d *Decision) summary() string {
 	case Worse:
 		return fmt.Sprintf("Worse: %s.", subject)
 	case CannotTell:
+		if d.stale {
+			return "Cannot tell: this run is too old to stand for the present; see --max-age."
+		}
 		return fmt.Sprintf("Cannot tell for %s.", subject)
 	}
 	return d.assurance()
