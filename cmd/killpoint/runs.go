@@ -107,15 +107,8 @@ func runState(run results.Run) string {
 }
 
 type attemptLine struct {
-	Run           string `json:"run"`
-	Attempt       string `json:"attempt"`
-	Candidate     string `json:"candidate"`
-	CandidateKind string `json:"candidate_kind"`
-	Number        int    `json:"number"`
-	Source        string `json:"source"`
-	Packet        string `json:"packet"`
-	PacketDigest  string `json:"packet_digest"`
-	Answered      bool   `json:"answered"`
+	attemptHead
+	Answered bool `json:"answered"`
 	*results.Summary
 }
 
@@ -127,7 +120,7 @@ func listAttempts(c *cli.Context, store *results.Store) error {
 	table := text.Table{Header: []string{"attempt", "candidate", "packet", "number", "verdict"}, Right: []int{3}}
 	for _, a := range attempts {
 		if c.Bool("json") {
-			line := attemptLine{a.Run, a.ID, a.Candidate.Name, a.Candidate.Kind, a.Number, a.Source, a.Packet.ID, a.Packet.Digest, a.Answered, a.Summary}
+			line := attemptLine{headOf(a, a.Packet.Digest), a.Answered, a.Summary}
 			if err := printJSON(c, line); err != nil {
 				return err
 			}

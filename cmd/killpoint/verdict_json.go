@@ -9,8 +9,8 @@ import (
 	"killpoint/results"
 )
 
-// verdictLine is the JSON of one verdict. Scripts rely on its fields: add to them, never rename.
-type verdictLine struct {
+// attemptHead starts each line of JSON about an attempt.
+type attemptHead struct {
 	Run           string `json:"run"`
 	Attempt       string `json:"attempt"`
 	Candidate     string `json:"candidate"`
@@ -19,7 +19,20 @@ type verdictLine struct {
 	Source        string `json:"source"`
 	Packet        string `json:"packet"`
 	PacketDigest  string `json:"packet_digest"`
-	Variation     string `json:"variation,omitempty"`
+}
+
+// headOf takes the digest that judged the attempt, which a regrade may have changed.
+func headOf(a results.Attempt, digest string) attemptHead {
+	return attemptHead{
+		Run: a.Run, Attempt: a.ID, Candidate: a.Candidate.Name, CandidateKind: a.Candidate.Kind,
+		Number: a.Number, Source: a.Source, Packet: a.Asked.ID, PacketDigest: digest,
+	}
+}
+
+// verdictLine is the JSON of one verdict. Scripts rely on its fields: add to them, never rename.
+type verdictLine struct {
+	attemptHead
+	Variation string `json:"variation,omitempty"`
 	evaluate.Verdict
 	Harness string `json:"harness"`
 
@@ -37,11 +50,10 @@ type verdictLine struct {
 func fullLine(result pipeline.Result) verdictLine {
 	attempt := result.Attempt
 	line := verdictLine{
-		Run: attempt.Run, Attempt: attempt.ID, Number: attempt.Number, Source: attempt.Source,
-		Candidate: attempt.Candidate.Name, CandidateKind: attempt.Candidate.Kind,
-		Model: attempt.Candidate.Model, BaseURL: attempt.Candidate.BaseURL, Parameters: attempt.Candidate.Parameters,
-		Packet: attempt.Asked.ID, Variation: attempt.Asked.Variation, MessageHash: attempt.Asked.MessageHash,
-		PacketDigest: result.Grading.PacketDigest, Harness: result.Grading.Harness, Verdict: result.Grading.Verdict,
+		attemptHead: headOf(attempt, result.Grading.PacketDigest),
+		Model:       attempt.Candidate.Model, BaseURL: attempt.Candidate.BaseURL, Parameters: attempt.Candidate.Parameters,
+		Variation: attempt.Asked.Variation, MessageHash: attempt.Asked.MessageHash,
+		Harness: result.Grading.Harness, Verdict: result.Grading.Verdict,
 		Extra: pipeline.ExtraOf(result.Answer),
 	}
 	if answer := result.Answer; answer != nil {
