@@ -25,6 +25,8 @@ type AgentConfig struct {
 	// Command is a shell command line. The prompt is on its stdin, and in the file named by
 	// $KILLPOINT_PROMPT_FILE and by the placeholder {prompt_file}.
 	Command string
+	// Folder is where a host command's own script is found, if its path is relative; the current one by default.
+	Folder string
 	// Image, if set, is where the agent runs, with network access.
 	Image *sandbox.Image
 	// Limits bound that container. Zero means a default that suits an agent.
@@ -102,7 +104,7 @@ func (a *Agent) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
 		answer.FinishReason = "deadline"
 	}
 	a.addChanges(&answer, s.comparison, message)
-	if failure := a.judgeEnding(&answer, s); failure != nil {
+	if failure := a.judgeEnding(p, &answer, s); failure != nil {
 		return answer, failure
 	}
 	return answer, nil
@@ -125,7 +127,7 @@ func (a *Agent) addChanges(answer *Answer, comparison *workspace.Comparison, mes
 }
 
 // providerFault matches the words in which agents report that their model could not be reached.
-var providerFault = regexp.MustCompile(`(?im)\blitellm\.\w+(Error|Timeout)|^\W*API Error\b|\bAI_\w+Error\b|` +
+var providerFault = regexp.MustCompile(`(?im)\b(litellm|openai|anthropic)\.\w+(Error|Timeout)|^\W*API Error\b|\bAI_\w+Error\b|` +
 	`^\W*error: (stream disconnected|exceeded retry limit|unexpected status|quota exceeded)|\bhit (your|your usage|a token) limit\b|` +
 	`\b(insufficient_quota|invalid_api_key|overloaded_error|rate_limit_error|authentication_error)\b`)
 
@@ -133,13 +135,14 @@ var providerFault = regexp.MustCompile(`(?im)\blitellm\.\w+(Error|Timeout)|^\W*A
 // some exit 1 at their limit on turns, and aider exits 0 when its provider is down. So a patch is
 // graded unless the agent broke off at a provider's fault, and the lack of one counts against the
 // agent only when it ended calmly.
-func (a *Agent) judgeEnding(answer *Answer, s *session) *Failure {
+func (a *Agent) judgeEnding(p *packets.Packet, answer *Answer, s *session) *Failure {
 	ending := fmt.Sprintf("exited with code %d", s.exit)
 	if s.timedOut {
 		ending = fmt.Sprintf("was stopped at its deadline of %s", a.config.Timeout)
 	}
 	calm := s.exit == 0 && !s.timedOut
-	changed := answer.Changes != nil
+	// A file that grading would ignore, such as the agent's own state, is no sign that it began work.
+	changed := slices.ContainsFunc(answer.Changes, func(change packets.Change) bool { return p.CanEdit(change.Path) })
 	failure := &Failure{Reason: ReasonEndpoint}
 
 	lines := lastLines(answer.Transcript, 12)

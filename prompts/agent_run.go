@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -57,7 +58,7 @@ func (a *Agent) runOnHost(ctx context.Context, repo map[string][]byte, message s
 	defer cancel()
 	began := time.Now()
 	s.exit, err = proctree.Run(limited, proctree.Command{
-		Line:    withPromptFile(withAbsoluteProgram(a.config.Command), promptFile),
+		Line:    withPromptFile(withAbsoluteScript(a.config.Command, a.config.Folder, repo), promptFile),
 		Dir:     dir,
 		Env:     hostEnv(append(slices.Clone(a.env), "PWD="+dir, promptVariable+"="+promptFile)),
 		Stdin:   prompt,
@@ -90,27 +91,40 @@ func hostEnv(extra []string) []string {
 	return append(inherited, extra...)
 }
 
-// withAbsoluteProgram lets "./agent.sh" mean what the user saw when typing it.
-func withAbsoluteProgram(line string) string {
-	program, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-	if !strings.ContainsAny(program, `/\`) || filepath.IsAbs(program) {
-		return line
+// scriptInCommand matches an interpreter, if there is one, and the word that may be a script. Later
+// words are left alone, since they may be files that the command writes.
+var scriptInCommand = regexp.MustCompile(`^\s*(([\w./\\-]*[/\\])?(sh|bash|zsh|python[\d.]*|node|ruby|perl) +)?[^\s;&|<>]+`)
+
+// withAbsoluteScript lets "./agent.sh" and "python3 agent.py" mean what the user saw when writing them.
+func withAbsoluteScript(line, folder string, repo map[string][]byte) string {
+	start := scriptInCommand.FindString(line)
+	resolve := func(word string) string {
+		if _, supplied := repo[path.Clean(word)]; supplied || filepath.IsAbs(word) {
+			return word
+		}
+		absolute, err := filepath.Abs(filepath.Join(folder, word))
+		if info, missing := os.Stat(absolute); err != nil || missing != nil || info.IsDir() {
+			return word
+		}
+		return proctree.Quote(absolute)
 	}
-	absolute, err := filepath.Abs(program)
-	if info, missing := os.Stat(absolute); err != nil || missing != nil || info.IsDir() {
-		return line
+	words := strings.Fields(start)
+	for i, word := range words {
+		if isOnPath := i == 0 && !strings.ContainsAny(word, `/\`); !isOnPath {
+			words[i] = resolve(word)
+		}
 	}
-	return proctree.Quote(absolute) + " " + rest
+	return strings.Join(words, " ") + line[len(start):]
 }
 
 var plainPath = regexp.MustCompile(`^[\w/\\:.-]+$`)
 
 // withPromptFile fills in the placeholder, whether or not the user has put it in quotes.
-func withPromptFile(line, path string) string {
-	if plainPath.MatchString(path) {
-		return strings.ReplaceAll(line, "{prompt_file}", path)
+func withPromptFile(line, file string) string {
+	if plainPath.MatchString(file) {
+		return strings.ReplaceAll(line, "{prompt_file}", file)
 	}
-	quoted := proctree.Quote(path)
+	quoted := proctree.Quote(file)
 	return strings.NewReplacer(`"{prompt_file}"`, quoted, `'{prompt_file}'`, quoted, "{prompt_file}", quoted).Replace(line)
 }
 

@@ -16,7 +16,8 @@ import (
 )
 
 var agentPacket = &packets.Packet{
-	Files: map[string][]byte{"prompt.md": []byte("Mend it.\n")},
+	Editable: []string{"src/**"},
+	Files:    map[string][]byte{"prompt.md": []byte("Mend it.\n")},
 	Repo: map[string][]byte{
 		"src/worker.js":  []byte("old\n"),
 		"src/old.js":     []byte("gone\n"),
@@ -138,6 +139,9 @@ func TestHowAnAgentEnds(t *testing.T) {
 		{name: "not installed", command: "no-such-agent-here", failure: "could not start"},
 		{name: "error with no change", command: "echo please log in >&2; exit 1", failure: "code 1 with nothing changed: please log in"},
 		{name: "calm outage", command: outage, failure: "lost its model"},
+		{name: "not installed, after a stray file", command: "echo > state.json; no-such-agent-here", failure: "could not start"},
+		{name: "error with a stray file", command: "echo > state.json; exit 1", failure: "code 1 with nothing changed"},
+		{name: "calm outage with a stray file", command: "echo > state.json; echo openai.APIConnectionError", failure: "lost its model"},
 		{name: "outage half way", command: edit + "echo 'API Error: 529'; exit 1", failure: "lost its model"},
 		{name: "error with a change", command: edit + "exit 1", warning: "exited with code 1"},
 		{name: "deadline with no change", command: "sleep 60", failure: "deadline of 2s with nothing changed"},
@@ -171,12 +175,21 @@ func TestInterruptedAgentIsNotGraded(t *testing.T) {
 }
 
 func TestRelativeProgram(t *testing.T) {
-	t.Chdir(t.TempDir())
-	if err := os.WriteFile("agent.sh", []byte("#!/bin/sh\necho $1 > src/worker.js\n"), 0o755); err != nil {
-		t.Fatal(err)
+	folder := t.TempDir()
+	for _, name := range []string{"agent.sh", "echo", "src.js"} {
+		if err := os.WriteFile(filepath.Join(folder, name), []byte("#!/bin/sh\necho $1 > src/worker.js\n"), 0o755); err != nil {
+			t.Fatal(err)
+		}
 	}
-	answer, _ := runAgent(t, AgentConfig{Command: "./agent.sh new"})
-	wantChanges(t, answer, "src/worker.js=new")
+	for command, want := range map[string][]string{
+		"./agent.sh new":       {"src/worker.js=new"},
+		"sh agent.sh new":      {"src/worker.js=new"},
+		"echo mine > agent.sh": {"agent.sh=mine"},
+		"sh src.js supplied":   nil,
+	} {
+		answer, _ := runAgent(t, AgentConfig{Command: command, Folder: folder})
+		wantChanges(t, answer, want...)
+	}
 }
 
 func TestAgentSecretsAreRedacted(t *testing.T) {

@@ -62,16 +62,18 @@ type Stop string
 const (
 	StopKey   Stop = "rejected_key"
 	StopModel Stop = "unknown_model"
-	// StopConfig is a wrong base URL, or a parameter that the server refuses.
-	StopConfig Stop = "configuration"
-	StopQuota  Stop = "quota"
+	// StopAddress is a wrong base URL or certificate.
+	StopAddress Stop = "address"
+	// StopParameter is a request that the server refuses in this form, which a resume would not change.
+	StopParameter Stop = "parameter"
+	StopQuota     Stop = "quota"
 	// StopOutage means that the retry budget ran out.
 	StopOutage Stop = "outage"
 )
 
 // Misconfigured reports whether the user's settings are at fault, rather than the provider.
 func (s Stop) Misconfigured() bool {
-	return s == StopKey || s == StopModel || s == StopConfig
+	return s == StopKey || s == StopModel || s == StopAddress || s == StopParameter
 }
 
 // Failure is an attempt that gave nothing to grade, through no established fault of the candidate.

@@ -55,6 +55,18 @@ type serverHealth struct {
 	outage
 	// silent marks a server that hung for the whole budget: even one more request would cost as much again.
 	silent bool
+	open   map[*openRequest]bool
+	// mostOpen is the most requests that have been open at once.
+	mostOpen int
+}
+
+// openRequest may be waiting behind the run's other requests, at a server that takes one at a time.
+// So an answer to another starts its timeout anew, as often as there can have been others ahead of it.
+type openRequest struct {
+	owner    *health
+	sent     time.Time
+	restart  func()
+	restarts int
 }
 
 // health is one model's share of a Budget, whose lock guards it.
@@ -62,17 +74,15 @@ type health struct {
 	budget *Budget
 	server *serverHealth
 	model  outage
-	// inFlight holds the start of each open request.
-	inFlight map[*time.Time]bool
 }
 
 func (b *Budget) healthOf(root string) *health {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.servers[root] == nil {
-		b.servers[root] = &serverHealth{}
+		b.servers[root] = &serverHealth{open: map[*openRequest]bool{}}
 	}
-	return &health{budget: b, server: b.servers[root], inFlight: map[*time.Time]bool{}}
+	return &health{budget: b, server: b.servers[root]}
 }
 
 func (h *health) serverIsSilent() bool {
@@ -82,14 +92,16 @@ func (h *health) serverIsSilent() bool {
 }
 
 // open notes a request until the function that it returns is called.
-func (h *health) open(requested time.Time) (closed func()) {
+func (h *health) open(sent time.Time, restartTimeout func()) (closed func()) {
 	h.budget.mu.Lock()
 	defer h.budget.mu.Unlock()
-	h.inFlight[&requested] = true
+	request := &openRequest{owner: h, sent: sent, restart: restartTimeout}
+	h.server.open[request] = true
+	h.server.mostOpen = max(h.server.mostOpen, len(h.server.open))
 	return func() {
 		h.budget.mu.Lock()
 		defer h.budget.mu.Unlock()
-		delete(h.inFlight, &requested)
+		delete(h.server.open, request)
 	}
 }
 
@@ -99,6 +111,11 @@ func (h *health) answered() {
 	h.model.end()
 	h.server.end()
 	h.server.silent = false
+	for request := range h.server.open {
+		if request.restarts++; request.restarts < h.server.mostOpen {
+			request.restart()
+		}
+	}
 }
 
 // faulted notes a passing fault on an attempt's nth request. It returns what is left of the budget,
@@ -120,7 +137,8 @@ func (h *health) faulted(kind api.Kind, requested time.Time, nth int) (left time
 	case kind == api.RateLimited && h.isWorking():
 		return left, false
 	case kind == api.TimedOut:
-		return left, left <= 0 && h.model.faults >= 2
+		// One reply may run on without end, but only a model that has answered before gets a second timeout.
+		return left, left <= 0 && (h.model.faults >= 2 || h.model.lastAnswer.IsZero())
 	}
 	return left, (left <= 0 && h.model.faults >= fewestFaults) || (serverIsDown && nth >= fewestFaults)
 }
@@ -128,8 +146,8 @@ func (h *health) faulted(kind api.Kind, requested time.Time, nth int) (left time
 // isWorking reports a request that has long been open. A provider that limits concurrency refuses
 // all others while it works on that one.
 func (h *health) isWorking() bool {
-	for requested := range h.inFlight {
-		if time.Since(*requested) > h.budget.limit/4 {
+	for request := range h.server.open {
+		if request.owner == h && time.Since(request.sent) > h.budget.limit/4 {
 			return true
 		}
 	}

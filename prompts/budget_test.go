@@ -135,11 +135,72 @@ func TestSilentServerAgainstSlowModel(t *testing.T) {
 	silent.models = hang
 	failures := askMany(t, silent.endpoint(t, config), 100, 2)
 	wantAllStopped(t, failures, 100, StopOutage)
-	wantIn(t, failures[0].Error(), "no sign of life", "stall timeout")
+	wantIn(t, failures[0].Error(), "no sign of life", "--stall-timeout")
 	config.Model = "second"
 	wantAllStopped(t, askMany(t, silent.endpoint(t, config), 10, 1), 10, StopOutage)
 	if silent.count() > 2 {
 		t.Errorf("%d requests to a silent server, want one for each worker", silent.count())
+	}
+}
+
+func TestServerThatOnlyListsModelsCostsOneTimeout(t *testing.T) {
+	t.Parallel()
+	s := serve(t, hang)
+	var notes []string
+	config := EndpointConfig{
+		Timeout: 1500 * time.Millisecond, StallTimeout: 400 * time.Millisecond, Budget: NewBudget(time.Second),
+		OnSilence: func(note string) { notes = append(notes, note) },
+	}
+	failures := askMany(t, s.endpoint(t, config), 10, 1)
+	wantAllStopped(t, failures, 10, StopOutage)
+	wantIn(t, failures[0].Error(), "gave up after 1.5s", "raise --timeout")
+	if s.count() != 1 || len(notes) != 1 {
+		t.Errorf("%d requests and the notes %q, want one of each", s.count(), notes)
+	}
+}
+
+func TestOneEndlessReplyDoesNotStopAModelThatAnswers(t *testing.T) {
+	t.Parallel()
+	s := serve(t, completion("a", "stop"), hang, completion("a", "stop"))
+	endpoint := s.endpoint(t, EndpointConfig{Timeout: time.Second, Budget: NewBudget(500 * time.Millisecond)})
+	if failures := askMany(t, endpoint, 2, 1); len(failures) > 0 {
+		t.Error(failures)
+	}
+}
+
+func TestWaitInTheServersQueueIsNotTimed(t *testing.T) {
+	t.Parallel()
+	var slot sync.Mutex
+	s := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		slot.Lock()
+		defer slot.Unlock()
+		time.Sleep(100 * time.Millisecond)
+		completion("a", "stop")(w, r)
+	})
+	failures := askMany(t, s.endpoint(t, EndpointConfig{Timeout: time.Second}), 15, 15)
+	if len(failures) > 0 || s.count() != 15 {
+		t.Errorf("%d requests for 15 attempts, and the failures %v", s.count(), failures)
+	}
+}
+
+func TestOtherAnswersPutOffATimeoutOnlySoOften(t *testing.T) {
+	h, restarts := NewBudget(0).healthOf("server"), 0
+	defer h.open(time.Now(), func() { restarts++ })()
+	for range 10 {
+		first, second := h.open(time.Now(), func() {}), h.open(time.Now(), func() {})
+		first()
+		second()
+		h.answered()
+	}
+	if restarts != 2 {
+		t.Errorf("%d restarts, with at most 2 requests ahead", restarts)
+	}
+}
+
+func TestProvenAddressMayComeBack(t *testing.T) {
+	s := serve(t, completion("a", "stop"), respond(404, "404 page not found"), completion("a", "stop"))
+	if failures := askMany(t, s.endpoint(t, EndpointConfig{}), 2, 1); len(failures) > 0 {
+		t.Error(failures)
 	}
 }
 

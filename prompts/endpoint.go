@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"killpoint/packets"
@@ -21,6 +23,8 @@ type Endpoint struct {
 	client   *api.Client
 	redactor *redact.Redactor
 	health   *health
+	// replied proves the address.
+	replied atomic.Bool
 
 	// stopped ends, with a *Failure as its cause, once the model is not to be asked again.
 	stopped context.Context
@@ -45,17 +49,17 @@ func NewEndpoint(config EndpointConfig) (*Endpoint, error) {
 		address:  address,
 		redactor: redact.New(slices.Concat([]string{config.Key}, config.Secrets, address.Secrets(), config.Parameters.secrets())...),
 		health:   config.Budget.healthOf(address.Root()),
-		client: api.NewClient(api.Config{
-			Address:      address,
-			Key:          config.Key,
-			Headers:      config.Parameters.Headers,
-			Responses:    config.Parameters.API == responsesAPI,
-			Stream:       config.Parameters.Stream,
-			Fields:       config.Parameters.fields(config.Model, address),
-			Timeout:      config.Timeout,
-			StallTimeout: config.StallTimeout,
-		}),
 	}
+	e.client = api.NewClient(api.Config{
+		Address:      address,
+		Key:          config.Key,
+		Headers:      config.Parameters.Headers,
+		Responses:    config.Parameters.API == responsesAPI,
+		Stream:       config.Parameters.Stream,
+		Fields:       config.Parameters.fields(config.Model, address),
+		StallTimeout: config.StallTimeout,
+		OnSilence:    sync.OnceFunc(e.noteSilence),
+	})
 	e.stopped, e.stop = context.WithCancelCause(context.Background())
 	e.abandoned, e.abandon = context.WithCancel(context.Background())
 	return e, nil
@@ -102,8 +106,12 @@ func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) 
 		retries.requests++
 		reply, fault := e.request(ctx, message, requested)
 		if fault == nil {
+			e.replied.Store(true)
 			e.health.answered()
 			return reply, nil
+		}
+		if fault.Kind == api.BadAddress && e.replied.Load() {
+			fault.Kind = api.Passing // a proxy answers 404 while the server behind it restarts
 		}
 		if !fault.Kind.Passes() {
 			e.health.answered()
@@ -130,11 +138,23 @@ func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) 
 }
 
 func (e *Endpoint) request(ctx context.Context, message string, requested time.Time) (api.Reply, *api.Fault) {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(e.abandoned, cancel)()
-	defer e.health.open(requested)()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(e.abandoned, func() { cancel(nil) })()
+	timeout := e.config.Timeout
+	deadline := time.AfterFunc(timeout, func() {
+		cancel(&api.Fault{Kind: api.TimedOut, Message: fmt.Sprintf("no complete reply within the request timeout of %s", timeout)})
+	})
+	defer deadline.Stop()
+	defer e.health.open(requested, func() { deadline.Reset(timeout) })()
 	return e.client.Ask(ctx, message)
+}
+
+func (e *Endpoint) noteSilence() {
+	if e.config.OnSilence != nil {
+		e.config.OnSilence(fmt.Sprintf("no reply has begun after %s, but the server is up; a request may take %s (--timeout)",
+			e.config.StallTimeout, e.config.Timeout))
+	}
 }
 
 // backOff waits after a passing fault, or returns the failure that ends the attempt.

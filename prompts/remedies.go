@@ -19,20 +19,20 @@ func (e *Endpoint) failure(fault *api.Fault) *Failure {
 	switch fault.Kind {
 	case api.TokenLimit:
 		f.Reason = ReasonTokenLimit
-		f.Remedy = "no token cap was sent, so set one above the server's default, or give the server a larger context"
+		f.Remedy = "no token cap was sent, so set --max-tokens above the server's default, or give the server a larger context"
 		if limit := e.config.Parameters.MaxTokens; limit > 0 {
-			f.Remedy = fmt.Sprintf("raise the token cap of %d, which reasoning also draws on", limit)
+			f.Remedy = fmt.Sprintf("raise --max-tokens from its cap of %d, which reasoning also draws on", limit)
 		}
 	case api.Filtered:
 		f.Reason = ReasonFiltered
 	case api.Overflow:
-		f.Remedy = "give the server a larger context, or lower the token cap"
+		f.Remedy = "give the server a larger context, or lower --max-tokens"
 	case api.RateLimited:
-		f.Remedy = "send fewer requests at a time"
+		f.Remedy = "send fewer requests at a time with --ask-jobs"
 	case api.TimedOut:
-		f.Remedy = "if the model is only slow, raise the request timeout"
+		f.Remedy = "check the server or, if the model is only slow, raise --timeout"
 	case api.Silent:
-		f.Remedy = "check the server; if it is only busy, stream the reply or raise the stall timeout"
+		f.Remedy = "check the server or, if it is only busy, raise --stall-timeout"
 	case api.BadKey:
 		if e.config.Key == "" {
 			stop(StopKey, "the request was rejected, and no API key is set", "put the key for "+e.BaseURL()+" in "+keyVariable)
@@ -40,15 +40,15 @@ func (e *Endpoint) failure(fault *api.Fault) *Failure {
 			stop(StopKey, "the API key was rejected", fmt.Sprintf("check that %s holds a key for %s that may use %s", keyVariable, e.BaseURL(), e.config.Model))
 		}
 	case api.UnknownModel:
-		stop(StopModel, fmt.Sprintf("unknown model %q", e.config.Model), "check the name against the models at "+e.BaseURL())
+		stop(StopModel, fmt.Sprintf("unknown model %q", e.config.Model), "check the name against the models at "+e.BaseURL()+"; another name needs a new run")
 	case api.ResponsesOnly:
-		stop(StopConfig, fmt.Sprintf("%q does not take chat requests", e.config.Model), `set its api to "responses"`)
+		stop(StopParameter, fmt.Sprintf("%q does not take chat requests", e.config.Model), "start a new run with --api responses")
 	case api.NoQuota:
 		stop(StopQuota, "the account's quota or credit is exhausted", "add credit or raise the limit in the provider's billing settings, then resume")
 	case api.BadAddress:
-		stop(StopConfig, "no API at "+e.requestURL(), "set the base URL to the API's root, which often ends in /v1")
+		stop(StopAddress, "no API at "+e.requestURL(), "set the base URL to the API's root, which often ends in /v1")
 	case api.BadParameter:
-		stop(StopConfig, "the server refused a parameter", "change or remove it for this model")
+		stop(StopParameter, "the server refused a parameter", "change or remove it for this model, in a new run")
 	}
 	return f
 }
@@ -56,7 +56,11 @@ func (e *Endpoint) failure(fault *api.Fault) *Failure {
 func (e *Endpoint) outageFailure(last *api.Fault) *Failure {
 	f := e.failure(last)
 	f.Stop = StopOutage
-	f.Detail = fmt.Sprintf("gave up after %s without an answer from %s; the last fault: %s", e.config.Budget.limit, e.BaseURL(), f.Detail)
+	waited := e.config.Budget.limit
+	if last.Kind == api.TimedOut {
+		waited = max(waited, e.config.Timeout)
+	}
+	f.Detail = fmt.Sprintf("gave up after %s without an answer from %s; the last fault: %s", waited, e.BaseURL(), f.Detail)
 	f.Remedy = cmp.Or(f.Remedy, "check the server and the base URL") + ", then resume"
 	return f
 }

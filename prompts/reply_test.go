@@ -25,7 +25,7 @@ func TestStatusFromAnError(t *testing.T) {
 		{404, `{"error":{"message":"no such thing","code":"model_not_found"}}`, StopModel, "no such thing"},
 		{404, `{"error":"model 'm' not found"}`, StopModel, "not found"},
 		{400, `{"error":{"message":"m is not a valid model ID","code":400}}`, StopModel, "valid model"},
-		{400, `{"error":{"message":"only 1 is supported","param":"temperature","code":null}}`, StopConfig, "only 1"},
+		{400, `{"error":{"message":"only 1 is supported","param":"temperature","code":null}}`, StopParameter, "only 1"},
 		{400, `{"detail":"odd \u001b[2J request"}`, "", "odd [2J request"},
 	} {
 		for _, config := range []EndpointConfig{{}, streamed} {
@@ -183,7 +183,10 @@ func TestFinishReason(t *testing.T) {
 	mustFail(t, EndpointConfig{}, respond(400, `{"error":{"code":"content_filter","param":"prompt"}}`), ReasonFiltered, "")
 	_, failure = mustFail(t, EndpointConfig{}, respond(200, `{"choices":[{"message":{"refusal":"I cannot"},"finish_reason":"stop"}]}`), ReasonFiltered, "")
 	wantIn(t, failure.Detail, "I cannot")
-	mustRetry(t, EndpointConfig{}, completion("half", "error"))
+	mustFail(t, EndpointConfig{}, completion("half", "sensitive"), ReasonFiltered, "")
+	for _, reason := range []string{"error", "network_error", "TIMEOUT", "canceled"} {
+		mustRetry(t, EndpointConfig{}, completion("half", reason))
+	}
 	serve(t, completion("a", "eos_token")).mustAnswer(t, EndpointConfig{}, "a")
 }
 

@@ -94,7 +94,7 @@ func TestBaseURL(t *testing.T) {
 			t.Errorf("%q asked %s, want %s", given, got, want)
 		}
 	}
-	_, failure := mustFail(t, EndpointConfig{}, http.NotFound, ReasonEndpoint, StopConfig)
+	_, failure := mustFail(t, EndpointConfig{}, http.NotFound, ReasonEndpoint, StopAddress)
 	wantIn(t, failure.Error(), "http://127.0.0.1:", "/v1/chat/completions", "HTTP 404")
 }
 
@@ -103,7 +103,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 	elsewhere.models = func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }
 	for _, status := range []int{301, 307} {
 		redirect := respond(status, "", "Location", elsewhere.URL+"/v1?signature=hidden")
-		_, failure := mustFail(t, EndpointConfig{Key: "sk-0123456789"}, redirect, ReasonEndpoint, StopConfig)
+		_, failure := mustFail(t, EndpointConfig{Key: "sk-0123456789"}, redirect, ReasonEndpoint, StopAddress)
 		wantIn(t, failure.Detail, "a redirect to "+elsewhere.URL+"/v1,")
 	}
 	if elsewhere.count() != 0 {
@@ -129,8 +129,8 @@ func TestAzureKeepsNameAndVersion(t *testing.T) {
 
 func TestResponsesOnlyModels(t *testing.T) {
 	_, failure := mustFail(t, EndpointConfig{}, respond(404,
-		`{"error":{"message":"This is not a chat model. Did you mean to use v1/completions?","param":"model"}}`), ReasonEndpoint, StopConfig)
-	wantIn(t, failure.Remedy, `"responses"`)
+		`{"error":{"message":"This is not a chat model. Did you mean to use v1/completions?","param":"model"}}`), ReasonEndpoint, StopParameter)
+	wantIn(t, failure.Remedy, "--api responses")
 
 	config := EndpointConfig{Parameters: Parameters{
 		API: "responses", Temperature: new(0.0), MaxTokens: 9, ReasoningEffort: "low",
@@ -169,6 +169,7 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	for want, config := range map[string]EndpointConfig{
 		"no base URL":     {Model: "m"},
 		"not an http://":  {Model: "m", BaseURL: "user:hunter2@localhost:8080"},
+		"no port":         {Model: "m", BaseURL: "http://127.0.0.1:/v1"},
 		"no model":        {BaseURL: local},
 		"the key in":      {BaseURL: local, Model: "m", Key: "hunter2\nmore"},
 		`"chat" or`:       {BaseURL: local, Model: "m", Parameters: Parameters{API: "completions"}},

@@ -31,7 +31,7 @@ type EndpointConfig struct {
 	// Secrets are further values to redact, such as a token in the base URL's path.
 	Secrets    []string
 	Parameters Parameters
-	// Timeout bounds one request; 10 minutes by default.
+	// Timeout bounds one request, less its wait behind others of the same Budget; 10 minutes by default.
 	Timeout time.Duration
 	// StallTimeout bounds a silence in the middle of a reply; 1 minute by default. Before the reply
 	// begins, a server that answers nothing at all for twice as long has stalled too.
@@ -40,6 +40,8 @@ type EndpointConfig struct {
 	Budget *Budget
 	// OnRetry, if set, hears of each passing fault and the wait before the next request.
 	OnRetry func(fault string, wait time.Duration)
+	// OnSilence, if set, hears once that a live server is slow to begin a reply, and how long it may take.
+	OnSilence func(note string)
 }
 
 // Parameters shape a request. What is left unset is not sent.

@@ -42,17 +42,12 @@ func gradeSubmissions(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	store, err := openStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	batch, err := newPipeline(c, store).Start(c.Context, plan)
-	if err != nil {
-		return err
-	}
-	defer batch.Close()
+	return startBatch(c, plan, func(store *results.Store, batch *pipeline.Batch) error {
+		return finishGrade(c, store, batch)
+	})
+}
 
+func finishGrade(c *cli.Context, store *results.Store, batch *pipeline.Batch) error {
 	report := newGradeReport(c, batch)
 	ending, err := work(c, batch, report.add)
 	if err != nil {

@@ -69,18 +69,9 @@ func startRun(c *cli.Context) error {
 	if request.Preview {
 		return printPlan(c, request, plan)
 	}
-
-	store, err := openStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	batch, err := newPipeline(c, store).Start(c.Context, plan)
-	if err != nil {
-		return err
-	}
-	defer batch.Close()
-	return finishRun(c, store, batch, batch.Attempts)
+	return startBatch(c, plan, func(store *results.Store, batch *pipeline.Batch) error {
+		return finishRun(c, store, batch, batch.Attempts)
+	})
 }
 
 // plannedFlags shape what a run asks, so a resume cannot take them.

@@ -17,11 +17,27 @@ import (
 	"killpoint/evaluate"
 	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
+	"killpoint/prompts"
 	"killpoint/results"
 )
 
 func newPipeline(c *cli.Context, store *results.Store) *pipeline.Pipeline {
 	return &pipeline.Pipeline{Store: store, StorePath: storePath(c), Harness: version()}
+}
+
+// startBatch stores a plan, and holds the store and the run's lock while finish works on it.
+func startBatch(c *cli.Context, plan *pipeline.Plan, finish func(*results.Store, *pipeline.Batch) error) error {
+	store, err := openStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	batch, err := newPipeline(c, store).Start(c.Context, plan)
+	if err != nil {
+		return err
+	}
+	defer batch.Close()
+	return finish(store, batch)
 }
 
 // work opens the sandbox and works on a batch, with its progress on standard error.
@@ -150,12 +166,19 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 	if ending.StoreErr != nil && c.Err() != nil {
 		notef(c, "%v", ending.StoreErr)
 	}
-	if slices.ContainsFunc(attempts, pipeline.Resumable) {
+	resumeHelps := func(attempt results.Attempt) bool {
+		stopped := ending.Stopped[attempt.Candidate.Name]
+		return pipeline.Resumable(attempt) && (attempt.Answered || stopped == nil || stopped.Stop != prompts.StopParameter)
+	}
+	if slices.ContainsFunc(attempts, resumeHelps) {
 		err = withResume(c, batch, err)
 		if ending.OverBudget != "" {
 			err = withHint(err, "add a higher --max-cost to that command, or --max-cost none")
 		}
 		return err
+	}
+	if slices.ContainsFunc(attempts, pipeline.Resumable) {
+		return err // the reason already says to start a new run
 	}
 	return withHint(err, "a reply that was cut off or filtered is not asked for again; check --max-tokens and the server's own limits")
 }

@@ -40,6 +40,8 @@ type Candidate struct {
 	Agent string   `json:"agent,omitempty"`
 	Image string   `json:"image,omitempty"`
 	Env   []string `json:"env,omitempty"`
+	// Folder is where the command was written, and so where its script is looked for.
+	Folder string `json:"folder,omitempty"`
 
 	// File is the config file that defined the candidate, if one did.
 	File string `json:"file,omitempty"`
@@ -58,7 +60,13 @@ func (p Prices) Known() bool { return p.Input != nil && p.Output != nil }
 
 // Cost is what an answer cost, or nil if the prices or the tokens are unknown.
 func (p Prices) Cost(usage prompts.Usage) *float64 {
-	if !p.Known() || usage.Input == nil || usage.Output == nil {
+	if !p.Known() {
+		return nil
+	}
+	if *p.Input == 0 && *p.Output == 0 && *cmp.Or(p.CachedInput, p.Input) == 0 {
+		return new(0.0) // free, however many tokens it took
+	}
+	if usage.Input == nil || usage.Output == nil {
 		return nil
 	}
 	var cached int64

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"killpoint/evaluate"
 	"killpoint/prompts"
@@ -30,9 +29,7 @@ func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error
 		case c.IsAgent():
 			w.answerers[name], err = c.agent(ctx, box, secrets)
 		case c.IsModel():
-			w.answerers[name], err = c.endpoint(budget, func(fault string, wait time.Duration) {
-				w.notef("%s: %s; trying again in %s", name, fault, wait.Round(10*time.Millisecond))
-			})
+			w.answerers[name], err = c.endpoint(budget, func(note string) { w.notef("%s: %s", name, note) })
 		default:
 			w.answerers[name], _ = prompts.ParseSample(c.Model)
 		}

@@ -38,7 +38,7 @@ func newCandidate(c config.Candidate, allowHost bool) (*candidate, error) {
 }
 
 func (c *candidate) describeModel() error {
-	endpoint, err := c.endpoint(nil, nil)
+	endpoint, err := c.endpoint(nil, func(string) {})
 	if err != nil {
 		// A preview still shows a model whose key is missing.
 		sealed := c.Seal()
@@ -67,12 +67,15 @@ func (c *candidate) describeAgent() (err error) {
 	return err
 }
 
-func (c *candidate) endpoint(budget *prompts.Budget, onRetry func(string, time.Duration)) (*prompts.Endpoint, error) {
+func (c *candidate) endpoint(budget *prompts.Budget, note func(string)) (*prompts.Endpoint, error) {
 	settings, err := c.Endpoint()
 	if err != nil {
 		return nil, err
 	}
-	settings.Budget, settings.OnRetry = budget, onRetry
+	settings.Budget, settings.OnSilence = budget, note
+	settings.OnRetry = func(fault string, wait time.Duration) {
+		note(fmt.Sprintf("%s; trying again in %s", fault, wait.Round(10*time.Millisecond)))
+	}
 	endpoint, err := prompts.NewEndpoint(settings)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", c.Name, err)
@@ -86,7 +89,7 @@ func (c *candidate) agent(ctx context.Context, box *sandbox.Sandbox, secrets []s
 		return nil, err
 	}
 	settings := prompts.AgentConfig{
-		Command: expanded.Agent, Env: expanded.Env, Timeout: c.Timeout, AllowHost: c.allowHost, Secrets: secrets,
+		Command: expanded.Agent, Folder: c.Folder, Env: expanded.Env, Timeout: c.Timeout, AllowHost: c.allowHost, Secrets: secrets,
 	}
 	if c.Image != "" {
 		if box.Kind() != sandbox.Docker {

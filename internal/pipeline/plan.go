@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"killpoint/internal/config"
@@ -123,6 +124,11 @@ func (plan *Plan) addCandidate(c config.Candidate, request Request) error {
 	if plan.candidates[c.Name] != nil {
 		return fmt.Errorf("the candidate %q is named twice\nhint: repeat attempts with -n, or name each in a config file", c.Name)
 	}
+	if c.IsAgent() && c.Image == "" {
+		// With no file this is the current folder, which a resume may not share.
+		c.Folder, _ = filepath.Abs(filepath.Dir(c.File))
+		plan.recipe.HostAgents = thisHost()
+	}
 	checked, err := newCandidate(c, request.AllowHostAgents)
 	if request.Preview && (errors.Is(err, config.ErrUnset) || errors.Is(err, prompts.ErrHostNotAllowed)) {
 		plan.Notes = append(plan.Notes, "the run could not start yet: "+err.Error())
@@ -150,9 +156,6 @@ func (plan *Plan) addCandidate(c config.Candidate, request Request) error {
 		plan.Notes = append(plan.Notes, fmt.Sprintf(
 			"%s of %q may hold a secret, which is not stored; a resume needs the same again, unless the secret is in a variable",
 			flag, c.Name))
-	}
-	if c.IsAgent() && c.Image == "" {
-		plan.recipe.HostAgents = thisHost()
 	}
 	plan.candidates[c.Name] = checked
 	plan.Candidates = append(plan.Candidates, checked.record)

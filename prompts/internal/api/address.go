@@ -29,6 +29,10 @@ func ParseAddress(baseURL string) (Address, error) {
 	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Hostname() == "" {
 		return Address{}, errors.New("the base URL is not an http:// or https:// address; give the API's root, " + example)
 	}
+	// Go would fall back on port 80 or 443, and send the key to whatever listens there.
+	if strings.HasSuffix(parsed.Host, ":") {
+		return Address{}, errors.New("the base URL has no port after its colon; if a variable should give the port, it is empty")
+	}
 	path := strings.TrimRight(parsed.EscapedPath(), "/")
 	for _, pasted := range []string{"/chat/completions", "/responses"} {
 		path = strings.TrimSuffix(path, pasted)

@@ -32,8 +32,9 @@ type Config struct {
 	Stream    bool
 	// Fields are merged into each request's body. A nil value removes a field.
 	Fields       map[string]any
-	Timeout      time.Duration
 	StallTimeout time.Duration
+	// OnSilence is called when a live server has not begun a reply within the stall timeout.
+	OnSilence func()
 }
 
 // Client is safe for concurrent use.
@@ -72,7 +73,8 @@ type Reply struct {
 	Oversize bool
 }
 
-// Ask sends one request. The fault is nil when the model completed its answer.
+// Ask sends one request. The fault is nil when the model completed its answer. If ctx ends with a
+// *Fault as its cause, that is the fault.
 func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
 	began := time.Now()
 	ctx, watch := c.watch(ctx)

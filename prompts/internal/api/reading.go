@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -140,16 +141,20 @@ func (r *reading) readStream(ctx context.Context, body io.Reader) *Fault {
 	return cmp.Or(fault, &Fault{Kind: Passing, Message: "the stream ended before the model finished"})
 }
 
-// outcome reads the finish reason. One that is unknown counts as a normal end.
+var unfinished = regexp.MustCompile(`error|abort|fail|cancel|time_?out|timed_out|insufficient|incomplete|queued|in_progress`)
+
+// outcome reads the finish reason. One that is unknown counts as a normal end, unless it speaks of a fault.
 func (r *reading) outcome() *Fault {
 	reason, _, _ := strings.Cut(strings.ToLower(r.finishReason), ":")
 	said := " (finish reason " + r.finishReason + ")"
 	switch reason {
 	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
 		return &Fault{Kind: TokenLimit, Message: "the reply was cut off at a token limit" + said}
-	case "content_filter", "safety", "recitation", "prohibited_content", "refusal":
+	case "content_filter", "content_filtered", "safety", "recitation", "prohibited_content", "refusal",
+		"sensitive", "blocklist", "spii", "guardrail_intervened":
 		return &Fault{Kind: Filtered, Message: strings.TrimSpace("the provider filtered the reply" + said + " " + r.refusal.String())}
-	case "error", "abort", "insufficient_system_resource", "failed", "cancelled", "incomplete", "queued", "in_progress":
+	}
+	if unfinished.MatchString(reason) {
 		return &Fault{Kind: Passing, Message: "the provider did not finish the reply" + said}
 	}
 	if r.refusal.Len() > 0 && strings.TrimSpace(r.text.String()) == "" {

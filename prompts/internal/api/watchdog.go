@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// watchdog ends a request that is too slow, with a *Fault as the context's cause.
+// watchdog ends a request that has stalled, with a *Fault as the context's cause.
 //
 // Silence alone proves nothing: a reasoning model may think for minutes before its first byte. So
 // until the reply has begun, silence only makes the watchdog ask for the list of models. A server
@@ -27,12 +27,8 @@ type watchdog struct {
 func (c *Client) watch(parent context.Context) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(parent)
 	w := &watchdog{client: c, cancel: cancel, done: make(chan struct{}), last: time.Now()}
-	deadline := time.AfterFunc(c.config.Timeout, func() {
-		cancel(&Fault{Kind: TimedOut, Message: fmt.Sprintf("no complete reply within the request timeout of %s", c.config.Timeout)})
-	})
 	go func() {
 		defer close(w.done)
-		defer deadline.Stop()
 		w.run(ctx)
 	}()
 	return ctx, w
@@ -54,7 +50,12 @@ func (w *watchdog) run(ctx context.Context) {
 			timer.Reset(stall - quiet)
 		case w.replying.Load():
 			w.cancel(&Fault{Kind: Passing, Message: fmt.Sprintf("the reply stalled for %s", stall)})
-		case w.serverLives(ctx) || w.lastHeard().After(last):
+		case w.serverLives(ctx):
+			if ctx.Err() == nil && !w.lastHeard().After(last) {
+				w.client.config.OnSilence()
+			}
+			timer.Reset(stall)
+		case w.lastHeard().After(last):
 			timer.Reset(stall)
 		default:
 			w.cancel(&Fault{Kind: Silent, Message: fmt.Sprintf("the server gave no sign of life for %s", 2*stall)})
