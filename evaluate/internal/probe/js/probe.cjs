@@ -3,6 +3,7 @@
 'use strict';
 const { createHmac } = require('node:crypto');
 const { writeSync } = require('node:fs');
+const { setFlagsFromString } = require('node:v8');
 const { Lives } = require('./lives.cjs');
 const { runCommand } = require('./command.cjs');
 const { layOut } = require('./folder.cjs');
@@ -28,6 +29,8 @@ function writeOut(bytes) {
 
 /** @param {{ key: string, limits: import('./watchdog.cjs').Limits }} setup */
 function serve({ key, limits }) {
+  // Compiling our hot code costs more than it saves. On the command line, the flag would slow Node's start.
+  setFlagsFromString('--no-opt');
   let sent = 0;
   let received = 0;
 
