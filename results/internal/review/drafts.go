@@ -30,7 +30,7 @@ type Draft struct {
 	Files    []string `json:"files"`
 }
 
-// Open returns the draft of an attempt.
+// Open returns the draft of an attempt, with its author's names blanked out.
 func Open(ctx context.Context, st *store.Store, attempt string) (Draft, error) {
 	found, err := st.Attempt(ctx, attempt)
 	if err != nil {
@@ -44,10 +44,19 @@ func Open(ctx context.Context, st *store.Store, attempt string) (Draft, error) {
 		return Draft{}, invalidf("attempt %s has no patch to review", found.ID)
 	}
 	packet, patch := found.Packet, grading.Verdict.Patch
+	var signed signatures
+	// A sample's name describes its code, and is no signature.
+	if found.Candidate.Kind != record.KindSample {
+		signed = newSignatures(packet.Message, found.Candidate.Name, found.Candidate.Model, found.ServedModel)
+	}
+	files := make([]string, len(patch.Files))
+	for i, file := range patch.Files {
+		files[i] = signed.hide(file)
+	}
 	return Draft{
 		Attempt: found.ID, Packet: packet.ID, Title: packet.Title, Prompt: packet.Message,
 		Rubric: packet.Rubric, MinScore: packet.MinScore,
-		Note: patch.Note, Diff: patch.Diff, Files: patch.Files,
+		Note: signed.hide(patch.Note), Diff: signed.hide(patch.Diff), Files: files,
 	}, nil
 }
 

@@ -6,9 +6,7 @@ import (
 	"encoding/json"
 	"mime"
 	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 
 	"killpoint/packets"
 	"killpoint/results/internal/record"
@@ -16,12 +14,7 @@ import (
 	"killpoint/results/internal/review"
 )
 
-const (
-	largestReview = 1 << 20
-	// shortestHiddenName keeps a candidate called "a" from blanking out the draft.
-	shortestHiddenName = 3
-	hiddenName         = "[name hidden]"
-)
+const largestReview = 1 << 20
 
 // blindDraft lists all that a reviewer is sent before saving. It has no id or digest, since
 // `killpoint run` and the other pages show those beside the candidate and the verdict.
@@ -97,40 +90,7 @@ func (a api) draft(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	hide := nameHider(d.Prompt, attempt.Candidate.Name, attempt.Candidate.Model, attempt.ServedModel)
-	return blindDraft{MinScore: d.MinScore, Prompt: d.Prompt, Rubric: d.Rubric, Note: hide(d.Note), Files: colouredDiff(hide(d.Diff))}, nil
-}
-
-// nameHider blanks out the author's names in a draft that is signed. A name that the prompt
-// uses too, such as "worker", is an ordinary word there and gives nothing away.
-func nameHider(prompt string, names ...string) func(string) string {
-	// Of "m-7" and "m-7-2025", the longer must match first.
-	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) })
-	var patterns []string
-	for _, name := range names {
-		pattern := wholeWord(strings.ToValidUTF8(name, ""))
-		if len(name) >= shortestHiddenName && pattern != "" && !regexp.MustCompile("(?i)"+pattern).MatchString(prompt) {
-			patterns = append(patterns, pattern)
-		}
-	}
-	if len(patterns) == 0 {
-		return func(text string) string { return text }
-	}
-	signature := regexp.MustCompile("(?i)" + strings.Join(patterns, "|"))
-	return func(text string) string { return signature.ReplaceAllLiteralString(text, hiddenName) }
-}
-
-var wordStart, wordEnd = regexp.MustCompile(`^\w`), regexp.MustCompile(`\w$`)
-
-func wholeWord(name string) string {
-	pattern := regexp.QuoteMeta(name)
-	if wordStart.MatchString(name) {
-		pattern = `\b` + pattern
-	}
-	if wordEnd.MatchString(name) {
-		pattern += `\b`
-	}
-	return pattern
+	return blindDraft{MinScore: d.MinScore, Prompt: d.Prompt, Rubric: d.Rubric, Note: d.Note, Files: colouredDiff(d.Diff)}, nil
 }
 
 // marking is a review as the page sends it.

@@ -138,14 +138,6 @@ func TestOnlyAFirstReviewIsBlind(t *testing.T) {
 	}
 }
 
-func TestNameHider(t *testing.T) {
-	hide := nameHider("Mend the worker.", "m-7.1", "m-7.1-2025", "worker", "a", "", "ack")
-	got := hide("M-7.1-2025 (m-7.1) made a worker: ack, nack")
-	if want := "[name hidden] ([name hidden]) made a worker: [name hidden], nack"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-}
-
 func TestAFailedRegradeLeavesTheScoredVerdictOnThePage(t *testing.T) {
 	st, attempts := twoModels(t)
 	must(t, st.AddVerdict(t.Context(), attempts[1].ID, record.Grading{PacketDigest: attempts[1].Packet.Digest, Verdict: storetest.Verdict('u', 1)}))
