@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +32,10 @@ var columnNames = map[string][]string{
 	columnOverall:   {"overall", "overallverdict", "verdict"},
 }
 
+// resultColumns hold a pass or a fail, but do not say of what. In long form with no score column they
+// are the criterion's, and with a column for each criterion they are the draft's.
+var resultColumns = []string{"verdict", "result", "outcome", "pass", "passed", "passfail"}
+
 // guideColumns are written for the reviewer's sake, and passed over in silence on reading.
 var guideColumns = []string{"packet", "scale", "holdswhen", "view"}
 
@@ -38,6 +43,7 @@ var guideColumns = []string{"packet", "scale", "holdswhen", "view"}
 var bookkeepingColumns = []string{
 	"", "unnamed0", "row", "line", "index", "no", "nr", "num", "number", "id", "order", "round", "batch",
 	"total", "sum", "score", "totalscore", "max", "maxscore", "points", "done", "checked", "reviewed", "confidence", "minutes",
+	"ok", "status", "seen", "remark", "remarks",
 }
 
 // foldColumn folds a column's name without any hint in brackets, as in "Budget (0-2)".
@@ -71,28 +77,33 @@ func headerTest(criteria []string) table.IsHeader {
 			others[name] = true
 		}
 	}
-	// In a row of data, a comment could be "draft" beside a criterion's id. A header has no scores.
-	isScore := func(cell string) bool { return !slices.Contains(bookkeepingColumns, fold(cell)) && looksLikeMark(cell) }
+	// In a row of data, a comment could be "draft" beside a criterion's id. A header has no scores,
+	// though beside "attempt" itself, "pass" is a column's name.
 	return func(cells []string) bool {
-		return slices.ContainsFunc(cells, func(cell string) bool { return isColumn(columnAttempt, cell) }) &&
-			slices.ContainsFunc(cells, func(cell string) bool { return others[foldColumn(cell)] }) &&
-			!slices.ContainsFunc(cells, isScore)
+		has := func(test func(string) bool) bool { return slices.ContainsFunc(cells, test) }
+		isScore := func(cell string) bool {
+			isResultColumn := slices.Contains(resultColumns, fold(cell)) && has(func(name string) bool { return fold(name) == columnAttempt })
+			return looksLikeMark(cell) && !isResultColumn && !slices.Contains(bookkeepingColumns, fold(cell))
+		}
+		return has(func(cell string) bool { return isColumn(columnAttempt, cell) }) &&
+			has(func(cell string) bool { return others[foldColumn(cell)] }) && !has(isScore)
 	}
 }
 
 // cells hands out the cells of a row by column, each once, so that those left over are known.
 type cells struct {
 	table.Row
-	folded []string
-	taken  []bool
-	// err is set when a column that was asked for is there twice with different values.
+	// folded has the names without their hints in brackets, and whole has them with.
+	folded, whole []string
+	taken         []bool
+	// err is set when a column that was asked for is there twice, and the two may not be the same.
 	err error
 }
 
 func newCells(row table.Row) *cells {
 	c := &cells{Row: row, taken: make([]bool, len(row.Names))}
 	for _, name := range row.Names {
-		c.folded = append(c.folded, foldColumn(name))
+		c.folded, c.whole = append(c.folded, foldColumn(name)), append(c.whole, fold(name))
 	}
 	return c
 }
@@ -100,23 +111,27 @@ func newCells(row table.Row) *cells {
 // take returns the cell under the first of these folded names that the row has.
 func (c *cells) take(names ...string) (cell string, found bool) {
 	for _, name := range names {
-		for i, folded := range c.folded {
-			if folded != name || c.taken[i] {
+		first := -1
+		for i := range c.Names {
+			if c.taken[i] || c.folded[i] != name && c.whole[i] != name {
 				continue
 			}
-			if cell != "" && c.Cells[i] != "" && c.Cells[i] != cell {
+			if first < 0 {
+				first = i
+			}
+			cell, c.taken[i] = cmp.Or(cell, c.Cells[i]), true
+			if cell != "" && c.whole[i] != c.whole[first] {
+				c.err = fmt.Errorf("%s and %s would be read as one column; keep one, and give each reviewer rows of their own",
+					quote(c.Names[first]), quote(c.Names[i]))
+			} else if c.Cells[i] != "" && c.Cells[i] != cell {
 				c.err = fmt.Errorf("two columns are named %s, and they differ", quote(c.Names[i]))
 			}
-			if cell == "" {
-				cell = c.Cells[i]
-			}
-			c.taken[i], found = true, true
 		}
-		if found {
-			break
+		if first >= 0 {
+			return cell, true
 		}
 	}
-	return cell, found
+	return "", false
 }
 
 func (c *cells) column(column string) string {
@@ -127,8 +142,8 @@ func (c *cells) column(column string) string {
 // criterion returns the score and the comment under a criterion's own columns.
 func (c *cells) criterion(criterion packets.Criterion) (score, comment string) {
 	id := fold(criterion.ID)
-	score, _ = c.take(id, id+"score")
 	comment, _ = c.take(id+"comment", id+"comments", id+"note", id+"notes", "comment"+id)
+	score, _ = c.take(id, id+"score") // second, or it would take "ID (comment)"
 	return score, comment
 }
 
@@ -140,6 +155,8 @@ type strayColumn struct {
 	// marks counts the values that look like marks, in rows where they could be; cause explains the first.
 	marks int
 	cause string
+	// misspelt is true if its name is close to a criterion's.
+	misspelt bool
 }
 
 // looksLikeMark is true of what would be a score under a criterion's name.

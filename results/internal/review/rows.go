@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/review/table"
@@ -61,7 +62,7 @@ func (r *sheetReader) read(ctx context.Context, rows []table.Row) error {
 		}
 	}
 	for _, stray := range r.strays {
-		if 2*stray.marks > stray.values {
+		if 2*stray.marks > stray.values || stray.misspelt {
 			r.problems = append(r.problems, fmt.Sprintf("%s: %s", stray.first, stray.cause))
 		} else if stray.name == "" {
 			r.notes = append(r.notes, fmt.Sprintf("a column with no name was not read (see %s)", stray.first))
@@ -78,13 +79,16 @@ func (r *sheetReader) readRow(ctx context.Context, row table.Row) error {
 		return invalidf("%s", row.Problem)
 	}
 	cells := newCells(row)
-	id := strings.TrimPrefix(plain(cells.column(columnAttempt)), "'")
+	id := strings.Trim(plain(cells.column(columnAttempt)), "'`.") // it may be quoted, or end in an ellipsis
 	attempt, err := r.findAttempt(ctx, id)
 	if err != nil {
 		return r.skipOrReject(row, err)
 	}
 
 	reviewer, kind := cmp.Or(cells.column(columnReviewer), r.options.Reviewer), r.kindOf(cells.column(columnKind))
+	if row.Short && looksLikeMark(reviewer) {
+		return invalidf("it has fewer cells than the header, and %s stands where the reviewer's name should; put the missing cell back", quote(reviewer))
+	}
 	entries, err := readEntries(cells, attempt.Packet)
 	if err = cmp.Or(err, cells.err); err != nil {
 		return invalidf("%s", err)
@@ -104,7 +108,7 @@ func (r *sheetReader) readRow(ctx context.Context, row table.Row) error {
 
 func (r *sheetReader) findAttempt(ctx context.Context, id string) (record.Attempt, error) {
 	if id == "" {
-		return record.Attempt{}, invalidf("no attempt is named")
+		return record.Attempt{}, invalidf("no attempt is named; each row needs its id")
 	}
 	if attempt, known := r.attempts[id]; known {
 		return attempt, nil
@@ -169,8 +173,11 @@ func readEntries(cells *cells, packet *record.Packet) ([]entry, error) {
 	}
 
 	var wholeDraft packets.Criterion
+	verdictColumns := slices.Concat(columnNames[columnOverall], resultColumns)
 	if name, isLong := cells.take(columnNames[columnCriterion]...); isLong {
-		score, comment := cells.column(columnScore), cells.column(columnComment)
+		verdictColumns = columnNames[columnOverall]
+		score, _ := cells.take(slices.Concat(columnNames[columnScore], resultColumns)...)
+		comment := cells.column(columnComment)
 		criterion, found := findCriterion(packet.Rubric, name)
 		switch {
 		case found || isColumn(columnOverall, name):
@@ -189,7 +196,8 @@ func readEntries(cells *cells, packet *record.Packet) ([]entry, error) {
 			add(criterion, score, comment)
 		}
 	}
-	add(wholeDraft, cells.column(columnOverall), cells.column(columnComment))
+	verdict, _ := cells.take(verdictColumns...)
+	add(wholeDraft, verdict, cells.column(columnComment))
 	if len(problems) > 0 {
 		return nil, errors.New(strings.Join(problems, "; "))
 	}
@@ -222,6 +230,7 @@ func (r *sheetReader) noteStrays(cells *cells, packet *record.Packet) {
 			cause = fmt.Sprintf("there is no column named score; rename %s if it holds the scores", quote(name))
 		default:
 			cause = fmt.Sprintf("%s (rename or delete that column)", unknownCriterion(name, packet))
+			stray.misspelt = stray.misspelt || text.DidYouMean(name, criterionIDs(packet.Rubric)) != ""
 		}
 		if cause != "" {
 			if stray.marks++; stray.marks == 1 {

@@ -3,6 +3,7 @@ package review
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -12,6 +13,9 @@ import (
 	"killpoint/internal/text"
 	"killpoint/packets"
 )
+
+// emojiStyle may follow a tick, unseen.
+const emojiStyle = "\ufe0f"
 
 // topScore is the highest mark of a criterion. One that is worth no points holds (1) or breaks (0).
 func topScore(criterion packets.Criterion) int {
@@ -92,14 +96,15 @@ func verdictOf(score int) string {
 }
 
 func isUnmarked(word string) bool {
-	return word == "" || word == "n/a" || word == "na" || word == "null"
+	return slices.Contains([]string{"", "n/a", "na", "null", "-", "–", "—"}, word)
 }
 
+// parseYesNo also knows true and false as Excel saves them in German, French, Spanish, Italian and Dutch.
 func parseYesNo(word string) (yes, ok bool) {
-	switch word {
-	case "pass", "passed", "yes", "y", "true", "holds":
+	switch strings.TrimSuffix(word, emojiStyle) {
+	case "pass", "passed", "yes", "y", "true", "holds", "ok", "✓", "✔", "✅", "wahr", "vrai", "verdadero", "vero", "waar":
 		return true, true
-	case "fail", "failed", "no", "n", "false", "breaks":
+	case "fail", "failed", "no", "n", "false", "breaks", "✗", "✘", "❌", "falsch", "faux", "falso", "onwaar":
 		return false, true
 	}
 	return false, false

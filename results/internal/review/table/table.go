@@ -23,6 +23,8 @@ type Row struct {
 	// Names are the header's cells or the object's keys. Cells is as long. Both are trimmed.
 	Names []string
 	Cells []string
+	// Short is true if the row ended before the header did.
+	Short bool
 	// Problem says why the row could not be split into cells.
 	Problem string
 }
@@ -90,7 +92,7 @@ func (g *grid) add(place Place, cells []string) {
 		g.reject(place, fmt.Sprintf("it has %d cells and the header has %d; put quotes around a cell that holds the separator",
 			len(cells), len(g.names)))
 	default:
-		g.rows = append(g.rows, Row{Place: place, Names: g.names, Cells: resize(cells, len(g.names))})
+		g.rows = append(g.rows, Row{Place: place, Names: g.names, Cells: resize(cells, len(g.names)), Short: len(cells) < len(g.names)})
 	}
 }
 
