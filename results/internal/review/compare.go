@@ -44,10 +44,13 @@ func Compare(ctx context.Context, st *store.Store, runs []string) (*Comparison, 
 	}, nil
 }
 
-// ratedDraft is a distinct draft with all that was said of it. Its attempt is scored if any copy is.
+// ratedDraft is a distinct draft with all that was said of it. Its attempt is the copy that was scored
+// worst: a fault that showed under one seed is in the draft, whatever the other gradings found.
 type ratedDraft struct {
 	record.Attempt
 	candidates []string
+	// varies is true if its copies were scored differently.
+	varies bool
 	// ratings starts with the harness's, unless its verdict is unconfirmed.
 	ratings []rating
 }
@@ -75,7 +78,11 @@ func rate(copies []record.Attempt, reviews []record.Review) ratedDraft {
 	draft := ratedDraft{Attempt: copies[0]}
 	for _, attempt := range copies {
 		draft.candidates = append(draft.candidates, attempt.Candidate.Name)
-		if !draft.Scored() && attempt.Scored() {
+		if !attempt.Scored() {
+			continue
+		}
+		draft.varies = draft.varies || draft.Scored() && compareScores(attempt, draft.Attempt) != 0
+		if !draft.Scored() || compareScores(attempt, draft.Attempt) < 0 {
 			draft.Attempt = attempt
 		}
 	}
@@ -88,6 +95,11 @@ func rate(copies []record.Attempt, reviews []record.Review) ratedDraft {
 		draft.ratings = append(draft.ratings, rating{rater: raterOf(review), Review: review})
 	}
 	return draft
+}
+
+func compareScores(a, b record.Attempt) int {
+	order := []evaluate.Outcome{evaluate.Fail, evaluate.Pass}
+	return cmp.Or(cmp.Compare(slices.Index(order, a.Outcome), slices.Index(order, b.Outcome)), cmp.Compare(a.Score, b.Score))
 }
 
 func harnessRating(attempt record.Attempt) rating {
@@ -214,11 +226,14 @@ func measurePairs(drafts []ratedDraft) []Pair {
 }
 
 func caveats(drafts []ratedDraft) []string {
-	var unconfirmed, regraded int
+	var unconfirmed, varied, regraded int
 	digests := map[string]map[string]bool{}
 	for _, draft := range drafts {
 		if !draft.Scored() {
 			unconfirmed++
+		}
+		if draft.varies {
+			varied++
 		}
 		for _, r := range draft.ratings {
 			if r.PacketDigest != "" && r.PacketDigest != draft.Packet.Digest {
@@ -235,6 +250,10 @@ func caveats(drafts []ratedDraft) []string {
 	if unconfirmed > 0 {
 		notes = append(notes, fmt.Sprintf("The harness has no confirmed verdict on %s, and shares no marks there.",
 			text.Count(unconfirmed, "reviewed draft")))
+	}
+	if varied > 0 {
+		notes = append(notes, fmt.Sprintf("The harness scored copies of %s differently; the worst verdict counts.",
+			text.Count(varied, "reviewed draft")))
 	}
 	if regraded > 0 {
 		notes = append(notes, fmt.Sprintf("%s came before a regrade; marks count only where the criterion kept its id and scale.",

@@ -222,6 +222,20 @@ marks differ on note`)
 	}
 }
 
+func TestTheWorstVerdictOfIdenticalDraftsCounts(t *testing.T) {
+	b := newBench(t, "p", "p", "p")
+	lossy := storetest.Verdict('f', 1)
+	lossy.Patch = storetest.Verdict('p', 1).Patch
+	storetest.Must(t, b.store.AddVerdict(t.Context(), b.ids[1], record.Grading{PacketDigest: storetest.Packet("queue").Digest, Verdict: lossy}))
+	b.mustImport("attempt,reviewer,overall\n@0,Ann,pass")
+
+	comparison := b.compare()
+	if len(comparison.Disagreements) != 1 || comparison.Disagreements[0].Attempt != b.ids[1] {
+		t.Fatalf("got %+v", comparison.Disagreements)
+	}
+	expect(t, strings.Contains(comparison.Notes[0], "the worst verdict counts"), true)
+}
+
 func TestHarmIsNamedOnlyAsFarAsItWasShown(t *testing.T) {
 	rule, verdict := storetest.Packet("queue").Rubric[0], storetest.Verdict('f', 1)
 	repeats := []evaluate.Finding{{Criterion: rule.ID, Harm: "repeated"}}
