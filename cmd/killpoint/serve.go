@@ -26,6 +26,7 @@ anywhere else it needs a token of 16 characters or more in ` + tokenVariable + `
 
 Examples:
   killpoint serve
+  killpoint serve nightly --blind
   killpoint serve nightly --listen 127.0.0.1:9000
   ` + tokenVariable + `=$(cat token.txt) killpoint serve --listen 0.0.0.0:7878`,
 		Flags: []cli.Flag{
@@ -34,6 +35,7 @@ Examples:
 				Usage: "`HOST:PORT`, or a port of loopback; 0 takes a free one",
 			},
 			&cli.StringSliceFlag{Name: "allow-host", Usage: "also answer to the host `NAME`, such as a proxy's; needs the token"},
+			switchFlag("", "blind", "serve only the review queue: no page shows a name or a verdict ahead of a review"),
 			storeFlag(),
 		},
 		Action: serve,
@@ -55,12 +57,13 @@ func serve(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		page = "#/results?run=" + run.ID
+		page = "#/?run=" + run.ID
 	}
 	options := results.ServeOptions{
 		Address: listenAddress(c.String("listen")),
 		Token:   strings.TrimSpace(os.Getenv(tokenVariable)),
 		Hosts:   c.StringSlice("allow-host"),
+		Blind:   c.Bool("blind"),
 	}
 	options.Ready = func(url string) {
 		fmt.Fprintln(c.App.Writer, url+page)

@@ -99,7 +99,8 @@ func TestOpenARunReviewBlindAndFindTheDisagreement(t *testing.T) {
 
 	b.click(".review-form .primary")
 	b.wait(".reveal")
-	b.expect(".reveal", "osprey-70b", "fail", "ack-last differs 1/1 0/1", "once – 1/1")
+	b.expect(".reveal", "osprey-70b", "fail", "Overall differs pass fail", "ack-last differs 1/1 0/1", "once – 1/1")
+	b.expect(".desk .timeline", "ack d-7", "killed")
 	b.click(".reveal .primary")
 	b.wait(".review-form")
 	b.expect(".desk", "Writes, then acknowledges.")
@@ -115,6 +116,29 @@ func TestOpenARunReviewBlindAndFindTheDisagreement(t *testing.T) {
 	b.expect(".review", "Ann", "blind", "ack-last 1/1 Looks safe.", "note 1/2")
 	b.expect(".outcome", "fail", "3 of 4")
 	b.expectRequestsOnlyTo(url)
+}
+
+func TestABlindServerHasOnlyTheQueue(t *testing.T) {
+	st, attempts := twoModels(t)
+	handler := newHandler(st, Options{Blind: true})
+	for _, resource := range []string{"runs", "results", "trend", "attempts", "attempt", "agreement"} {
+		if got := ask(handler, "GET http://localhost/api/"+resource+"?id="+attempts[0].ID, "").Code; got != http.StatusNotFound {
+			t.Errorf("%s: got %d", resource, got)
+		}
+	}
+
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	b := openBrowser(t)
+	b.open(server.URL + "/#/?run=" + attempts[0].Run)
+	b.press("input[name=reviewer]", "Ann"+kb.Enter)
+	b.click(`[name=verdict][value=pass]`)
+	b.expect("main", "from this run")
+	b.click(".review-form .primary")
+	b.wait(".reveal")
+	if links := b.text(`a:not([href="#/"], [href^="#/review"])`); links != "" {
+		t.Errorf("these links lead nowhere: %s", links)
+	}
 }
 
 // bothViewers runs a test on the served viewer and on the report file.

@@ -19,20 +19,22 @@ type api struct{ store *store.Store }
 func newHandler(st *store.Store, options Options) http.Handler {
 	a := api{st}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /{$}", servePage)
-	mux.Handle("GET /api/runs", endpoint(a.runs))
-	mux.Handle("GET /api/results", endpoint(a.results))
-	mux.Handle("GET /api/trend", endpoint(a.trend))
-	mux.Handle("GET /api/attempts", endpoint(a.attempts))
-	mux.Handle("GET /api/attempt", endpoint(a.attempt))
-	mux.Handle("GET /api/agreement", endpoint(a.agreement))
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) { servePage(w, options.Blind) })
+	if !options.Blind {
+		mux.Handle("GET /api/runs", endpoint(a.runs))
+		mux.Handle("GET /api/results", endpoint(a.results))
+		mux.Handle("GET /api/trend", endpoint(a.trend))
+		mux.Handle("GET /api/attempts", endpoint(a.attempts))
+		mux.Handle("GET /api/attempt", endpoint(a.attempt))
+		mux.Handle("GET /api/agreement", endpoint(a.agreement))
+	}
 	mux.Handle("GET /api/queue", endpoint(a.queue))
 	mux.Handle("GET /api/draft", endpoint(a.draft))
 	mux.Handle("POST /api/review", http.MaxBytesHandler(endpoint(a.saveReview), largestReview))
 	return guard{token: options.Token, hosts: options.Hosts, next: mux}
 }
 
-func servePage(w http.ResponseWriter, _ *http.Request) {
+func servePage(w http.ResponseWriter, blind bool) {
 	p, err := loadPage()
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -41,7 +43,11 @@ func servePage(w http.ResponseWriter, _ *http.Request) {
 	policy := p.policy("'self'")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", policy+"; frame-ancestors 'none'")
-	_ = p.write(w, policy, "") // a failure means that the browser has gone
+	marker := ""
+	if blind {
+		marker = `<template id="blind"></template>`
+	}
+	_ = p.write(w, policy, marker) // a failure means that the browser has gone
 }
 
 // endpoint answers with JSON, or with an error in plain words for the page to show.

@@ -31,6 +31,8 @@ type Options struct {
 	Token string
 	// Hosts are further names by which the viewer is reached, such as a proxy's.
 	Hosts []string
+	// Blind serves the review queue alone, so that no request can show a name or a verdict ahead of a review.
+	Blind bool
 	// Ready is called with the page's URL once the viewer listens.
 	Ready func(url string)
 }

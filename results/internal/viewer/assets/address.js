@@ -1,12 +1,14 @@
 // A page's whole state is in its address, such as #/attempts?run=ID&outcome=fail, so that it can be linked to.
 
+import { reviewOnly } from './source.js';
+
 /** @typedef {Record<string, string>} Query */
 
 export function current() {
   const [path, search] = location.hash.replace(/^#\/?/, '').split('?');
   /** @type {Query} */
   const query = Object.fromEntries(new URLSearchParams(search));
-  return { page: path || 'results', query };
+  return { page: path || (reviewOnly ? 'review' : 'results'), query };
 }
 
 /**

@@ -13,13 +13,13 @@ import { sideBySidePage } from './pages/side-by-side.js';
 import { trendPage } from './pages/trend.js';
 import { icon } from './parts/icons.js';
 import { pageHead, prose, tag } from './parts/widgets.js';
-import { readOnly } from './source.js';
+import { readOnly, reviewOnly } from './source.js';
 
 /** @import { Query } from './address.js' */
 /** @import { Child } from './dom.js' */
 
 /** @type {{ name: string, draw: (query: Query) => Promise<Child[]>, tab?: string, under?: string }[]} */
-const pages = [
+const allPages = [
   { name: 'results', draw: resultsPage, tab: 'Results' },
   { name: 'criteria', draw: criteriaPage, tab: 'Criteria' },
   { name: 'trend', draw: trendPage, tab: 'Trend' },
@@ -29,6 +29,7 @@ const pages = [
   { name: 'review', draw: reviewPage, tab: readOnly ? undefined : 'Review' },
   { name: 'agreement', draw: agreementPage, tab: 'Agreement' },
 ];
+const pages = allPages.filter(({ name }) => !reviewOnly || name === 'review');
 
 const nav = h('nav', { 'aria-label': 'Pages' });
 const main = h('main', { tabindex: -1 });
@@ -67,7 +68,7 @@ function tabs(active) {
 /** @param {Error} error */
 function failure(error) {
   const retry = h('button', { type: 'button', onclick: route }, 'Try again');
-  const home = h('a', { class: 'button', href: '#/results' }, 'Go to the results');
+  const home = h('a', { class: 'button', href: '#/' }, 'Go to the first page');
   return [
     pageHead('This page cannot be shown', prose(error.message)),
     h('div', { class: 'row', role: 'alert' }, retry, home),
@@ -94,9 +95,9 @@ function frame() {
     h(
       'div',
       'top-inner',
-      h('a', { class: 'brand', href: '#/results' }, icon('kill'), 'killpoint'),
+      h('a', { class: 'brand', href: '#/' }, icon('kill'), 'killpoint'),
       nav,
-      h('div', 'top-tools', readOnly && tag('read-only report'), theme),
+      h('div', 'top-tools', readOnly && tag('read-only report'), reviewOnly && tag('review only'), theme),
     ),
   );
 }

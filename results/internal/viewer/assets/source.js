@@ -7,6 +7,9 @@ const embedded = document.getElementById('report');
 /** True in a report file, which cannot be changed and asks no server. */
 export const readOnly = embedded !== null;
 
+/** True under `serve --blind`, which answers for the review queue alone. */
+export const reviewOnly = document.getElementById('blind') !== null;
+
 /** @type {Record<string, any>} */
 const report = embedded ? JSON.parse(embedded.textContent ?? '') : {};
 

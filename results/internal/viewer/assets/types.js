@@ -80,7 +80,7 @@
 
 // Verdicts
 
-/** @typedef {{ id: string, text: string, max: number, required: boolean, estimate?: boolean }} Rubric */
+/** @typedef {{ id: string, text: string, max: number, min: number, required: boolean, estimate?: boolean }} Rubric */
 /** @typedef {{ life: number, at_ms: number, lane: string, action: string, detail?: string, killed?: boolean, broke?: boolean }} Step */
 /** @typedef {{ id: string, summary: string, harm?: string }} Finding */
 /** @typedef {{ path: string, line: number, topic: string, text: string }} Pointer */

@@ -6,7 +6,7 @@ import { count, duration, groups, moment, number, shortDigest, words } from '../
 import { diff, note } from '../parts/diff.js';
 import { evidence, lostCriteria, pointersCard, rubricCard } from '../parts/evidence.js';
 import { attemptLine, notices, outcomeLine } from '../parts/verdict.js';
-import { badge, candidateName, empty, facts, folded, info, section, table, tag } from '../parts/widgets.js';
+import { badge, candidateName, empty, facts, folded, info, jumpTo, section, table, tag } from '../parts/widgets.js';
 import { load, readOnly } from '../source.js';
 
 /** @import { Query } from '../address.js' */
@@ -67,11 +67,7 @@ function head(attempt, sections) {
 
 /** @param {HTMLElement} target */
 function jump(target) {
-  function onclick() {
-    target.scrollIntoView();
-    target.focus({ preventScroll: true });
-  }
-  return h('button', { type: 'button', onclick }, target.querySelector('h2')?.textContent);
+  return h('button', { type: 'button', onclick: () => jumpTo(target) }, target.querySelector('h2')?.textContent);
 }
 
 /** @param {string} text */

@@ -6,14 +6,16 @@ import { fill, h } from '../dom.js';
 import { groups, number } from '../format.js';
 import { recall, remember } from '../memory.js';
 import { diff, note } from '../parts/diff.js';
-import { estimateTag, scoreBadge } from '../parts/evidence.js';
+import { estimateTag, evidence, scoreBadge } from '../parts/evidence.js';
 import { reviewForm } from '../parts/review-form.js';
-import { outcomeLine } from '../parts/verdict.js';
+import { isScored, outcomeLine } from '../parts/verdict.js';
 import {
+  badge,
   candidateName,
   empty,
   field,
   folded,
+  jumpTo,
   pageHead,
   section,
   select,
@@ -21,10 +23,10 @@ import {
   tag,
   warning,
 } from '../parts/widgets.js';
-import { load, saveReview } from '../source.js';
+import { load, reviewOnly, saveReview } from '../source.js';
 
 /** @import { Query } from '../address.js' */
-/** @import { Attempt, BlindDraft, Marking, Waiting } from '../types.js' */
+/** @import { Attempt, BlindDraft, Marking, Outcome, Waiting } from '../types.js' */
 
 const title = 'Blind review';
 const promise = 'The candidate’s name and the harness’s verdict stay on the server until you save.';
@@ -48,14 +50,8 @@ export async function reviewPage(query) {
     change,
   );
   if (queue.length === 0) {
-    return [
-      head,
-      empty(
-        'No draft is waiting for you. ',
-        h('a', { href: link('agreement') }, 'See where you and the harness disagree'),
-        '.',
-      ),
-    ];
+    const onward = [h('a', { href: link('agreement') }, 'See where you and the harness disagree'), '.'];
+    return [head, empty('No draft is waiting for you. ', !reviewOnly && onward)];
   }
   const position = Math.max(
     0,
@@ -104,14 +100,18 @@ function desk(draft, { run, reviewer, queue, position }) {
   const { handle } = queue[position];
   const panel = h('aside', { class: 'panel', 'aria-label': 'Your review' });
   const form = reviewForm(draft, `${reviewer}/${handle}`, save);
+  const proof = h('div', { hidden: true });
   const next = () => openDraft(queue[position + 1]);
 
   /** @param {Marking} marking */
   async function save(marking) {
     const attempt = await saveReview({ run, handle, reviewer, ...marking });
+    const shown = section('Evidence', evidence(attempt));
+    fill(proof, shown);
+    proof.hidden = false;
     const revealed = reveal(attempt, marking, [
       h('button', { class: 'primary', type: 'button', onclick: next }, queue.length > 1 ? 'Next draft' : 'Finish'),
-      h('a', { class: 'button', href: link('attempt', { id: attempt.about.row.id }) }, 'See the evidence'),
+      h('button', { type: 'button', onclick: () => jumpTo(shown) }, 'See the evidence'),
       h('button', { type: 'button', onclick: revise }, 'Revise'),
     ]);
     fill(panel, revealed);
@@ -134,6 +134,7 @@ function desk(draft, { run, reviewer, queue, position }) {
     folded('The prompt that the candidate was given', () => h('pre', { tabindex: 0 }, draft.prompt)),
     section('Note', note(draft.note)),
     section('Diff', diff(draft)),
+    proof,
   );
   return h('div', 'stack', queueBar(queue, position), h('div', 'desk', reading, panel));
 }
@@ -197,6 +198,13 @@ function reveal(attempt, marking, actions) {
     ];
   });
   const { row } = attempt.about;
+  const verdict = /** @type {Outcome | ''} */ (marking.verdict);
+  const overall = [
+    h('span', 'row name', 'Overall', verdict && isScored(row) && verdict !== row.outcome && tag('differs', 'fail')),
+    verdict ? badge(verdict) : '–',
+    badge(row.outcome),
+  ];
+  const author = candidateName(row, reviewOnly ? undefined : link('attempt', { id: row.id }));
   return h(
     'div',
     'card reveal',
@@ -204,10 +212,10 @@ function reveal(attempt, marking, actions) {
       'div',
       'card-body stack',
       h('h2', { tabindex: -1 }, 'Saved'),
-      h('p', {}, 'This draft is by ', candidateName(row), '. The harness says:'),
+      h('p', {}, 'This draft is by ', author, '. The harness says:'),
       outcomeLine(row),
       h('div', 'row', actions),
     ),
-    table('Your marks and the harness’s', ['Criterion', 'You', 'Harness'], rows),
+    table('Your marks and the harness’s', ['Criterion', 'You', 'Harness'], [overall, ...rows]),
   );
 }

@@ -95,15 +95,16 @@ function marking(rubric, values) {
  * @param {Rubric} criterion
  * @param {Record<string, string>} values
  */
-function criterionFields({ id, text, max, required }, values) {
+function criterionFields({ id, text, max, min, required }, values) {
   const scale = Array.from({ length: max + 1 }, (_, score) => [String(score), String(score)]);
+  const terms = required ? max > 1 && min > 0 && `a pass needs ${min}` : 'not required';
   return h(
     'div',
     {},
     h(
       'fieldset',
       {},
-      h('legend', {}, h('code', 'criterion', id), !required && [' ', tag('not required')]),
+      h('legend', {}, h('code', 'criterion', id), terms && [' ', tag(terms)]),
       h('p', 'wording', prose(text)),
       choices(
         `score:${id}`,

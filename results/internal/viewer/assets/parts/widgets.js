@@ -51,6 +51,12 @@ export function section(title, ...children) {
   return h('section', { class: 'stack', tabindex: -1 }, h('h2', {}, title), ...children);
 }
 
+/** @param {HTMLElement} target a section */
+export function jumpTo(target) {
+  target.scrollIntoView();
+  target.focus({ preventScroll: true });
+}
+
 /** @param {...Child} children */
 export function empty(...children) {
   return h('p', 'empty', ...children);
