@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -231,12 +232,18 @@ func TestPages(t *testing.T) {
 
 	bothViewers(t, st, func(t *testing.T, b *browser, _ string) {
 		b.expect(".matrix", "osprey", "1 unconfirmed (endpoint)", "reference sample")
+		if columns := b.text(".figures th"); strings.Contains(columns, "Cost") || !strings.Contains(columns, "Mean score") {
+			t.Errorf("no answer has a cost, and the columns are %s", columns)
+		}
 
 		b.visit("trend")
 		b.expect(".chart", "osprey", "served model", "osprey-old", "2 runs", "reference sample")
 
 		b.visit("agreement")
 		b.expect("main", "owl", "draft")
+		b.click("main summary")
+		b.wait("details table")
+		b.expect("details table", "ack-last", "0%")
 
 		b.visit("criteria")
 		b.expect(".heat", "ack-last 0% 0/1 100% 1/1", "note estimate")
@@ -280,6 +287,31 @@ func TestPages(t *testing.T) {
 		}
 		b.do("widen the window", chromedp.EmulateViewport(1280, 900))
 	})
+}
+
+func TestARuleThatAlwaysBreaksDoesNotDrownTheRest(t *testing.T) {
+	e := drafted("osprey", 'f', "", "ack();")
+	for i := range e.verdict.Exploration.Points {
+		e.verdict.Exploration.Points[i].Pass = false
+	}
+	e.verdict.Exploration.Points[0].Broke = []string{"ack-last"}
+	e.verdict.Exploration.Points[1].Broke = []string{"ack-last", "once"}
+	e.verdict.Exploration.Points[2].Broke = []string{"ack-last"}
+	// One history breaks both criteria, each at a step of its own.
+	steps := slices.Clone(e.verdict.Criteria[0].Timeline)
+	steps[0].Broke, steps[2].Broke = false, true
+	e.verdict.Criteria[1] = evaluate.Criterion{ID: "once", Max: 1, Required: true, Timeline: steps}
+	st := storetest.Open(t)
+	attempts := addRun(t, st, "", storetest.Packet("ledger"), e)
+	url, _ := serve(t, st)
+
+	b := openBrowser(t)
+	b.open(url + "#/attempt?id=" + attempts[0].ID)
+	b.expect(".strip", "3 failed", "2 of them only as their whole row does", "3 of 3 failed", "all break ack-last", "after ack d-7: broke ack-last, once")
+	b.expect(".timeline", "invariant broke here", "and here")
+	if faint, pictures := b.count(".marks .anyway"), b.count(".timeline"); faint != 2 || pictures != 1 {
+		t.Errorf("got %d faint marks and %d timelines", faint, pictures)
+	}
 }
 
 func TestAnEmptyStoreSaysHowToStart(t *testing.T) {

@@ -39,6 +39,11 @@ export function day(time) {
 }
 
 /** @param {string} time */
+export function clock(time) {
+  return new Date(time).toLocaleTimeString('en', { timeStyle: 'short', hourCycle: 'h23' });
+}
+
+/** @param {string} time */
 export function moment(time) {
   return new Date(time).toLocaleString('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
 }

@@ -1,12 +1,25 @@
 // Where the harness, people and models agree, and the drafts on which they do not.
 
 import { link } from '../address.js';
-import { classes, h } from '../dom.js';
+import { classes, fill, h } from '../dom.js';
 import { count, number, percent } from '../format.js';
 import { estimateTag } from '../parts/evidence.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
-import { timeline } from '../parts/timeline.js';
-import { badge, empty, folded, info, paged, pageHead, prose, section, table, tag } from '../parts/widgets.js';
+import { storyOf, timeline } from '../parts/timeline.js';
+import {
+  badge,
+  empty,
+  field,
+  folded,
+  info,
+  paged,
+  pageHead,
+  prose,
+  section,
+  select,
+  table,
+  tag,
+} from '../parts/widgets.js';
 import { load, readOnly } from '../source.js';
 
 /** @import { Query } from '../address.js' */
@@ -43,7 +56,7 @@ export async function agreementPage(query) {
       pairs.length > 0 ? pairsCard(pairs) : empty('No two raters have marked the same row of the same draft.'),
       h('p', 'muted small', explanation),
       notes.map((note) => info(prose(note))),
-      pairs.map((pair) => folded(`By criterion: ${pairName(pair)}`, () => criteriaTable(pair))),
+      pairs.length > 0 && folded('By criterion', () => byCriterion(pairs)),
     ),
     section(
       `Disagreements (${number(disagreements.length)})`,
@@ -87,6 +100,18 @@ function pairsCard(pairs) {
     'card',
     table('Agreement of each pair', ['Raters', ...figures, { figure: 'Same overall verdict' }], rows, 'folding'),
   );
+}
+
+/**
+ * One pair at a time, since six raters make fifteen pairs.
+ * @param {Pair[]} pairs
+ */
+function byCriterion(pairs) {
+  const shown = h('div', {}, criteriaTable(pairs[0]));
+  /** @type {[string, string][]} */
+  const choices = pairs.map((pair, index) => [String(index), pairName(pair)]);
+  const picker = select('pair', choices, '0', (index) => fill(shown, criteriaTable(pairs[Number(index)])));
+  return h('div', {}, h('div', 'card-head', field('Raters', picker)), shown);
 }
 
 /** @param {Pair} pair */
@@ -133,9 +158,12 @@ function disagreementCard({ attempt, packet, candidates, harm, headline, verdict
  */
 function disputePart(dispute, drawn) {
   const steps = dispute.timeline ?? [];
-  const key = JSON.stringify(steps);
-  const isRepeat = drawn.has(key);
-  drawn.add(key);
+  const story = steps.some((step) => step.life > 0) && storyOf(steps);
+  const isRepeat = story && drawn.has(story);
+  // One picture a draft keeps the list short enough to scan.
+  const isPictured = story && drawn.size === 0;
+  if (story) drawn.add(story);
+  const isConcluded = isPictured && steps.some((step) => step.action === dispute.summary);
   return h(
     'section',
     'evidence dispute',
@@ -151,10 +179,10 @@ function disputePart(dispute, drawn) {
         h('span', 'muted', prose(dispute.text)),
       ),
       opinions(dispute.marks),
-      dispute.summary && h('p', {}, h('span', 'muted', 'The harness saw: '), dispute.summary),
-      steps.length > 0 && isRepeat && h('p', 'muted small', 'Its timeline is shown above.'),
+      dispute.summary && !isConcluded && h('p', {}, h('span', 'muted', 'The harness saw: '), dispute.summary),
+      isRepeat && h('p', 'muted small', 'Its timeline is above.'),
     ),
-    steps.length > 0 && !isRepeat && timeline(steps),
+    isPictured ? timeline(steps) : story && !isRepeat && folded('Timeline', () => timeline(steps)),
   );
 }
 

@@ -174,10 +174,8 @@ function recordFacts({ about, draft, exploration }) {
     ['Cost', usage.cost !== undefined && `$${usage.cost.toFixed(4)}`],
     ['Time to answer', usage.latency_ms !== undefined && duration(usage.latency_ms)],
     ['Form of the reply', draft?.forms?.map(words).join(', ')],
-    [
-      'Sandbox',
-      [about.sandbox, about.image, about.node_version && `Node ${about.node_version}`].filter(Boolean).join(' · '),
-    ],
+    ['Sandbox', [about.sandbox, about.image].filter(Boolean).join(' · ')],
+    ['Node', !about.image?.includes(about.node_version ?? '') && about.node_version],
     ['Lives', exploration && `${number(exploration.lives)}, ${number(exploration.fresh_processes)} in fresh processes`],
     ['Why every life had its own process', exploration?.fallback],
     ['Seed', about.sandbox && about.seed],

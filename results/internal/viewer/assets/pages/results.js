@@ -11,6 +11,7 @@ import { candidateName, folded, info, pageHead, prose, section, table } from '..
 import { load } from '../source.js';
 
 /** @import { Query } from '../address.js' */
+/** @import { Child } from '../dom.js' */
 /** @import { Comparison, ReportRow, Total } from '../types.js' */
 
 const comparisonsInView = 6;
@@ -44,7 +45,7 @@ export async function resultsPage(query) {
     comparisons.length > 0 && section('Can they be told apart?', comparisonCards(comparisons, packets.length > 1)),
     section(
       'In detail',
-      packets.map((packet) => details(packet, k)),
+      details(packets, k),
     ),
   ];
 }
@@ -134,46 +135,51 @@ function comparisonCards(comparisons, namePackets) {
 }
 
 /**
- * @param {ReportRow[]} rows of one packet
+ * A card for each packet. They share their columns, less those for which no row has a figure.
+ * @param {ReportRow[][]} packets
  * @param {number} k
  */
-function details(rows, k) {
-  const figures = [
-    'Mean score',
-    `pass@${k}`,
-    `pass^${k}`,
-    'Distinct drafts',
-    'Well-formed',
-    'Tokens in',
-    'Tokens out',
-    'Cost',
-    'Median latency',
-  ];
-  const body = rows.map((row) => {
-    const chances = row.pass_k.find((entry) => entry.k === k);
-    return [
-      rowName(row),
-      row.mean_score === null
-        ? '–'
-        : [`${row.mean_score.toFixed(1)}/${row.max_score}`, row.score_includes_estimate && [' ', estimateTag()]].flat(),
-      chances ? percent(chances.pass_at_k) : '–',
-      chances ? percent(chances.pass_all_k) : '–',
-      number(row.distinct_drafts),
-      row.replies > 0 ? `${number(row.well_formed)}/${number(row.replies)}` : '–',
-      total(row.input_tokens, row, number),
-      total(row.output_tokens, row, number),
-      total(row.cost, row, (cost) => `$${cost.toFixed(cost < 1 ? 4 : 2)}`),
-      row.median_latency_ms === null ? '–' : duration(row.median_latency_ms),
-    ];
+function details(packets, k) {
+  const shown = figures(k).filter(([, cell]) => packets.flat().some(cell));
+  const columns = ['Candidate', ...shown.map(([figure]) => ({ figure }))];
+  return packets.map((rows) => {
+    const label = rows[0].packet_label;
+    const body = rows.map((row) => [rowName(row), ...shown.map(([, cell]) => cell(row) || '–')]);
+    return h(
+      'div',
+      'card',
+      h('header', 'card-head', h('h3', {}, label)),
+      table(`Figures for ${label}`, columns, body, 'folding figures'),
+    );
   });
-  const label = rows[0].packet_label;
-  const columns = ['Candidate', ...figures.map((figure) => ({ figure }))];
-  return h(
-    'div',
-    'card',
-    h('header', 'card-head', h('h3', {}, label)),
-    table(`Figures for ${label}`, columns, body, 'folding'),
-  );
+}
+
+/**
+ * @param {number} k
+ * @returns {[name: string, cell: (row: ReportRow) => Child][]}
+ */
+function figures(k) {
+  // At k = 1, both chances are the pass rate.
+  const chance = (/** @type {ReportRow} */ row, /** @type {'pass_at_k' | 'pass_all_k'} */ name) => {
+    const chances = row.pass_k.find((entry) => entry.k === k);
+    return k > 1 && chances && percent(chances[name]);
+  };
+  return [
+    ['Mean score', meanScore],
+    [`pass@${k}`, (row) => chance(row, 'pass_at_k')],
+    [`pass^${k}`, (row) => chance(row, 'pass_all_k')],
+    ['Distinct drafts', (row) => number(row.distinct_drafts)],
+    ['Well-formed', (row) => row.replies > 0 && `${number(row.well_formed)}/${number(row.replies)}`],
+    ['Tokens in', (row) => total(row.input_tokens, row, number)],
+    ['Tokens out', (row) => total(row.output_tokens, row, number)],
+    ['Cost', (row) => total(row.cost, row, (cost) => `$${cost.toFixed(cost < 1 ? 4 : 2)}`)],
+    ['Median latency', (row) => row.median_latency_ms !== null && duration(row.median_latency_ms)],
+  ];
+}
+
+/** @param {ReportRow} row */
+function meanScore({ mean_score, max_score, score_includes_estimate }) {
+  return mean_score !== null && [score_includes_estimate && estimateTag(), ` ${mean_score.toFixed(1)}/${max_score}`];
 }
 
 /**
@@ -183,6 +189,6 @@ function details(rows, k) {
  * @param {(sum: number) => string} show
  */
 function total({ sum, known }, row, show) {
-  if (sum === null) return '–';
+  if (sum === null) return '';
   return known < row.answers ? `≥ ${show(sum)}` : show(sum);
 }

@@ -2,7 +2,7 @@
 
 import { link } from '../address.js';
 import { h, svg } from '../dom.js';
-import { count, day, groups, moment, number, percent } from '../format.js';
+import { clock, count, day, groups, moment, number, percent } from '../format.js';
 import { intervalText } from '../parts/interval.js';
 import { noRuns } from '../parts/run-picker.js';
 import { candidateName, folded, pageHead, section, table, tag } from '../parts/widgets.js';
@@ -18,9 +18,10 @@ export async function trendPage() {
   const trend = await load('trend');
   const lead =
     'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
+  const packets = groups(trend, packetLabel).sort(([a], [b]) => packetLabel(a).localeCompare(packetLabel(b)));
   return [
     pageHead('Trend', lead),
-    groups(trend, packetLabel).map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card)))),
+    packets.map((all) => section(packetLabel(all[0]), h('div', 'charts', all.map(card)))),
   ];
 }
 
@@ -68,6 +69,8 @@ function chart(points) {
   const x = (/** @type {number} */ index) => `${(100 * (index + 0.5)) / points.length}%`;
   const y = (/** @type {number} */ rate) => `${100 * (1 - rate)}%`;
   const labelEvery = Math.ceil(points.length / dateLabels);
+  const isOneDay = points.length > 1 && points.every((point) => day(point.started) === day(points[0].started));
+  const when = isOneDay ? clock : day;
 
   const grid = [0, 0.5, 1].map((rate) => [
     svg('line', { class: 'grid', x1: 0, x2: '100%', y1: y(rate), y2: y(rate) }),
@@ -91,7 +94,7 @@ function chart(points) {
       isJoined &&
         svg('line', { class: 'link', x1: x(index - 1), x2: x(index), y1: y(before), y2: y(point.pass_rate ?? 0) }),
       (points.length - 1 - index) % labelEvery === 0 &&
-        svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, day(point.started)),
+        svg('text', { class: 'axis-x', x: x(index), y: '100%', dy: 22 }, when(point.started)),
     ];
   });
   const marks = points.map((point, index) => marker(point, x(index), y(point.pass_rate ?? 1)));

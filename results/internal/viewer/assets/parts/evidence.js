@@ -3,7 +3,7 @@
 import { h } from '../dom.js';
 import { groups } from '../format.js';
 import { crashTable, strip } from './strip.js';
-import { timeline } from './timeline.js';
+import { storyOf, timeline } from './timeline.js';
 import { badge, empty, prose, table, tag } from './widgets.js';
 
 /** @import { Attempt, Criterion, Finding, Pointer, Rubric } from '../types.js' */
@@ -12,7 +12,7 @@ import { badge, empty, prose, table, tag } from './widgets.js';
 export function evidence({ criteria, findings, exploration, rubric }) {
   if (criteria.length === 0) return [empty('No criterion was checked.')];
   const told = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
-  const stories = groups(told, (criterion) => JSON.stringify(criterion.timeline));
+  const stories = groups(told, (criterion) => storyOf(criterion.timeline));
   const [first, ...others] = stories.map((story) => timelineCard(story, rubric));
   return [
     first,
@@ -43,7 +43,10 @@ function hasKill(criterion) {
  */
 function timelineCard(criteria, rubric) {
   const { scenario } = criteria[0];
-  const steps = criteria[0].timeline ?? [];
+  const steps = (criteria[0].timeline ?? []).map((step, index) => ({
+    ...step,
+    broke: criteria.some((criterion) => criterion.timeline?.[index].broke),
+  }));
   const titles = criteria.map((criterion) => {
     // Most timelines end with the summary, which need not be said twice.
     const isConcluded = steps.some((step) => step.action === criterion.summary);

@@ -12,8 +12,11 @@ export function strip(exploration) {
   const points = exploration.points ?? [];
   const failed = points.filter(hasFailed);
   const readout = h('p', 'strip-readout');
-  const rows = groups(points, (point) => point.scenario).map((scenario) => scenarioRow(scenario, readout));
-  fill(readout, failed.length > 0 ? describe(failed[0]) : 'Point at a mark, or move along a row with the arrow keys.');
+  const scenarios = groups(points, (point) => point.scenario);
+  const telling = new Set(scenarios.flatMap(tellingFailures));
+  const rows = scenarios.map((scenario) => scenarioRow(scenario, telling, readout));
+  const [first] = [...telling, ...failed];
+  fill(readout, first ? describe(first) : 'Point at a mark, or move along a row with the arrow keys.');
   return h(
     'section',
     'card strip',
@@ -31,6 +34,13 @@ export function strip(exploration) {
         'legend',
         h('span', {}, h('span', 'mark'), `${number(points.filter((point) => point.pass).length)} passed`),
         h('span', {}, h('span', 'mark failed', icon('fail')), `${number(failed.length)} failed`),
+        failed.length > telling.size &&
+          h(
+            'span',
+            {},
+            h('span', 'mark failed anyway', icon('fail')),
+            `${number(failed.length - telling.size)} of them only as their whole row does`,
+          ),
       ),
     ),
     rows.length > 0 && [h('div', 'strip-rows', rows), readout],
@@ -40,6 +50,24 @@ export function strip(exploration) {
 /** @param {Point} point */
 function hasFailed(point) {
   return !point.pass && !point.unreached;
+}
+
+/**
+ * The criteria that break wherever the kill falls, as when a program breaks them even unkilled.
+ * @param {Point[]} points of one scenario
+ */
+function alwaysBroken(points) {
+  if (points.length < 2) return [];
+  return (points[0].broke ?? []).filter((id) => points.every((point) => hasFailed(point) && point.broke?.includes(id)));
+}
+
+/**
+ * The kills that broke something which another kill did not.
+ * @param {Point[]} points of one scenario
+ */
+function tellingFailures(points) {
+  const always = alwaysBroken(points);
+  return points.filter((point) => hasFailed(point) && (always.length === 0 || point.broke?.length !== always.length));
 }
 
 /** @param {Point} point */
@@ -64,15 +92,16 @@ function describe(point) {
 /**
  * A row is one stop for the Tab key; the arrow keys move within it.
  * @param {Point[]} points
+ * @param {Set<Point>} telling
  * @param {HTMLElement} readout
  */
-function scenarioRow(points, readout) {
+function scenarioRow(points, telling, readout) {
   const marks = points.map((point, index) => {
     const show = () => fill(readout, describe(point));
     return h(
       'span',
       {
-        class: classes('mark', hasFailed(point) && 'failed', point.unreached && 'unreached'),
+        class: classes('mark', hasFailed(point) && (telling.has(point) ? 'failed' : 'failed anyway')),
         role: 'img',
         tabindex: index === 0 ? 0 : -1,
         'aria-label': `${point.point}: ${result(point)}`,
@@ -99,13 +128,19 @@ function scenarioRow(points, readout) {
 
   const name = points[0].scenario;
   const failed = points.filter(hasFailed).length;
+  const always = alwaysBroken(points);
   const tally = failed > 0 ? `${failed} of ${points.length} failed` : `${points.length} passed`;
   return h(
     'div',
     'strip-row',
     h('span', 'strip-name', name),
     h('span', classes('strip-tally', failed > 0 && 'bad'), tally),
-    h('div', { class: 'marks', role: 'group', 'aria-label': `Kill points of ${name}` }, marks),
+    h(
+      'div',
+      { class: 'marks', role: 'group', 'aria-label': `Kill points of ${name}` },
+      marks,
+      always.length > 0 && h('span', 'strip-always', `all break ${always.join(', ')}`),
+    ),
   );
 }
 

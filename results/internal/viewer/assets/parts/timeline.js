@@ -37,13 +37,21 @@ export function timeline(steps) {
     );
     previous = step;
   }
-  const names = lanes.map((lane) => h('span', 'lane-name', h('span', {}, lane)));
+  const names = lanes.map((lane) => h('span', 'lane-name', h('span', {}, wordsOf(lane).join(' '))));
   return h(
     'div',
     { class: 'timeline', '--lanes': lanes.length },
     h('div', { class: 'timeline-head', 'aria-hidden': 'true' }, h('div', 'track', names)),
     h('ol', { 'aria-label': 'Timeline' }, rows),
   );
+}
+
+/**
+ * The same for timelines that differ only in the step that they blame.
+ * @param {Step[] | null} steps
+ */
+export function storyOf(steps) {
+  return JSON.stringify(steps?.map((step) => ({ ...step, broke: false })));
 }
 
 /**
@@ -105,7 +113,12 @@ function stepRow(step, lanes, waited, isFirstBreak) {
  * @param {string} name
  */
 function breakable(name) {
-  return name.split(/(?<=[a-z])(?=[A-Z])/).map((word) => [word, h('wbr')]);
+  return wordsOf(name).map((word) => [word, h('wbr')]);
+}
+
+/** @param {string} name in camel case */
+function wordsOf(name) {
+  return name.split(/(?<=[a-z])(?=[A-Z])/);
 }
 
 /**

@@ -23,7 +23,7 @@ export function attemptLine(row) {
   return [
     row.packet,
     ` · ${row.kind}, attempt ${row.number}`,
-    row.source && ` · from ${row.source}`,
+    row.source && row.source !== row.candidate && ` · from ${row.source}`,
     ' · ',
     h('code', {}, row.id),
   ];

@@ -31,7 +31,7 @@ export function tag(label, tone) {
  */
 export function candidateName(who, href) {
   const name = href ? h('a', { class: 'name', href }, who.candidate) : h('span', 'name', who.candidate);
-  return h('span', {}, name, who.sample && [' ', tag('sample')]);
+  return h('span', {}, name, who.sample && !who.candidate.startsWith('sample:') && [' ', tag('sample')]);
 }
 
 /**
