@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -99,7 +100,8 @@ func TestOpenARunReviewBlindAndFindTheDisagreement(t *testing.T) {
 
 	b.click(".review-form .primary")
 	b.wait(".reveal")
-	b.expect(".reveal", "osprey-70b", "fail", "ack-last differs 1/1 0/1", "once – 1/1")
+	b.expect(".reveal", "osprey-70b", "fail", "Overall differs pass fail", "ack-last differs 1/1 0/1", "once – 1/1")
+	b.expect(".desk .timeline", "ack d-7", "killed")
 	b.click(".reveal .primary")
 	b.wait(".review-form")
 	b.expect(".desk", "Writes, then acknowledges.")
@@ -115,6 +117,29 @@ func TestOpenARunReviewBlindAndFindTheDisagreement(t *testing.T) {
 	b.expect(".review", "Ann", "blind", "ack-last 1/1 Looks safe.", "note 1/2")
 	b.expect(".outcome", "fail", "3 of 4")
 	b.expectRequestsOnlyTo(url)
+}
+
+func TestABlindServerHasOnlyTheQueue(t *testing.T) {
+	st, attempts := twoModels(t)
+	handler := newHandler(st, Options{Blind: true})
+	for _, resource := range []string{"runs", "results", "trend", "attempts", "attempt", "agreement"} {
+		if got := ask(handler, "GET http://localhost/api/"+resource+"?id="+attempts[0].ID, "").Code; got != http.StatusNotFound {
+			t.Errorf("%s: got %d", resource, got)
+		}
+	}
+
+	server := httptest.NewServer(handler)
+	defer server.Close()
+	b := openBrowser(t)
+	b.open(server.URL + "/#/?run=" + attempts[0].Run)
+	b.press("input[name=reviewer]", "Ann"+kb.Enter)
+	b.click(`[name=verdict][value=pass]`)
+	b.expect("main", "from this run")
+	b.click(".review-form .primary")
+	b.wait(".reveal")
+	if links := b.text(`a:not([href="#/"], [href^="#/review"])`); links != "" {
+		t.Errorf("these links lead nowhere: %s", links)
+	}
 }
 
 // bothViewers runs a test on the served viewer and on the report file.
@@ -207,12 +232,18 @@ func TestPages(t *testing.T) {
 
 	bothViewers(t, st, func(t *testing.T, b *browser, _ string) {
 		b.expect(".matrix", "osprey", "1 unconfirmed (endpoint)", "reference sample")
+		if columns := b.text(".figures th"); strings.Contains(columns, "Cost") || !strings.Contains(columns, "Mean score") {
+			t.Errorf("no answer has a cost, and the columns are %s", columns)
+		}
 
 		b.visit("trend")
 		b.expect(".chart", "osprey", "served model", "osprey-old", "2 runs", "reference sample")
 
 		b.visit("agreement")
 		b.expect("main", "owl", "draft")
+		b.click("main summary")
+		b.wait("details table")
+		b.expect("details table", "ack-last", "0%")
 
 		b.visit("criteria")
 		b.expect(".heat", "ack-last 0% 0/1 100% 1/1", "note estimate")
@@ -256,6 +287,31 @@ func TestPages(t *testing.T) {
 		}
 		b.do("widen the window", chromedp.EmulateViewport(1280, 900))
 	})
+}
+
+func TestARuleThatAlwaysBreaksDoesNotDrownTheRest(t *testing.T) {
+	e := drafted("osprey", 'f', "", "ack();")
+	for i := range e.verdict.Exploration.Points {
+		e.verdict.Exploration.Points[i].Pass = false
+	}
+	e.verdict.Exploration.Points[0].Broke = []string{"ack-last"}
+	e.verdict.Exploration.Points[1].Broke = []string{"ack-last", "once"}
+	e.verdict.Exploration.Points[2].Broke = []string{"ack-last"}
+	// One history breaks both criteria, each at a step of its own.
+	steps := slices.Clone(e.verdict.Criteria[0].Timeline)
+	steps[0].Broke, steps[2].Broke = false, true
+	e.verdict.Criteria[1] = evaluate.Criterion{ID: "once", Max: 1, Required: true, Timeline: steps}
+	st := storetest.Open(t)
+	attempts := addRun(t, st, "", storetest.Packet("ledger"), e)
+	url, _ := serve(t, st)
+
+	b := openBrowser(t)
+	b.open(url + "#/attempt?id=" + attempts[0].ID)
+	b.expect(".strip", "3 failed", "2 of them only as their whole row does", "3 of 3 failed", "all break ack-last", "after ack d-7: broke ack-last, once")
+	b.expect(".timeline", "invariant broke here", "and here")
+	if faint, pictures := b.count(".marks .anyway"), b.count(".timeline"); faint != 2 || pictures != 1 {
+		t.Errorf("got %d faint marks and %d timelines", faint, pictures)
+	}
 }
 
 func TestAnEmptyStoreSaysHowToStart(t *testing.T) {

@@ -31,7 +31,7 @@ export function tag(label, tone) {
  */
 export function candidateName(who, href) {
   const name = href ? h('a', { class: 'name', href }, who.candidate) : h('span', 'name', who.candidate);
-  return h('span', {}, name, who.sample && [' ', tag('sample')]);
+  return h('span', {}, name, who.sample && !who.candidate.startsWith('sample:') && [' ', tag('sample')]);
 }
 
 /**
@@ -49,6 +49,12 @@ export function pageHead(title, lead, tools) {
  */
 export function section(title, ...children) {
   return h('section', { class: 'stack', tabindex: -1 }, h('h2', {}, title), ...children);
+}
+
+/** @param {HTMLElement} target a section */
+export function jumpTo(target) {
+  target.scrollIntoView();
+  target.focus({ preventScroll: true });
 }
 
 /** @param {...Child} children */
