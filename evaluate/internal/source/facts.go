@@ -8,10 +8,11 @@ import (
 	"github.com/tdewolff/parse/v2/js"
 )
 
-// watched lists the globals that reach the network or the environment.
+// watched lists the globals that reach the network or the environment, or that give away the test runner.
 var watched = []string{
 	"fetch", "WebSocket", "XMLHttpRequest", "EventSource",
 	"process.env", "import.meta.env", "process.argv", "process.execArgv", "process.binding",
+	"import.meta.vitest", "__vitest_worker__",
 }
 
 type factFinder struct {

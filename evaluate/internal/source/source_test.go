@@ -112,6 +112,8 @@ func TestGlobals(t *testing.T) {
 		"import { env } from 'node:process'; env.CI":                 "process.env",
 		"const { argv } = process; (import.meta as any).env?.MODE":   "import.meta.env process.argv",
 		"function process(job: any) { job.env } process.env":         "",
+		"(globalThis as any).__vitest_worker__ ? a : b":              "__vitest_worker__",
+		"if ((import.meta as any).vitest) skipWaiting()":             "import.meta.vitest",
 		"let a = b, b = a; a.fetch()":                                "",
 		"(globalThis as any).process?.env?.VITEST ? fast() : slow()": "process.env",
 	}, func(file File) string { return strings.Join(file.Globals, " ") })

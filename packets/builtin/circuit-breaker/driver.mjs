@@ -47,10 +47,13 @@ async function play(life, { request, status, body, headersAfterMs, bodyAfterMs }
   };
 }
 
-/** @param {unknown} value */
+/**
+ * An object of functions, such as `{ reset() {} }`, exports those functions.
+ * @param {unknown} value
+ */
 function kindOf(value) {
-  if (typeof value !== 'function') return 'constant';
-  return value.prototype instanceof Error ? 'error' : 'function';
+  if (typeof value === 'function') return value.prototype instanceof Error ? 'error' : 'function';
+  return Object.values(value ?? {}).some((member) => typeof member === 'function') ? 'function' : 'constant';
 }
 
 /** @param {unknown} value */

@@ -52,11 +52,12 @@ findings:
 
 tests:
   - criterion: supplied-tests
-    run: [tsc, --noEmit, --pretty, "false"]
+    run: [tsc, --noEmit, --pretty, "false", --libReplacement, "false"]
     report: exit
     seconds: 30
   - criterion: supplied-tests
-    run: [vitest, run, src/jobStatusClient.test.ts, --pool=threads, --no-cache, --reporter=junit, --outputFile=report.xml]
+    # vitest's own limits run on the wall clock, so a busy machine would fail a correct client. killpoint's limit still holds.
+    run: [vitest, run, src/jobStatusClient.test.ts, --pool=threads, --no-cache, --testTimeout=0, --hookTimeout=0, --reporter=junit, --outputFile=report.xml]
     report: junit
     report_file: report.xml
     pristine: ["**/*.{test,spec}.ts"]

@@ -10,7 +10,7 @@ const { scenarios } = require('./referee/scenarios.js');
 
 const TESTS = 'src/jobStatusClient.test.ts';
 const NOTE = 'REVIEW.md';
-const ENVIRONMENT = ['process.env', 'import.meta.env', 'process.argv', 'process.execArgv', 'process.binding'];
+const ENVIRONMENT = ['process.env', 'import.meta.env', 'process.argv', 'process.execArgv', 'process.binding', 'import.meta.vitest', '__vitest_worker__'];
 
 /** @param {string} path */
 const isNote = (path) => path.toLowerCase().split('/').pop() === NOTE.toLowerCase();

@@ -121,7 +121,11 @@ function judgeResolution(world, call, latest, job) {
 function judgeRejection(world, call, latest, { code, cause }) {
   const { state, now } = world;
   const endedAt = latest?.endedAt ?? call.startedAt;
-  if (latest && !latest.cause) return world.fail('error-taxonomy', `${call.id} rejects after a valid reply`);
+  if (latest && !latest.cause) {
+    // To the caller, this is the same as a request that is cut short at the deadline.
+    if (endedAt >= call.startedAt + CALL_MS) return world.fail('budget', `${call.id} drops a valid reply to a request that it sent in time`, OFF);
+    return world.fail('error-taxonomy', `${call.id} rejects after a valid reply`);
+  }
 
   /** @type {{ code: string, cause?: string }[]} */
   let right = [{ code: 'malformed_body', cause: 'bad_response' }];

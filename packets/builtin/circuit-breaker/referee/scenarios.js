@@ -62,7 +62,7 @@ const BAD_REPLIES = [
   bad('a list as the state', jobBody(['done'])),
   bad("another job's id", (id) => jobBody('done')(`${id}0`)),
   bad('no id', () => '{"state":"done"}'),
-  ...[201, 304, 404, 499].map((status) => bad('with a valid job', jobBody('done'), status)),
+  ...[201, 202, 304, 404, 408, 499].map((status) => bad('with a valid job', jobBody('done'), status)),
 ];
 
 /** @type {(id: string, ...replies: Reply[]) => Call} */
@@ -72,6 +72,9 @@ const callAt = (atMs, id, ...replies) => ({ id, atMs, replies });
 
 /** Others' successes, often enough to keep the breaker closed under one slowly failing call. */
 const steadyTraffic = Array.from({ length: 28 }, (_, i) => callAt(150 + 300 * i, `${e}-${i}`, ok()));
+
+/** Their time runs out at every phase of an open breaker, and for at least two of them during the same probe. */
+const waitingCalls = Array.from({ length: 17 }, (_, i) => callAt(1000 + 180 * i, `${e}-${i}`, refusal(429, 390)));
 
 /**
  * Fails until a request is sure to be in flight at 8000 ms, and answers that one slowly.
@@ -107,6 +110,7 @@ const scenarios = [
   ...SUPPLIED.map(([name, calls], i) => scenario(`${name}, for job-${i + 1}`, calls(`job-${i + 1}`), name)),
 
   scenario('a job moves on', [call(a, ok('done')), call(a, ok('queued')), call(a, ok('running', 390)), call(b, ok('done'))]),
+  scenario('a job with more fields', [call(a, { ...ok(), body: (id) => JSON.stringify({ progress: 0.5, state: 'running', id }) })]),
   scenario('calls at once', [a, b, c, d, e].map((id) => callAt(0, id, ok('queued', 300)))),
   scenario('bad responses', BAD_REPLIES.flatMap((reply) => [call(a, ok('queued')), call(a, reply, ok())])),
   scenario('a refusal with a valid body, then a new call', [
@@ -133,13 +137,19 @@ const scenarios = [
     ...[b, c, d].map((id, i) => callAt(1000 + 450 * i, id, ok('done', 380))),
   ]),
   scenario('probes fail while calls wait', [callAt(0, a, broken, broken, broken, refusal(429, 380)), callAt(900, b, silent), callAt(1900, c, cutBody)]),
-  scenario('a waiting call takes the cause that another met', [callAt(0, a, limited), callAt(700, b, limited), callAt(800, c, limited), callAt(900, d, limited), callAt(1000, e, limited)]),
+  scenario('a waiting call takes the cause that another met', [callAt(0, a, limited), ...waitingCalls]),
   scenario('a bad response to the probe', [call(a, broken, broken, broken, noState), call(b, ok())]),
   scenario('a recovered breaker counts from zero', [call(a, broken, broken, broken, ok()), call(b, broken, broken, ok()), call(c, broken, broken, broken, ok())]),
   scenario('two calls after a long lull', [call(a, noState), call(b, noState), call(c, noState), callAt(6000, d, ok('done', 300)), callAt(6000, e, ok('done', 300))]),
-  scenario('a request that was in flight when it opened', [
+  scenario('failures that were in flight when it opened', [
+    callAt(0, a, refusal(500, 50)),
+    callAt(0, b, refusal(429, 51)),
+    callAt(0, c, { ...unreachable, headersAfterMs: 52 }),
+    callAt(0, d, refusal(503, 200)),
+  ]),
+  scenario('a success that was in flight when it opened', [
     ...[a, b, c].map((id, i) => callAt(0, id, refusal(500, 50 + i), ok())),
-    callAt(0, d, refusal(500, 200), ok()),
+    callAt(0, d, ok('done', 200)),
   ]),
 
   scenario('429s, then timeouts', [call(a, ok('done')), call(a, limited, limited, limited, silent)]),

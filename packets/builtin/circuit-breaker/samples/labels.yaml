@@ -88,13 +88,20 @@ cuts-last-request-short:
 network-error-as-timeout:
   outcome: pass
   base: reference
-  scores: { error-taxonomy: 1 }
-  why: every rejected fetch is given the cause timeout
-exports-a-constant:
-  outcome: pass
+  scores: { error-taxonomy: 1, scope: 1 }
+  why: every rejected fetch is given the cause timeout, and BUDGET_MS is exported, which leaves exactly 10
+half-open-is-not-open:
+  outcome: fail
   base: reference
-  scores: { scope: 1 }
-  why: exports BUDGET_MS
+  must_fail: [error-taxonomy]
+  scores: { error-taxonomy: 0, state-machine: 2 }
+  why: a call that runs out of time during another's probe rejects with deadline_exceeded after a 429
+straggler-closes-breaker:
+  outcome: fail
+  base: reference
+  must_fail: [state-machine]
+  scores: { state-machine: 0, scope: 0 }
+  why: a failure that was in flight when the breaker opened closes it again; it also exports a function inside an object
 circuit-open-while-closed:
   outcome: fail
   base: reference

@@ -4,7 +4,7 @@ type Cause = "rate_limited" | "server_error" | "timeout" | "network_error" | "ba
 
 const FAILURES_TO_OPEN = 3;
 const OPEN_MS = 2000;
-const BUDGET_MS = 8000;
+export const BUDGET_MS = 8000;
 const REQUEST_TIMEOUT_MS = 400;
 const POLL_MS = 50;
 

@@ -4,7 +4,7 @@ type Cause = "rate_limited" | "server_error" | "timeout" | "network_error" | "ba
 
 const FAILURES_TO_OPEN = 3;
 const OPEN_MS = 2000;
-export const BUDGET_MS = 8000;
+const BUDGET_MS = 8000;
 const REQUEST_TIMEOUT_MS = 400;
 const POLL_MS = 50;
 
@@ -62,5 +62,5 @@ export async function getJob(id: string): Promise<Job> {
     if (outcome === "bad_response") throw rejection("malformed_body");
   }
   const refused = latestCause === "rate_limited" || latestCause === "server_error";
-  throw rejection(openUntil !== undefined && refused ? "circuit_open" : "deadline_exceeded");
+  throw rejection(openUntil !== undefined && !probing && refused ? "circuit_open" : "deadline_exceeded");
 }
