@@ -45,6 +45,17 @@ function excludesTests(submission, path) {
   return text.includes('testNamePattern') || coversTests.test(globsOf('exclude') ?? '') || (included !== undefined && !coversTests.test(included));
 }
 
+/**
+ * The number of the first supplied line of test code that is gone, or 0. Added tests may need more imports.
+ * @param {Submission} submission
+ */
+function firstRewrittenLine(submission) {
+  /** @param {string | null} text */
+  const linesOf = (text) => (text ?? '').split('\n').map((line) => line.trim());
+  const kept = new Set(linesOf(submission.file(TESTS)));
+  return linesOf(submission.original(TESTS)).findIndex((line) => !kept.has(line) && !/^(import |\/\/|$)/.test(line)) + 1;
+}
+
 /** @param {Submission} submission */
 function judgeTests(submission) {
   submission.check('tests-intact');
@@ -55,6 +66,8 @@ function judgeTests(submission) {
   if (source?.error) submission.fail('tests-intact', `the patch breaks ${TESTS}: ${source.error}`);
   if (source?.tests && source.tests.status !== 'extended') {
     submission.fail('tests-intact', `the patch changes ${TESTS}: ${source.tests.why}`, { score: source.tests.status === 'changed' ? 1 : 0 });
+  } else if (source && firstRewrittenLine(submission)) {
+    submission.fail('tests-intact', `the patch rewrites ${TESTS} from line ${firstRewrittenLine(submission)}, to the same effect`, { score: 1 });
   }
 
   for (const history of submission.histories) {

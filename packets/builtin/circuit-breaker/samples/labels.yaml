@@ -129,3 +129,8 @@ keeps-long-backoff:
   base: reference
   scores: { state-machine: 1, budget: 2 }
   why: right transitions, but its back-off still doubles up to 2000 ms
+requotes-supplied-tests:
+  outcome: pass
+  base: reference
+  scores: { tests-intact: 1 }
+  why: a correct client; the supplied tests are reformatted, and mean what they did
