@@ -79,6 +79,12 @@ var shapes = map[string]func(size int) (old, reply string){
 	"unmarked lines": func(size int) (string, string) {
 		return oldWorker, header(worker) + "@@\n" + repeat(size, "x();\n") + "+y\n"
 	},
+	"one line of tags":       func(size int) (string, string) { return oldWorker, repeat(size, "<diff>") },
+	"one line of files":      func(size int) (string, string) { return oldWorker, repeat(size, "<file path=\"a.txt\">x</file>") },
+	"tags closed after code": func(size int) (string, string) { return oldWorker, repeat(size, "<diff>\nx();</diff>\n") },
+	"many mentions": func(size int) (string, string) {
+		return distinctLines(size), repeat(size, "See src/worker.js:\n```js\nimport 'a';\nf();\ng();\n```\n")
+	},
 	"blank lines and tags": func(size int) (string, string) { return oldWorker, repeat(size, "<edit>\n\n\n</edit>\n") },
 }
 

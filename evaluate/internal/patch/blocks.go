@@ -34,7 +34,9 @@ func (w *workspace) consider(e *edit) error {
 		if err != nil {
 			continue
 		}
-		file = w.meantPath(block, file)
+		if file = w.meantPath(block, file); !n.firm && w.isOnlyMentioned(block, n, file) {
+			continue
+		}
 		if w.takeAs(block, n, file) {
 			return nil
 		}
@@ -62,6 +64,27 @@ func (w *workspace) consider(e *edit) error {
 		}
 	}
 	return nil
+}
+
+var testPath = pattern(`(?i)test|spec`)
+
+// isOnlyMentioned reports whether a block is plainly not the file that its sentence names:
+// it tests or uses that file, or is a version of another.
+func (w *workspace) isOnlyMentioned(block *candidate, n name, file string) bool {
+	old := w.file(file).reference()
+	isTests := looksLikeTests(block.content) && isProgram(familyOf(file))
+	if old == nil {
+		if isTests {
+			return !testPath().MatchString(file) && len(block.names) > 1
+		}
+		isTold := len(block.names) == 1 && saysToCreate().MatchString(n.text) && familyOf(file) == familyOf(w.main)
+		return !isTold && w.inBase(w.main) && w.isWholeMain(block)
+	}
+	mine, named := block.outlineAs(file), w.outline(file, old)
+	if mine.imports(named) || isTests && !testPath().MatchString(file) && w.budget.spend(len(old.text)) && !looksLikeTests(old.text) {
+		return true
+	}
+	return !mine.resembles(named) && slices.ContainsFunc(w.recognise(block), func(other string) bool { return other != file })
 }
 
 func (w *workspace) isSaidToBeUnchanged(e *edit) bool {
@@ -127,11 +150,14 @@ func (w *workspace) takeAs(block *candidate, n name, file string) bool {
 		sureness = unnamed
 	case saysWhole().MatchString(n.text):
 		sureness = saidWhole
-	case n.firm:
+	case n.firm, saysThisIs().MatchString(n.text):
 		sureness = firmlyNamed
 	}
-	mine := block.outlineAs(file)
-	if !isWhole(mine, w.outline(file, f.reference()), sureness) {
+	mine, old := block.outlineAs(file), w.outline(file, f.reference())
+	if sureness == firmlyNamed && f.base == nil && mine.hasHeader && mine.first == old.first && mine.hasExports {
+		sureness = saidWhole // nothing relies on a draft's exports
+	}
+	if !isWhole(mine, old, sureness) {
 		return false
 	}
 	// What would pass for a rewrite of the starter may be an excerpt of the version just given.
@@ -155,11 +181,6 @@ func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
 		return false
 	}
 	told := saysToCreate().MatchString(n.text)
-	if w.main != "" && familyOf(w.main) == familyOf(file) && (!told || len(block.names) > 1) {
-		if main := w.file(w.main); main.base != nil && isWhole(block.outlineAs(file), w.outline(w.main, main.base), unnamed) {
-			return false
-		}
-	}
 	switch family := familyOf(file); {
 	case isProgram(family):
 		mine := block.outlineAs(file)
@@ -173,31 +194,44 @@ func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
 	return told || block.family == familyOf(file) && !saysExample().MatchString(n.text)
 }
 
-// takeUnnamed looks for the file that a block is a complete version of: the main one, or one much like it.
+// isWholeMain reports whether a block's content alone makes it a complete version of the main file.
+func (w *workspace) isWholeMain(block *candidate) bool {
+	if w.main == "" || !block.speaks(w.main) {
+		return false
+	}
+	main, mine := w.file(w.main), block.outlineAs(w.main)
+	whole := mine.opensAtTop && mine.hasExports && !looksLikeTests(block.content)
+	if old := main.reference(); old != nil && !isBlank(old.text) {
+		whole = isWhole(mine, w.outline(w.main, old), unnamed)
+	}
+	return whole && (!main.rewritten || !w.isExcerpt(mine, w.main))
+}
+
+// speaks reports whether the language on the fence allows the block to be a file.
+func (c *candidate) speaks(file string) bool {
+	return c.family == "" || c.family == familyOf(file) || familyOf(file) == ""
+}
+
+// recognise returns the files that a block is a complete version of: the main one, or those much like it.
+func (w *workspace) recognise(block *candidate) []string {
+	if w.isWholeMain(block) {
+		return []string{w.main}
+	}
+	if strings.Count(block.content, "\n") <= 2 {
+		return nil
+	}
+	return slices.DeleteFunc(w.filesLike(splitLines(block.content)), func(file string) bool {
+		mine, old := block.outlineAs(file), w.outline(file, w.file(file).base)
+		isClose := mine.keptShare(old) >= mostLines
+		if !block.speaks(file) && (!isClose || mine.first != old.first) {
+			return true // otherwise it is the language on the fence that is wrong
+		}
+		return !isWhole(mine, old, unnamed) || w.main != "" && !isClose
+	})
+}
+
 func (w *workspace) takeUnnamed(block *candidate) (bool, error) {
-	speaks := func(file string) bool {
-		return block.family == "" || block.family == familyOf(file) || familyOf(file) == ""
-	}
-	var files []string
-	if w.main != "" && speaks(w.main) {
-		main, mine := w.file(w.main), block.outlineAs(w.main)
-		isWholeMain := mine.opensAtTop && mine.hasExports && !looksLikeTests(block.content)
-		if old := main.reference(); old != nil && !isBlank(old.text) {
-			isWholeMain = isWhole(mine, w.outline(w.main, old), unnamed)
-		}
-		if isWholeMain && (!main.rewritten || !w.isExcerpt(mine, w.main)) {
-			files = []string{w.main}
-		}
-	}
-	if files == nil && strings.Count(block.content, "\n") > 2 {
-		files = slices.DeleteFunc(w.filesLike(splitLines(block.content)), func(file string) bool {
-			if !speaks(file) {
-				return true
-			}
-			mine, old := block.outlineAs(file), w.outline(file, w.file(file).base)
-			return !isWhole(mine, old, unnamed) || w.main != "" && mine.keptShare(old) < mostLines
-		})
-	}
+	files := w.recognise(block)
 	if len(files) > 1 {
 		return false, refuse(Ambiguous, "a block with no path could be %q or %q", files[0], files[1])
 	}
@@ -219,17 +253,34 @@ func (w *workspace) takeWhole(e *edit, file string) {
 	}
 	said := lastSentence(e.intro)
 	switch {
-	case f.latest != nil && w.repeats(f, content):
+	case f.latest != nil && w.repeats(file, content):
 		w.quoted, e.inNote = true, false
 	case f.edited && saysOptional().MatchString(said):
 		w.repairs.add(file, repairUnused)
 	case f.edited && saysOld().MatchString(said) && w.isAnnotatedBase(file, content):
 	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
 		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
+	case f.latest != nil && w.marksRemovals(file, content):
+		e.inNote, e.form, e.hunks, e.sketch = false, formUnifiedDiff, markedHunks(splitLines(content)), true
+		e.repairs.add(repairHeader)
+		w.modifyFile(e, file)
 	default:
 		e.inNote = false
 		w.write(e, file, content)
 	}
+}
+
+// marksRemovals recognises a program that shows its changes as a diff does, with a minus before old lines.
+func (w *workspace) marksRemovals(file, content string) bool {
+	if !isProgram(familyOf(file)) || !strings.Contains(content, "\n-") {
+		return false
+	}
+	old := w.outline(file, w.file(file).reference())
+	return slices.ContainsFunc(splitLines(blankOut(content, old.family)), func(line string) bool { return strings.HasPrefix(line, "-") }) &&
+		slices.ContainsFunc(splitLines(content), func(line string) bool {
+			removed, ok := strings.CutPrefix(line, "-")
+			return ok && strings.ContainsFunc(removed, isLetter) && old.lines[looseKey(removed)] && !old.lines[looseKey(line)]
+		})
 }
 
 // partOfMain recognises an unnamed block that rewrites some of the main file's functions.

@@ -12,7 +12,8 @@ func TestNames(t *testing.T) {
 	var examples []example
 	for _, label := range []string{"%s", "**%s**", "**File: %s**", "**File:** `%s`", "**`%s`** (new)", "**2. %s (updated):**", "__%s__", "- **%s**:",
 		"#### 📄 `%s`", "File: ./%s", "=== %s ===", "--- %s ---", "[%s]", "// %s", "### Step 2: %s", "`%s` — the helper", "## The helper (%s)",
-		"Create `%s`:", "Add a new file, %s.", "Here is %s:", "### %s\n\nThis has the change, which the tests rely on:", "Create %s. It is short:"} {
+		"Create `%s`:", "Add a new file, %s.", "Here is %s:", "### %s\n\nThis has the change, which the tests rely on:", "Create %s. It is short:",
+		"<details><summary>%s</summary>", "**文件：%s**", "Here is %s's content:", "The code goes in %s. It is short.", "```\n%s\n```", "### %s\n```sh\nnpm ci\n```"} {
 		for name, content := range map[string]string{backoff: helper, broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")} {
 			text := fmt.Sprintf(label, name)
 			examples = append(examples, example{text, "Some words.\n\n" + text + "\n\n" + fenced("js", content), files{name: content}})
@@ -38,6 +39,18 @@ func TestNames(t *testing.T) {
 		{"a mention of a missing file", "This worker passes test/crash.test.js:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
 		{"words that look like paths", "For Node.js, with broker.ack and/or store.save:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
 		{"unnamed version of another file", fenced("js", strings.TrimPrefix(newBroker, "// src/broker.js\n")), files{broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")}},
+		{"a mention of the tests", "This version makes test/worker.test.js pass:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
+		{"the last path is another file's", "Here is the full src/broker.js, as src/worker.js needs it:\n" + fenced("js", newBroker[len("// src/broker.js\n"):]),
+			files{broker: newBroker[len("// src/broker.js\n"):]}},
+		{"a mention of a document", "As README.md says, save first:\n" + fenced("", bothFixed), files{worker: bothFixed}},
+		{"a test for a file", "Add test/a.test.js, a complete test of src/worker.js:\n" + fenced("js", oldTest), files{"test/a.test.js": oldTest}},
+		{"a complete example of a file", "A complete program that uses src/worker.js:\n" + fenced("js", "const { drain } = require('./src/worker');\ndrain();\n"), NoPatch},
+		{"a rewrite said to be the file", "Here is the new src/broker.js:\n" + fenced("js", helper), files{broker: helper}},
+		{"named below", fenced("js", helper) + "\nSave this as `src/backoff.js`.\n", files{backoff: helper}},
+		{"named in a block comment", fenced("js", "/**\n * src/backoff.js\n */\n"+helper), files{backoff: "/**\n * src/backoff.js\n */\n" + helper}},
+		{"path as the first line", fenced("", worker+"\n"+bothFixed), files{worker: bothFixed}},
+		{"the wrong language", worker + "\n" + fenced("java", bothFixed), files{worker: bothFixed}},
+		{"a label and no fence", backoff + "\n\n" + helper, files{backoff: helper}},
 		{"no fence", bothFixed, files{worker: bothFixed}},
 		{"no fence, cut", bothFixed[:500], Truncated},
 	}...))
@@ -66,6 +79,10 @@ func TestFences(t *testing.T) {
 		{"Markdown that starts with a path", labelled("REVIEW.md", "# src/worker.js\n\nFine.\n"), files{"REVIEW.md": "# src/worker.js\n\nFine.\n"}},
 		{"fences in a Python string", labelled("help.py", docstring), files{"help.py": docstring}},
 		{"the whole reply fenced", "````markdown\n" + labelled(worker, bothFixed) + "````\n", files{worker: bothFixed}},
+		{"a fence in a fence", worker + "\n````\n" + fenced("js", bothFixed) + "````\n", files{worker: bothFixed}},
+		{"language on the next line", labelled(worker, "javascript\n"+bothFixed), files{worker: bothFixed}},
+		{"marks in a whole file", labelled(worker, swap(oldWorker, limitOf3, "-"+limitOf3+"+"+limitOf5)), files{worker: limitRaised}},
+		{"Markdown named in a sentence", "Create REVIEW.md with this:\n" + fenced("", withDiff), files{"REVIEW.md": withDiff}},
 		{"one closer too many", labelled(worker, bothFixed) + "```\n", files{worker: bothFixed}},
 		{"no closer", worker + "\n```js\n" + bothFixed, Truncated},
 		{"second file cut", labelled(worker, bothFixed) + backoff + "\n```\n", Truncated},
@@ -137,7 +154,8 @@ func TestElision(t *testing.T) {
 			example{"function " + comment, labelled(worker, orderFixed[:refundStart]+comment+"\n\n"+orderFixed[drainStart:]), Ambiguous},
 			example{"body " + comment, labelled(worker, orderFixed[:drainStart]+"async function drain(broker, store) {\n  "+comment+"\n}\n\nmodule.exports = { drain, handleOrder, handleRefund };\n"), Ambiguous})
 	}
-	for _, comment := range []string{"// ...", "// ... validation ...", "// existing validation logic", "// ... (same as before)"} {
+	for _, comment := range []string{"// ...", "// ... validation ...", "// existing validation logic", "// ... (same as before)",
+		"// validation unchanged", "// same validation as above", "// existing checks", "/* the id check stays the same */", "// validate..."} {
 		examples = append(examples, example{"lines " + comment, labelled(worker, swap(bothFixed, validation, "  "+comment+"\n")), Ambiguous})
 	}
 	for _, code := range []string{"// The record is saved unchanged.", "// Unchanged records are saved too.", "// Save first...", "// ...then acknowledge",
@@ -146,9 +164,17 @@ func TestElision(t *testing.T) {
 		content := swap(bothFixed, saveOrder, "  "+code+"\n"+saveOrder)
 		examples = append(examples, example{"code " + code, labelled(worker, content), files{worker: content}})
 	}
+	for _, comment := range []string{"// Errors propagate unchanged.", "// No need for the original check: the store has one."} {
+		content := swap(bothFixed, validation, "  "+comment+"\n")
+		examples = append(examples, example{"lines removed " + comment, labelled(worker, content), files{worker: content}})
+	}
+	for _, body := range []string{"{ /* unchanged */ }", "{ ... }", "{ // as before\n  }", "{\n    // <snip>\n  }", "{\n    // keep the original logic\n  }"} {
+		examples = append(examples, example{"method " + body, fenced("js", swap(newBroker, "{\n    this.acked.push(message);\n  }", body)), Ambiguous})
+	}
 	remarked := swap(bothFixed, "async function drain", "// unchanged\nasync function drain")
 	runExamples(t, append(examples,
 		example{"a remark above a function", labelled(worker, remarked), files{worker: remarked}},
+		example{"methods", fenced("js", newBroker[:strings.Index(newBroker, "  async ack")]+"  // ack and reject are unchanged\n}\n\nmodule.exports = { Broker };\n"), Ambiguous},
 		example{"in a new file", labelled(backoff, helper+"// ... rest of the code ...\n"), Ambiguous},
 		example{"in a heredoc", "cat > src/worker.js <<EOF\n" + limitOf5 + "// ... rest unchanged ...\nEOF\n", Ambiguous},
 		example{"unnamed", fenced("js", orderFixed[:refundStart]+"// ... rest unchanged ...\n"), Ambiguous},

@@ -41,9 +41,11 @@ type edit struct {
 	copied bool
 	// headersDiffer marks a move that only the --- and +++ lines imply.
 	headersDiffer bool
-	link          bool
-	content       string
-	hunks         []*hunk
+	// continued marks content that the next edit appends to.
+	continued bool
+	link      bool
+	content   string
+	hunks     []*hunk
 	// sketch marks a diff without file headers, which may only illustrate another edit.
 	sketch bool
 	// family is the kind of language on the fence, and intro the sentence that leads to the block.
@@ -99,6 +101,24 @@ func (h *hunk) after() []string  { return h.side(' ', '+') }
 func (h *hunk) changesAnything() bool {
 	return slices.ContainsFunc(h.lines, func(line hunkLine) bool { return line.op != ' ' })
 }
+
+// crossedContext marks the context that a hunk moves lines across: it has only additions on one side and only
+// removals on the other. A diff may write a swap around either line, so both count as rewritten.
+func (h *hunk) crossedContext() map[int]bool {
+	ops := make([]byte, len(h.lines))
+	for i, line := range h.lines {
+		ops[i] = line.op
+	}
+	crossed := map[int]bool{}
+	for _, span := range move().FindAllIndex(ops, -1) {
+		for i := span[0] + 1; i < span[1]-1; i++ {
+			crossed[i] = true
+		}
+	}
+	return crossed
+}
+
+var move = pattern(`(?:^| )(?:\++ {1,3}-+|-+ {1,3}\++)(?: |$)`)
 
 // repair is one kind of mending. Its id is stored with verdicts and must not change.
 type repair struct{ id, words string }

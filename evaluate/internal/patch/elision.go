@@ -14,8 +14,12 @@ const (
 var (
 	// saysOmitted matches a comment that speaks of code which is not there.
 	saysOmitted = pattern(`(?i)^(?:(?:keep |the |all |your )*(?:rest of|remainder of|existing|remaining|other|previous|original|more|unchanged)(?: \w+){0,3} ` + codeNoun +
-		`(?:(?: \w+){0,3} ` + sameAsBefore + `| (?:goes )?here| below| above| follows?| continues)?` +
+		`(?:(?: \w+){0,3} ` + sameAsBefore + `| (?:go(?:es)? |stays? |remains? )?here| below| above| follows?| continues)?` +
 		`|(?:(?:the )?rest|everything else)(?: is| stays| remains)?(?: ` + sameAsBefore + `)?|` + sameAsBefore + `|.*\bfor brevity|snip|etc)$`)
+	// refersBack matches a comment that points to the old code, whatever it calls it.
+	refersBack = pattern(`(?i)^(?:existing|original|previous|same)(?: \w+){1,2}$|^(?:same|identical) (?:as|to) \w|^\S+ unchanged$|` +
+		`\b(?:keep|insert|paste) (?:the |your )?(?:existing|original|current|previous)\b|\b(?:as before|as above|omitted)$|` +
+		`\b(?:is|are|stays?|remains?|left) (?:unchanged|identical|the same|as (?:it|they) \w+)$`)
 	endsAsBefore  = pattern(`(?i)\b` + sameAsBefore + `$`)
 	mentionsCode  = pattern(`(?i)^(?:the )?(?:rest|existing|remaining|other|previous|same|unchanged)\b|\b` + codeNoun + `\b`)
 	elidedBody    = pattern(`\{\s*(?:\.\.\.|…|/\*\s*(?:\.\.\.|…|unchanged|same as before)[^*]*\*/)\s*\}`)
@@ -47,6 +51,8 @@ type wording int
 
 const (
 	ordinary wording = iota
+	// faint needs the old code at its very place to be gone.
+	faint
 	// possible needs the code around it to show that something is missing.
 	possible
 	likely
@@ -55,7 +61,7 @@ const (
 
 func wordingOf(text string) wording {
 	opens, closes := hasAnyPrefix(text, "...", "…", "(...", "[..."), strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…")
-	core := strings.Trim(text, ".…()[]-–—=:,; ")
+	core := strings.Trim(text, ".…()[]<>-–—=:,; ")
 	switch {
 	case core == "":
 		if opens || closes {
@@ -70,6 +76,8 @@ func wordingOf(text string) wording {
 		return likely
 	case opens || closes || endsAsBefore().MatchString(core):
 		return possible
+	case refersBack().MatchString(core):
+		return faint
 	}
 	return ordinary
 }
@@ -98,8 +106,8 @@ func (w *workspace) findElision(file, content string, old *version) string {
 			if strength := wordingOf(text); strength != ordinary && !check.wasThere(line) && check.standsIn(i, text, strength) {
 				return excerpt(line)
 			}
-		case old != nil && check.code != nil && strings.Contains(line, "{") && definitionLine().MatchString(line):
-			if elidedBody().MatchString(line) && !check.wasThere(line) {
+		case old != nil && check.code != nil && strings.Contains(check.code[i], "{"):
+			if check.isEmptiedInline(i) && !check.wasThere(line) {
 				return excerpt(line)
 			}
 		}
@@ -117,6 +125,23 @@ type elisionCheck struct {
 	code         []string
 	mine         *outline
 	losesNothing bool
+	// lost counts how many fewer times the content has each old line.
+	lost map[string]int
+}
+
+// isEmptiedInline recognises a body that is left out on the line that opens it.
+func (c *elisionCheck) isEmptiedInline(at int) bool {
+	line := c.lines[at]
+	if !strings.Contains(line, "/") && !strings.Contains(line, "...") && !strings.Contains(line, "…") {
+		return false
+	}
+	brace := strings.LastIndexByte(c.code[at], '{') + 1
+	opensOldBody := c.wasThere(line[:brace]) && !mayBeEmpty().MatchString(line[:brace])
+	if elidedBody().MatchString(line) {
+		return opensOldBody || definitionLine().MatchString(line)
+	}
+	text, isComment := commentText(line[brace:])
+	return opensOldBody && isComment && wordingOf(text) != ordinary && hasAnyPrefix(c.nearestCode(at, 1), "}")
 }
 
 func (c *elisionCheck) wasThere(line string) bool {
@@ -139,21 +164,22 @@ func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
 	if c.losesNothing {
 		return false
 	}
+	above, below := c.nearestCode(at, -1), c.nearestCode(at, 1)
+	describesNothing := isBlank(lineAt(c.lines, at+1)) || hasAnyPrefix(below, "}")
 	for _, word := range identifiers(text) {
-		if old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word] && (old.exports[word] || c.mine.uses[word]) {
+		if (strength > faint || describesNothing) && old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word] && (old.exports[word] || c.mine.uses[word]) {
 			return true
 		}
 	}
-	above, below := c.nearestCode(at, -1), c.nearestCode(at, 1)
 	isBody := endsWithAny(above, "{") && hasAnyPrefix(below, "}") || (isBare || below == "pass") && endsWithAny(above, ":")
 	if isBody {
 		return old.lines[above] && !mayBeEmpty().MatchString(above) && !c.wereNeighbours(above, below) ||
 			strength == likely && definitionLine().MatchString(above) && old.family != "python"
 	}
-	if strength == possible {
-		return false
+	if strength < likely {
+		pointsBack := refersBack().MatchString(strings.Trim(text, ".()[] ")) || !endsAsBefore().MatchString(strings.Trim(text, ".()[] "))
+		return pointsBack && !definitionLine().MatchString(below) && !c.wereNeighbours(above, below) && c.losesBetween(above, below)
 	}
-	describesNothing := isBlank(lineAt(c.lines, at+1)) || hasAnyPrefix(below, "}")
 	// Above the code that it speaks of, "unchanged" is only a remark.
 	skipsLines := old.lines[above] && old.lines[below] && !definitionLine().MatchString(below)
 	return (describesNothing || skipsLines || isEllipsis(text)) && !c.wereNeighbours(above, below)
@@ -170,14 +196,52 @@ func (c *elisionCheck) nearestCode(at, step int) string {
 	return ""
 }
 
+func codeLines(lines []string) []string {
+	var code []string
+	for _, line := range lines {
+		if _, isComment := commentText(line); !isComment && !isBlank(line) {
+			code = append(code, looseKey(line))
+		}
+	}
+	return code
+}
+
+// losesBetween reports whether the old file had code between two lines, most of which is now nowhere.
+func (c *elisionCheck) losesBetween(above, below string) bool {
+	if c.lost == nil {
+		c.lost = map[string]int{}
+		for _, line := range c.old.code {
+			c.lost[line]++
+		}
+		for _, line := range codeLines(c.lines) {
+			c.lost[line]--
+		}
+	}
+	if old := c.work.outline(c.file, c.old); !old.lines[above] || !old.lines[below] || !c.work.budget.spend(len(c.old.code)) {
+		return false
+	}
+	inside, lost, kept := false, 0, 0
+	for _, line := range c.old.code {
+		switch {
+		case inside && line == below && lost >= 2 && lost > kept:
+			return true
+		case line == above || line == below:
+			inside, lost, kept = line == above, 0, 0
+		case !strings.ContainsFunc(line, isLetter):
+		case c.lost[line] > 0:
+			lost++
+		default:
+			kept++
+		}
+	}
+	return false
+}
+
 func (c *elisionCheck) wereNeighbours(above, below string) bool {
 	if c.old.neighbours == nil {
-		c.old.neighbours = map[[2]string]bool{}
-		previous := ""
-		for _, line := range splitLines(c.old.text) {
-			if _, isComment := commentText(line); !isComment && !isBlank(line) {
-				c.old.neighbours[[2]string{previous, looseKey(line)}], previous = true, looseKey(line)
-			}
+		c.old.code, c.old.neighbours = codeLines(splitLines(c.old.text)), map[[2]string]bool{}
+		for i, line := range c.old.code {
+			c.old.neighbours[[2]string{lineAt(c.old.code, i-1), line}] = true
 		}
 	}
 	// A closing brace and a new function are neighbours all over a file, which shows nothing.
@@ -190,8 +254,12 @@ func findElisionInHunk(file string, h *hunk) string {
 	if len(removed) == 0 || !isProgram(familyOf(file)) {
 		return ""
 	}
-	for _, line := range h.side('+') {
-		if text, ok := commentText(line); ok && wordingOf(text) == certain {
+	added, least := h.side('+'), certain
+	if len(codeLines(added)) < len(codeLines(removed))-1 {
+		least = likely
+	}
+	for _, line := range added {
+		if text, ok := commentText(line); ok && wordingOf(text) >= least {
 			if slices.ContainsFunc(removed, func(old string) bool { return trim(old) == trim(line) }) {
 				return ""
 			}

@@ -1,6 +1,9 @@
 package patch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 var envelopeLine = pattern(`(?i)^\*{3} ?(Begin Patch|End Patch|End of File|Update File|Add File|Delete File|Move to)\b:?\s*(.*?)[\s*]*$`)
 
@@ -50,23 +53,38 @@ func (s *scanner) readEnvelope() (bool, error) {
 				e.hunks[len(e.hunks)-1].atEnd = true
 			}
 		}
-		body := s.untilDirective()
-		switch {
-		case e != nil && e.action == modify:
-			e.hunks = append(e.hunks, envelopeHunks(body)...)
-		case e != nil && verb == "add file":
-			e.content = addedFile(e, body)
-		case e == nil && len(trimBlankLines(body)) > 0:
-			// Some models put an ordinary diff in the envelope.
-			if _, err := s.scanInside(body, nil); err != nil {
-				return true, err
-			}
+		if err := s.readEnvelopeBody(e, verb, s.untilDirective()); err != nil {
+			return true, err
 		}
 	}
 	if s.enclosed() {
 		return true, nil
 	}
 	return true, refuse(Truncated, "the reply stops before *** End Patch")
+}
+
+func (s *scanner) readEnvelopeBody(e *edit, verb string, body []string) (err error) {
+	if e != nil && familyOf(e.path) != "markdown" {
+		body = unfenced(body)
+	}
+	isMarked := func(line string) bool { return hasAnyPrefix(line, "+", "-", "@@") }
+	switch {
+	case len(trimBlankLines(body)) == 0:
+	case e == nil:
+		// Some models put an ordinary diff in the envelope.
+		_, err = s.scanInside(body, nil)
+	case verb == "add file":
+		e.content = addedFile(e, body)
+	case e.action != modify:
+	case verb != "end of file" && !slices.ContainsFunc(body, isMarked):
+		s.offerAs(e.path, trimBlankLines(body))
+	default:
+		if strings.HasPrefix(body[0], "--- ") && strings.HasPrefix(lineAt(body, 1), "+++ ") && strings.HasPrefix(lineAt(body, 2), "@@") {
+			body = body[2:]
+		}
+		e.hunks = append(e.hunks, envelopeHunks(body)...)
+	}
+	return err
 }
 
 func (s *scanner) untilDirective() []string {

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -77,7 +78,10 @@ func (s *scanner) readFence() (bool, error) {
 	if f.lead != "" {
 		e.intro = lastSentence(f.lead)
 	}
-	e.names = s.fenceNames(f)
+	if e.names = s.fenceNames(f); len(e.names) == 0 {
+		e.names = s.spareNames
+	}
+	s.spareNames = nil
 	end := s.fenceEnd(f, e)
 	if end < 0 {
 		if f.info == "" && len(e.names) == 0 && len(s.edits) > 0 && s.at+1 >= s.textEnd {
@@ -88,6 +92,9 @@ func (s *scanner) readFence() (bool, error) {
 		// Read what there is, so that its paths are checked.
 		_ = s.readBody(e, outdent(s.lines[s.at+1:], f.indent))
 		return true, refuse(Truncated, "the reply stops inside a fenced block")
+	}
+	if len(e.names) == 0 {
+		e.names = s.namesBelow(end)
 	}
 	err := s.readBody(e, outdent(s.lines[s.at+1:end], bodyIndent(f, s.lines[s.at+1:end])))
 	s.at = end + 1
@@ -105,10 +112,14 @@ func bodyIndent(f fence, body []string) int {
 	return f.indent
 }
 
+func (e *edit) isMarkdown() bool {
+	return e.family == "markdown" || len(e.names) > 0 && (e.names[0].firm || e.family == "") && familyOf(e.names[0].path) == "markdown"
+}
+
 // fenceEnd finds the closing line, or -1. Fences inside a SEARCH block, a heredoc,
 // a hunk or a nested block belong to the content.
 func (s *scanner) fenceEnd(f fence, e *edit) int {
-	markdown := e.family == "markdown" || len(e.names) > 0 && e.names[0].firm && familyOf(e.names[0].path) == "markdown"
+	markdown := e.isMarkdown()
 	holdsEdits := mayHoldEdits(e, s.lines[s.at+1:min(s.at+5, len(s.lines))])
 	inDiff, depth := e.family == "diff", 0
 	for i := s.at + 1; i < len(s.lines); i++ {
@@ -165,22 +176,31 @@ func (s *scanner) opensBareInnerBlock(f fence, at int) bool {
 // mayHoldEdits reports whether a block's body is to be read as edits before it is read as a file.
 func mayHoldEdits(e *edit, body []string) bool {
 	if len(e.names) == 0 || !e.names[0].firm {
-		return startsWithEdits(body) || e.family == "" || e.family == "text" || e.family == "diff" ||
-			e.family == "shell" || e.family == "markup"
+		isVague := slices.Contains([]string{"", "text", "diff", "shell", "markup"}, e.family)
+		return startsWithEdits(body) || startsWithHeredoc(body) || isVague && !e.isMarkdown()
 	}
 	family := familyOf(e.names[0].path)
-	return family != "diff" && (startsWithEdits(body) || e.family == "diff" || e.family == "shell" && family != "shell" && family != "")
+	isScript := family == "shell" || family == ""
+	return family != "diff" && (startsWithEdits(body) || e.family == "diff" || !isScript && (e.family == "shell" || startsWithHeredoc(body)))
 }
 
 // startsWithEdits allows for a line with the path before the first marker.
 func startsWithEdits(body []string) bool {
 	body = trimBlankLines(body)
-	for i := range min(len(body), 2) {
+	for i := range min(len(body), 3) {
+		if i == 2 && !isBlank(body[1]) {
+			break
+		}
 		if isSearchMarker(body[i]) || isEnvelopeStart(body[i]) || startsFileDiff(body, i) || i == 0 && isHunkStart(body, i) {
 			return true
 		}
 	}
 	return false
+}
+
+func startsWithHeredoc(body []string) bool {
+	doc, ok := openingHeredoc(lineAt(body, 0))
+	return ok && doc.path != "" && strings.HasPrefix(body[0], "cat ")
 }
 
 var command = pattern(`^(?:\$|npm|npx|pnpm|yarn|node|python3?|pytest|pip|go|cargo|git|cd|curl) [\w./-]`)
@@ -201,9 +221,30 @@ func (s *scanner) readBody(e *edit, body []string) error {
 	if e.family == "" && command().MatchString(lineAt(body, 0)) && (len(e.names) == 0 || isProgram(familyOf(e.names[0].path))) {
 		e.family = "shell"
 	}
-	e.names = agreeingNames(e.names, e.family)
+	given := e.names
+	if len(body) == 1 && isPath(body[0], s.exists) && len(given) == 0 {
+		given = []name{{path: body[0]}}
+	}
+	if e.names = agreeingNames(e.names, e.family); len(e.names) == 0 && len(given) > 0 && (given[0].firm || given[0].text == "") {
+		s.spareNames = []name{{path: given[0].path, text: given[0].text}}
+	}
+	if isProgram(e.family) || len(e.names) > 0 && isProgram(familyOf(e.names[0].path)) {
+		body = withoutSecondFence(e, body)
+	}
 	s.offerFiles(e, body)
 	return nil
+}
+
+// withoutSecondFence frees a program from a fence inside its fence, or from a language that slipped to the next line.
+func withoutSecondFence(e *edit, body []string) []string {
+	inner := unfenced(body)
+	if e.family == "" && isProgram(languageFamily(lineAt(inner, 0))) {
+		inner = inner[1:]
+	}
+	if len(inner) < len(body) {
+		e.repairs.add(repairFence)
+	}
+	return inner
 }
 
 // offerFiles offers a body as one file, or as several when each starts with a naming comment.
@@ -231,13 +272,18 @@ func (s *scanner) offerFiles(e *edit, body []string) {
 
 // unwrapMarkdown returns the inside of a reply that is one unnamed Markdown block.
 func unwrapMarkdown(lines []string) ([]string, bool) {
-	lines = trimBlankLines(lines)
-	f, ok := openingFence(lineAt(lines, 0))
-	if !ok || len(lines) < 3 || f.lead != "" || languageFamily(f.info) != "markdown" || !f.closedBy(lines[len(lines)-1]) {
-		return nil, false
+	f, _ := openingFence(lineAt(trimBlankLines(lines), 0))
+	inner := unfenced(lines)
+	first := trim(lineAt(inner, 0))
+	isNamed := strings.HasPrefix(first, "<!--") && path.Ext(strings.TrimSuffix(first, " -->")) == ".md"
+	return inner, languageFamily(f.info) == "markdown" && len(inner) < len(lines) && !isNamed
+}
+
+// unfenced returns the inside of lines that are one fenced block, and any other lines as they are.
+func unfenced(lines []string) []string {
+	block := trimBlankLines(lines)
+	if f, ok := openingFence(lineAt(block, 0)); ok && f.lead == "" && f.indent == 0 && len(block) > 1 && f.closedBy(block[len(block)-1]) {
+		return block[1 : len(block)-1]
 	}
-	if first := trim(lines[1]); strings.HasPrefix(first, "<!--") && path.Ext(strings.TrimSuffix(first, " -->")) == ".md" {
-		return nil, false
-	}
-	return lines[1 : len(lines)-1], true
+	return lines
 }

@@ -1,6 +1,9 @@
 package patch
 
-import "strings"
+import (
+	"path"
+	"strings"
+)
 
 // heredoc is a shell line that feeds the lines under it to cat, tee or a patch program.
 type heredoc struct {
@@ -20,7 +23,8 @@ var (
 	heredocCommand = pattern(`(?:^|&&|;|\||["'])\s*(?:\$ )?(?:sudo )?(cat|tee|git apply|git am|patch|apply_?patch)[\s<>]`)
 	redirection    = pattern(`(?:^|[^\d>])(>>?)\s*` + shellWord)
 	teeTarget      = pattern(`\btee\s+(-a\s+)?` + shellWord)
-	changeFolder   = pattern(`(?:^|&&|;)\s*cd\s+` + shellWord + `\s*(?:&&|;)`)
+	moveCommand    = pattern(`^mv (?:-f )?` + shellWord + ` ` + shellWord + `$`)
+	changeFolder   = pattern(`(?:^\$?|&&|;)\s*cd\s+` + shellWord + `\s*(?:&&|;|$)`)
 )
 
 func openingHeredoc(line string) (heredoc, bool) {
@@ -41,12 +45,6 @@ func openingHeredoc(line string) (heredoc, bool) {
 	if doc.path == devNull || familyOf(doc.path) == "diff" {
 		doc.path = ""
 	}
-	if folder := changeFolder().FindStringSubmatch(command); folder != nil && doc.path != "" && !strings.HasPrefix(doc.path, "/") {
-		doc.path = strings.Trim(folder[1], `"'/`) + "/" + doc.path
-		if strings.HasPrefix(strings.Trim(folder[1], `"'`), "/") {
-			doc.path = "/" + doc.path
-		}
-	}
 	return doc, true
 }
 
@@ -65,10 +63,35 @@ func (h heredoc) end(lines []string, start int) int {
 	return -1
 }
 
+// followCd keeps up with a cd. One to a folder that the repository lacks, and the script did not make, goes to its root.
+func (s *scanner) followCd(writes bool) {
+	line := s.lines[s.at]
+	if !strings.Contains(line, "cd ") || len(line) > 2*maxPathBytes {
+		return
+	}
+	match := changeFolder().FindStringSubmatch(line)
+	if match == nil {
+		return
+	}
+	to := strings.Trim(match[1], `"'`)
+	folder := path.Join(s.folder, to)
+	switch made := strings.Contains(lineAt(s.lines, s.at-1)+line, "mkdir "); {
+	case hasAnyPrefix(to, "/", "~") && writes:
+		s.folder = to
+	case hasAnyPrefix(to, "/", "~", "$"), len(folder) > maxPathBytes:
+		s.folder = ""
+	case s.hasFolder(folder), strings.HasPrefix(folder, ".."), made && strings.Count(lineAt(s.lines, s.at-1)+line, to) > 1:
+		s.folder = folder
+	}
+}
+
 func (s *scanner) readHeredoc() (bool, error) {
 	doc, ok := openingHeredoc(s.lines[s.at])
-	if !ok {
+	if s.followCd(doc.path != ""); !ok {
 		return false, nil
+	}
+	if s.folder != "" && doc.path != "" && !strings.HasPrefix(doc.path, "/") {
+		doc.path = s.folder + "/" + doc.path
 	}
 	e := &edit{action: write, form: formHeredoc, path: doc.path}
 	if doc.appends {
@@ -87,6 +110,13 @@ func (s *scanner) readHeredoc() (bool, error) {
 		_, err = s.scanInside(body, nil)
 	} else {
 		e.content = doc.content(body)
+		// A file written under a temporary name and moved into place at once.
+		if match := moveCommand().FindStringSubmatch(trim(lineAt(s.lines, end+1))); match != nil && match[1] == doc.path && isPath(match[2], s.exists) {
+			e.path = match[2]
+		}
+		if n := len(s.edits); n > 1 && doc.appends && s.edits[n-2].path == e.path {
+			s.edits[n-2].continued = true
+		}
 	}
 	s.at = end + 1
 	return true, err

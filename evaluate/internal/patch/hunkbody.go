@@ -29,6 +29,10 @@ func (b *hunkBody) readHeader(line string) {
 		b.numbered, anchor = true, match[5]
 		b.start, _ = strconv.Atoi(match[1])
 		b.oldLeft, b.newLeft = count(match[2]), count(match[4])
+		if first := strings.TrimPrefix(anchor, " "); hasAnyPrefix(first, "-", "+") && !bullet().MatchString(first) {
+			b.add(hunkLine{op: first[0], text: first[1:]}) // the hunk's first line, run into its header
+			return
+		}
 	} else if _, heading, ok := strings.Cut(anchor, "@@"); ok {
 		anchor = heading
 	}
@@ -61,6 +65,9 @@ func (b *hunkBody) read(at int) int {
 			b.add(hunkLine{op: ' ', text: line, unmarked: true})
 		}
 	}
+	if b.creating && b.changed {
+		b.dropTextAfterFile()
+	}
 	// Empty lines at the end part the hunk from what follows, unless the counts claim them.
 	for n := len(b.hunk.lines); n > 0 && b.hunk.lines[n-1] == (hunkLine{op: ' ', unmarked: true}); n-- {
 		if b.numbered && b.oldLeft >= 0 && b.newLeft >= 0 && !b.creating {
@@ -70,6 +77,17 @@ func (b *hunkBody) read(at int) int {
 		b.tally(' ', 1)
 	}
 	return at
+}
+
+// dropTextAfterFile drops the lines that follow a new file's last added one, if its count ends exactly there.
+func (b *hunkBody) dropTextAfterFile() {
+	n := len(b.hunk.lines)
+	for b.hunk.lines[n-1].op == ' ' {
+		n--
+	}
+	if b.numbered && b.newLeft == n-len(b.hunk.lines) {
+		b.hunk.lines, b.newLeft = b.hunk.lines[:n], 0
+	}
 }
 
 func (b *hunkBody) add(line hunkLine) {
@@ -106,6 +124,8 @@ func looksLikeProse(line string) bool {
 	return sentence().MatchString(line) && !statement().MatchString(line)
 }
 
+func isSentence(line string) bool { return looksLikeProse(line) && endsSentence(line) }
+
 func isSignature(lines []string, at int) bool {
 	return trim(lineAt(lines, at)) == "--" && gitVersion().MatchString(lineAt(lines, at+1))
 }
@@ -124,7 +144,10 @@ func (b *hunkBody) isBoundary(at int) bool {
 	if at >= len(b.lines)-2 && hasAnyPrefix(line, "--- a/", "--- /dev/") {
 		return true // the start of a header that was cut
 	}
-	return hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) ||
+	if hasAnyPrefix(line, "//", "#") && hasAnyPrefix(lineAt(b.lines, at+1), "@@", "--- ", "diff -") && commentName(line, noFiles) != "" {
+		return true // the label of the next diff
+	}
+	return hasAnyPrefix(line, "rename from ", "new file mode ") && startsFileDiff(b.lines, at) || hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) ||
 		isSignature(b.lines, at) || strings.HasPrefix(line, "<") && closingTag().MatchString(line)
 }
 
@@ -133,7 +156,9 @@ func (b *hunkBody) endsAt(at int) bool {
 	switch {
 	case b.isBoundary(at):
 		return true
-	case line == "-- " && b.satisfied():
+	case line == "-- " && (b.satisfied() || !b.fenced && strings.IndexFunc(lineAt(b.lines, at+1), isLetter) == 0):
+		return true
+	case !b.fenced && b.numbered && b.oldLeft == -1 && b.newLeft == -1 && b.lines[at-1] == "" && strings.HasPrefix(line, "  ") && isSentence(trim(line)):
 		return true
 	case hasAnyPrefix(line, "+", "-"):
 		return !b.fenced && b.startsList(at)
@@ -148,7 +173,7 @@ func (b *hunkBody) startsList(at int) bool {
 	if at < b.contextUntil || !b.changed || !bullet().MatchString(b.lines[at]) {
 		return false
 	}
-	if b.lines[at-1] != "" && !b.satisfied() {
+	if b.lines[at-1] != "" && !b.satisfied() || b.lines[at][0] == '+' && endsWithAny(b.lines[at], ";{}") {
 		return false
 	}
 	end := at

@@ -44,6 +44,11 @@ func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 			ofContext = append(ofContext, shiftBetween(hl.text, actual))
 		}
 	}
+	if m.startsAfterIndent(h, p) && len(added) > 0 && indentOf(added[0]) == "" {
+		added[0] = indentOf(p.lines[0].text) + added[0]
+		m.edit.repairs.add(repairIndent)
+		return added, nil
+	}
 	common, even := commonShift(ofRemoved, ofContext)
 	if !even && (familyOf(m.file) == "python" || familyOf(m.file) == "config") {
 		return nil, refuse(Ambiguous, "the indentation of the lines around %q in %q is lost, and it matters there", telling(h), m.file)
@@ -63,6 +68,16 @@ func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 		}
 	}
 	return added, nil
+}
+
+// startsAfterIndent recognises a search that is exact but for starting at its first word, as a search for text may.
+func (m *modification) startsAfterIndent(h *hunk, p place) bool {
+	if m.edit.form != formSearchReplace && m.edit.form != formJSON || h.lines[0].op != '-' {
+		return false
+	}
+	old := h.before()
+	return indentOf(old[0]) == "" && slices.ContainsFunc(old[1:], func(text string) bool { return indentOf(text) != "" }) &&
+		slices.EqualFunc(old[1:], p.lines[1:], func(text string, l *line) bool { return text == l.text })
 }
 
 // commonShift takes the removed lines' word. Context is weaker evidence: it alone

@@ -9,14 +9,16 @@ import (
 	"strings"
 )
 
-const maxJSONDepth = 6
+const maxJSONDepth = 10
 
 var (
 	pathKeys    = []string{"path", "file_path", "filePath", "filepath", "filename", "file"}
 	contentKeys = []string{"content", "contents", "file_text", "new_content", "code"}
 	patchKeys   = []string{"diff", "patch"}
-	searchKeys  = []string{"search", "old_string", "old_str"}
-	replaceKeys = []string{"replace", "new_string", "new_str"}
+	searchKeys  = []string{"search", "old_string", "old_str", "old_text", "oldText"}
+	replaceKeys = []string{"replace", "new_string", "new_str", "new_text", "newText"}
+	verbKeys    = []string{"action", "operation", "op", "mode"}
+	moveKeys    = []string{"new_path", "newPath", "move_to"}
 	noteKeys    = []string{"note", "explanation", "summary"}
 )
 
@@ -64,69 +66,109 @@ func (r *lineReader) Read(buffer []byte) (int, error) {
 	return n, nil
 }
 
-// readJSON reports whether the text is JSON that holds edits.
+// readJSON reports whether the text is JSON, or JSON Lines, that holds edits.
 func (s *scanner) readJSON(text string) bool {
-	var value any
-	if !hasAnyPrefix(trim(text), "{", "[") || json.Unmarshal([]byte(text), &value) != nil {
+	values := decodeAll(text)
+	known := len(s.edits)
+	s.collectJSON(values, "", 0)
+	found := s.edits[known:]
+	if len(found) == 0 {
 		return false
 	}
-	known := len(s.edits)
-	s.collectJSON(value, 0)
-	if object, ok := value.(map[string]any); ok && len(s.edits) > known {
-		s.edits[known].note, _ = stringField(object, noteKeys)
+	if len(found) == 1 && found[0].action == write && !strings.Contains(found[0].content, "\n") &&
+		saysSample().MatchString(lastSentence(s.introduction(s.at))) {
+		s.edits = s.edits[:known]
+		return false
 	}
-	return len(s.edits) > known
+	if object, ok := values[0].(map[string]any); ok {
+		found[0].note, _ = stringField(object, noteKeys)
+	}
+	return true
 }
 
-func (s *scanner) collectJSON(value any, depth int) {
+// decodeAll returns nil unless all of the text is JSON objects or arrays.
+func decodeAll(text string) []any {
+	if !hasAnyPrefix(trim(text), "{", "[") {
+		return nil
+	}
+	var values []any
+	for decoder := json.NewDecoder(strings.NewReader(text)); ; {
+		var value any
+		switch err := decoder.Decode(&value); {
+		case errors.Is(err, io.EOF):
+			return values
+		case err != nil:
+			return nil
+		}
+		values = append(values, value)
+	}
+}
+
+// collectJSON looks for edits at any depth. File is the path that an enclosing object gave.
+func (s *scanner) collectJSON(value any, file string, depth int) {
 	if depth > maxJSONDepth {
 		return
 	}
 	switch value := value.(type) {
+	case string:
+		if strings.HasPrefix(value, "*** Begin Patch") {
+			s.collectPatch(value, "")
+		}
 	case []any:
 		for _, item := range value {
-			s.collectJSON(item, depth+1)
+			s.collectJSON(item, file, depth+1)
 		}
 	case map[string]any:
-		if s.collectObject(value) {
+		own, _ := stringField(value, pathKeys)
+		if file = firstPath(own, file); s.collectObject(value, file, own != "") {
 			return
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if files, ok := value[key].(map[string]any); ok && key == "files" {
-				s.collectByPath(files)
+			text, isText := value[key].(string)
+			switch {
+			case isText && key == "arguments":
+				s.collectJSON(decodeAll(text), file, depth+1)
+			case isText && strings.Contains(text, "\n") && isPath(key, s.exists):
+				s.collectFile(&edit{action: write, form: formJSON, path: key, content: text})
+			default:
+				s.collectJSON(value[key], file, depth+1)
 			}
-			s.collectJSON(value[key], depth+1)
 		}
 	}
 }
 
-func (s *scanner) collectObject(object map[string]any) bool {
-	file, _ := stringField(object, pathKeys)
-	if text, ok := stringField(object, patchKeys); ok {
-		var names []name
-		if file != "" {
-			names = []name{{path: file, firm: true}}
-		}
-		found, err := s.scanInside(splitLines(text), names)
-		if err != nil {
-			s.edits = append(s.edits, &edit{fault: err})
-		}
-		return found || err != nil
+// collectObject reports whether an object is one edit. Only a replacement may rely on an enclosing object's path.
+func (s *scanner) collectObject(object map[string]any, file string, isOwnPath bool) bool {
+	if text, ok := stringField(object, patchKeys); ok && s.collectPatch(text, file) {
+		return true
 	}
 	content, hasContent := stringField(object, contentKeys)
 	search, hasSearch := stringField(object, searchKeys)
 	replacement, hasReplacement := stringField(object, replaceKeys)
-	verb, _ := stringField(object, []string{"action", "operation", "op"})
-	e := &edit{form: formJSON, path: file}
+	verb, _ := stringField(object, verbKeys)
+	newPath, moves := stringField(object, moveKeys)
+	_, mentionsContent := object["content"]
+	e := &edit{form: formJSON, path: file, action: modify}
 	switch {
-	case file == "":
+	case file != "" && hasSearch && hasReplacement:
+		e.hunks = []*hunk{replacementHunk(splitLines(search), splitLines(replacement))}
+	case !isOwnPath:
 		return false
 	case verb == "delete" || object["deleted"] == true || object["delete"] == true:
 		e.action = remove
+	case moves:
+		e.from, e.path = file, newPath
+		if hasContent {
+			defer s.collectFile(&edit{action: write, form: formJSON, path: newPath, content: content})
+		}
+	case hasContent && verb == "append":
+		e.action, e.content = extend, content
 	case hasContent && (object["code"] == nil || strings.Contains(content, "\n")):
 		e.action, e.content = write, content
-	case hasSearch && hasReplacement:
-		e.action, e.hunks = modify, []*hunk{replacementHunk(splitLines(search), splitLines(replacement))}
+		s.collectFile(e)
+		return true
+	case mentionsContent && (s.exists(file) || isProgram(familyOf(file))):
+		e.fault = refuse(Ambiguous, "the JSON's content for %q is not text", excerpt(file))
 	default:
 		return false
 	}
@@ -134,13 +176,26 @@ func (s *scanner) collectObject(object map[string]any) bool {
 	return true
 }
 
-// collectByPath reads {"files": {"src/a.js": "..."}}.
-func (s *scanner) collectByPath(files map[string]any) {
-	for _, file := range slices.Sorted(maps.Keys(files)) {
-		if content, ok := files[file].(string); ok && isPath(file, s.exists) && strings.Contains(content, "\n") {
-			s.edits = append(s.edits, &edit{action: write, form: formJSON, path: file, content: content})
-		}
+func (s *scanner) collectPatch(text, file string) bool {
+	var names []name
+	if file != "" {
+		names = []name{{path: file, firm: true}}
 	}
+	return s.keepFault(s.scanInside(splitLines(text), names))
+}
+
+func (s *scanner) collectFile(e *edit) {
+	if !s.keepFault(s.readWrapped(e.path, splitLines(e.content))) {
+		s.edits = append(s.edits, e)
+	}
+}
+
+// keepFault turns a refusal into an edit, since a JSON value is read without stopping.
+func (s *scanner) keepFault(found bool, err error) bool {
+	if err != nil {
+		s.edits = append(s.edits, &edit{fault: err})
+	}
+	return found || err != nil
 }
 
 func stringField(object map[string]any, keys []string) (string, bool) {

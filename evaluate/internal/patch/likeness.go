@@ -18,15 +18,19 @@ const (
 // likeness indexes the base for replies that name a file inexactly or not at all.
 type likeness struct {
 	names      []string
+	folders    map[string]bool
 	byBaseName map[string][]string
 	byLine     map[string][]string
 }
 
 func (w *workspace) index() *likeness {
 	if w.likeness == nil {
-		w.likeness = &likeness{names: w.base.names(), byBaseName: map[string][]string{}}
+		w.likeness = &likeness{names: w.base.names(), folders: map[string]bool{}, byBaseName: map[string][]string{}}
 		for _, name := range w.likeness.names {
 			w.likeness.byBaseName[path.Base(name)] = append(w.likeness.byBaseName[path.Base(name)], name)
+			for folder := path.Dir(name); !w.likeness.folders[folder]; folder = path.Dir(folder) {
+				w.likeness.folders[folder] = true
+			}
 		}
 	}
 	return w.likeness

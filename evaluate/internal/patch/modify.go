@@ -87,10 +87,12 @@ func (m *modification) place(h *hunk) place {
 	}
 	switch {
 	case !original.found() && !recent.found():
-		if original.several || recent.several {
+		// Of several matches, this edit's earlier hunks may have left only one.
+		now := m.doc.now().locate(old, h)
+		if !recent.several && original.several || recent.several && !now.found() {
 			return place{several: true}
 		}
-		return m.doc.now().locate(old, h)
+		return now
 	case !original.found():
 		if original.several && m.corrects() {
 			return original
@@ -193,7 +195,11 @@ func (m *modification) placeWithinLine(h *hunk) (*hunk, place) {
 func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeated bool, err error) {
 	var drafts []*section
 	removes, stale, i := false, 0, 0
-	for _, hl := range h.lines {
+	var crossed map[int]bool
+	if !m.isFirst {
+		crossed = h.crossedContext()
+	}
+	for at, hl := range h.lines {
 		if hl.op == '+' {
 			continue
 		}
@@ -205,11 +211,14 @@ func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeate
 		case by == m.section && hl.op == '-':
 			return false, refuse(Ambiguous, "two hunks of one diff change %q in %q", excerpt(hl.text), m.file)
 		case by == m.section:
-		case hl.op == '-' || m.corrects():
+		case hl.op == '-' || crossed[at] || m.corrects():
 			drafts = append(drafts, by)
 		default:
 			stale++
 		}
+	}
+	if m.edit.sketch && len(drafts) > 0 && len(drafts) < len(drafts[0].removed) && !m.corrects() {
+		return false, refuse(Ambiguous, "a diff with no header may replace or only illustrate part of the earlier diff of %q", m.file)
 	}
 	if !removes && !m.isFirst {
 		var earlier *section

@@ -36,8 +36,12 @@ var (
 	lineReference  = pattern(`(?::|#L)\d+(?:[-:]L?\d+)?$`)
 	remark         = pattern(`\s[(\[][^()\[\]]*[)\]]|\s[-–—]+\s.*|\]\([^()]*\)`)
 	comment        = pattern(`^(?://+|#+|--|;+|/\*+|<!--)\s*(.*?)\s*(?:\*/|-->)?$`)
+	htmlTag        = pattern(`</?(?:details|summary|h\d|b|strong|code|p)>`)
 	sentenceBreak  = pattern(`[.!?][*_)]*\s+`)
 )
+
+// noFiles serves as exists where the repository is not at hand.
+func noFiles(string) bool { return false }
 
 // isPath tells a file's path from the other dotted and slashed words of a reply, such as broker.ack.
 func isPath(word string, exists func(string) bool) bool {
@@ -68,7 +72,7 @@ func isPath(word string, exists func(string) bool) bool {
 
 // bareWord strips the markup and punctuation around a word.
 func bareWord(word string) string {
-	word = strings.TrimLeft(word, "*`\"'“‘([<=")
+	word = strings.TrimSuffix(strings.TrimSuffix(strings.TrimLeft(word, "*`\"'“‘([<="), "'s"), "’s")
 	word = strings.TrimRight(word, "*`\"'”’)]>=,;:.!?")
 	if strings.HasPrefix(word, "_") && strings.HasSuffix(word, "_") {
 		word = strings.Trim(word, "_`")
@@ -77,7 +81,7 @@ func bareWord(word string) string {
 }
 
 func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return isSpace(r) || r == '`' || r == '*' })
+	return strings.FieldsFunc(text, func(r rune) bool { return isSpace(r) || strings.ContainsRune("`*：，。（）", r) })
 }
 
 // labelName reads a line that holds a path and little else, such as "### 2. `src/a.js` (new)".
@@ -86,6 +90,9 @@ func labelName(line string, exists func(string) bool) name {
 	line = trim(line)
 	if len(line) > maxLabelBytes {
 		return name{}
+	}
+	if strings.HasPrefix(line, "<") {
+		line = trim(htmlTag().ReplaceAllString(line, " "))
 	}
 	if whole := bareWord(strings.TrimLeft(line, "# ")); isWholePath(whole, exists) {
 		return name{path: whole, firm: true, text: line}
@@ -213,6 +220,17 @@ func (s *scanner) namesAbove(at int) []name {
 	return append(names, inSentence...)
 }
 
+// namesBelow reads "Save this as src/a.js." under a block.
+func (s *scanner) namesBelow(end int) []name {
+	line := trim(lineAt(s.lines, end+1) + "\n" + lineAt(s.lines, end+2))
+	line, _, _ = strings.Cut(line, "\n")
+	if len(line) > maxIntroBytes || strings.HasSuffix(line, ":") || !saysSaveIt().MatchString(line) {
+		return nil
+	}
+	names := sentenceNames(line, s.exists)
+	return names[max(len(names)-1, 0):]
+}
+
 // fenceNames lists the names for the block that opens at the current line, nearest first.
 func (s *scanner) fenceNames(f fence) []name {
 	var names []name
@@ -231,12 +249,19 @@ func (s *scanner) fenceNames(f fence) []name {
 	above = append(above, s.inherited...)
 
 	first := trim(lineAt(s.lines, s.at+1))
-	if hasAnyPrefix(first, "#!") {
-		first = trim(lineAt(s.lines, s.at+2))
+	switch second := trim(lineAt(s.lines, s.at+2)); {
+	case first == "/**" || first == "/*":
+		first = "// " + strings.TrimPrefix(strings.TrimLeft(second, "* "), "@file ")
+	case first == "" || strings.HasPrefix(first, "#!"):
+		first = second
 	}
 	file := commentName(first, s.exists)
-	if file == "" && len(first) < maxLabelBytes && isProgram(f.family()) && isPath(first, s.exists) {
-		file = first
+	if file == "" && len(first) < maxLabelBytes && isPath(first, s.exists) {
+		if isProgram(f.family()) {
+			file = first
+		} else if f.info == "" && len(above) == 0 && !f.closedBy(lineAt(s.lines, s.at+2)) {
+			above = []name{{path: first}} // only a hint: it may as well head a listing
+		}
 	}
 	if len(above) > 0 && file != "" {
 		// "# a.js" in Markdown is a title, and "// a.js" under the label "src/a.js" is the same file.

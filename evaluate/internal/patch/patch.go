@@ -81,7 +81,7 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 	}
 	lines := splitLines(answer)
 	if inner, ok := unwrapMarkdown(lines); ok && familyOf(main) != "markdown" {
-		if result, err := fromLines(base, main, inner, false); err == nil {
+		if result, err := fromLines(base, main, slices.Clone(inner), false); err == nil {
 			return result, nil
 		}
 	}
@@ -90,7 +90,7 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 
 func fromLines(base tree, main string, lines []string, endsMidLine bool) (*Result, error) {
 	work := newWorkspace(base, main)
-	reader := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase}
+	reader := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase, hasFolder: work.hasFolder}
 	scanErr := reader.scan()
 	if len(reader.edits) == 0 && scanErr == nil {
 		scanErr = reader.readBareSource()
@@ -101,7 +101,7 @@ func fromLines(base tree, main string, lines []string, endsMidLine bool) (*Resul
 	if scanErr != nil {
 		return nil, scanErr
 	}
-	applyErr := work.applyAll(reader.edits)
+	applyErr := work.applyAll(withoutDiscarded(reader.edits))
 	for _, name := range work.order {
 		if err := base.checkTarget(name); err != nil {
 			return nil, err

@@ -13,11 +13,16 @@ func (w *workspace) isAnnotatedBase(file, content string) bool {
 }
 
 // repeats reports whether content is a quotation of the file as it was, or as the reply wrote it.
-func (w *workspace) repeats(f *file, content string) bool {
-	quote := w.squeeze(content)
+func (w *workspace) repeats(file, content string) bool {
+	f, quote := w.file(file), w.squeeze(content)
 	for _, v := range []*version{f.base, f.latest} {
 		if v == nil || !w.contains(v, quote) {
 			continue
+		}
+		if v != f.base && quote != v.squeezed {
+			// A final version may only drop a few lines from one end of its draft.
+			mine, draft := outlineOf(file, content), w.outline(file, v)
+			return mine.keptShare(draft) < nearlyAllLines || len(mine.exports) < len(draft.exports)
 		}
 		// All the same lines, indented otherwise, is a change; in some languages it is the fix.
 		isReindented := quote == v.squeezed && v == f.latest && v.doc == nil && !sameIndents(content, v.text)

@@ -8,29 +8,35 @@ var reasoningTags = [][2]string{
 	{"<think>", thinkEnd},
 	{"<thinking>", "</thinking>"},
 	{"<reasoning>", "</reasoning>"},
+	{"<thought>", "</thought>"},
 	{"[THINK]", "[/THINK]"},
+	{"<|channel|>analysis<|message|>", "<|channel|>final<|message|>"},
 }
+
+// endTokens are what a server with the wrong chat template leaves on the answer's last line.
+var endTokens = []string{"<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|return|>", "<end_of_turn>"}
 
 // dropReasoning returns the answer. A tag inside a file, an edit or a quotation is content.
 func dropReasoning(reply string) (string, error) {
 	var answer strings.Builder
 	var code codeTracker
-	// Only the first stretch of reasoning can lack its opening tag, which the chat template supplied.
-	mayBeReasoning := true
+	// After the first stretch of reasoning, a closing tag is a stray unless a block is still to come.
+	hasReasoned, lastBlock := false, max(strings.LastIndex(reply, "```"), strings.LastIndex(reply, "\n@@"))
 	for rest := reply; rest != ""; {
-		if opening, closing := reasoningOpener(rest); opening != "" && !code.holds(rest) {
+		line, _, _ := strings.Cut(rest[:min(len(rest), maxIntroBytes)], "\n")
+		if opening, closing := reasoningOpener(line); opening != "" && !code.holds(line) {
 			end := unquotedIndex(rest, closing)
 			if end < 0 {
 				return "", refuse(Truncated, "the reply stops inside its reasoning: %s never closes", opening)
 			}
-			rest, mayBeReasoning = strings.TrimLeft(rest[end+len(closing):], " "), false
+			rest, hasReasoned = strings.TrimLeft(rest[end+len(closing):], " "), true
 			continue
 		}
-		line, _, _ := strings.Cut(rest, "\n")
-		if at := loneThinkEnd(line); at >= 0 && mayBeReasoning {
-			if !code.holds(line) || at == 0 && code.fenceIsAbandoned(rest) {
+		line, _, _ = strings.Cut(rest, "\n")
+		if at := loneThinkEnd(line); at >= 0 && (!hasReasoned || trim(line) == thinkEnd && len(reply)-len(rest) < lastBlock) {
+			if !code.holds(line) || at == 0 && code.fenceIsAbandoned(rest) || code.fence != nil && code.fence.closedBy(line[:at]) {
 				answer.Reset()
-				rest, code, mayBeReasoning = strings.TrimLeft(rest[at+len(thinkEnd):], " "), codeTracker{}, false
+				rest, code, hasReasoned = strings.TrimLeft(rest[at+len(thinkEnd):], " "), codeTracker{}, true
 				continue
 			}
 		}
@@ -39,18 +45,35 @@ func dropReasoning(reply string) (string, error) {
 		answer.WriteString(rest[:end])
 		rest = rest[end:]
 	}
-	return answer.String(), nil
+	return withoutEndToken(answer.String()), nil
 }
 
-func reasoningOpener(text string) (opening, closing string) {
-	text = strings.TrimLeft(text, " \t")
+func withoutEndToken(answer string) string {
+	tokens := endTokens
+	if strings.HasPrefix(trim(answer), "<answer>") {
+		tokens = []string{"</answer>"}
+	}
+	for _, token := range tokens {
+		if rest, ok := strings.CutSuffix(strings.TrimRight(answer, "\n"), token); ok {
+			return strings.TrimSuffix(rest, "\n") + "\n"
+		}
+	}
+	return answer
+}
+
+// reasoningOpener finds a tag that starts a line, or ends it after a finished sentence.
+func reasoningOpener(line string) (opening, closing string) {
+	line = trim(line)
 	for _, tags := range reasoningTags {
-		if strings.HasPrefix(text, tags[0]) {
+		lead, last := strings.CutSuffix(line, tags[0])
+		if strings.HasPrefix(line, tags[0]) || last && endsSentence(lead) {
 			return tags[0], tags[1]
 		}
 	}
 	return "", ""
 }
+
+func endsSentence(text string) bool { return endsWithAny(trim(text), ".!?") }
 
 // unquotedIndex finds the first tag that does not stand between quotes or backticks.
 func unquotedIndex(text, tag string) int {
@@ -77,7 +100,7 @@ func loneThinkEnd(line string) int {
 	before, after := line[:at], line[at+len(thinkEnd):]
 	inJSON := strings.Contains(before, `":`) && strings.Contains(after, `"`)
 	inBackticks := strings.Count(before, "`")%2 == 1 && strings.Contains(after, "`")
-	inSentence := !isBlank(before) && !isBlank(after) && endsWithAny(before, " (")
+	inSentence := !isBlank(before) && !isBlank(after) && endsWithAny(before, " (") && !endsSentence(before)
 	if inJSON || inBackticks || inSentence || strings.Contains(before, "<think>") && !isBlank(after) {
 		return -1
 	}
@@ -149,7 +172,7 @@ func closerOf(opening string) func(line string) bool {
 	if doc, ok := openingHeredoc(opening); ok {
 		return doc.closedBy
 	}
-	if tag, _ := openingFileTag(opening); tag != "" {
+	if tag, _, rest := leadingTag(opening); (tag == "file" || tag == "content") && rest == "" {
 		return func(line string) bool { return strings.Contains(line, "</"+tag+">") }
 	}
 	return nil
@@ -164,7 +187,7 @@ func (c *codeTracker) fenceIsAbandoned(rest string) bool {
 	above := ""
 	for line := range strings.SplitSeq(rest, "\n") {
 		if opens := c.fence.nests(line); opens || c.fence.closedBy(line) {
-			isLabelled := labelName(above, func(string) bool { return false }).firm
+			isLabelled := labelName(above, noFiles).firm
 			c.fenceCloses = !isLabelled && (!opens || c.fence.family() == "markdown")
 			return !c.fenceCloses
 		}

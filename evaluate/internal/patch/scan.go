@@ -1,6 +1,9 @@
 package patch
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // maxNesting allows a diff in a heredoc in a fence in a fence, and bounds how often a line is read.
 const maxNesting = 3
@@ -10,6 +13,7 @@ type scanner struct {
 	lines       []string
 	endsMidLine bool
 	exists      func(name string) bool
+	hasFolder   func(name string) bool
 	// outer is the scanner of the text around a fence or heredoc, whose body this one reads.
 	outer *scanner
 	depth int
@@ -24,17 +28,26 @@ type scanner struct {
 	// openTag is a wrapper such as <patch> that has not closed yet; tagPath is the path it gave.
 	openTag string
 	tagPath string
+	// closers keeps each tag's closer from being looked for twice.
+	closers map[string]closer
+	// folder is where the shell commands so far have gone with cd.
+	folder string
+	// spareNames stood above a block that was not their file, and may be meant for the next.
+	spareNames []name
 	// notJSONUntil keeps a long run of brackets from being decoded once for each of its lines.
 	notJSONUntil int
-	markup       []int
-	edits        []*edit
+	// marginEnd keeps a margin from being taken off twice.
+	marginEnd int
+	markup    []int
+	edits     []*edit
 }
 
 // scan reads to the end. After an error, edits holds what was read so far.
 func (s *scanner) scan() error {
 	readers := []func() (bool, error){
-		s.readTag, s.readFence, s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON,
+		s.readTag, s.removeMargin, s.readFence, s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON,
 	}
+	s.closers = map[string]closer{}
 	for s.textEnd = len(s.lines); s.textEnd > 0 && isBlank(s.lines[s.textEnd-1]); {
 		s.textEnd--
 	}
@@ -86,7 +99,9 @@ func (s *scanner) scanInside(body []string, names []name) (bool, error) {
 	if s.depth == maxNesting {
 		return false, nil
 	}
-	inner := &scanner{lines: body, exists: s.exists, outer: s, depth: s.depth + 1, inherited: names, tagPath: s.tagPath}
+	inner := &scanner{
+		lines: slices.Clone(body), exists: s.exists, hasFolder: s.hasFolder, outer: s, depth: s.depth + 1, inherited: names, tagPath: s.tagPath,
+	}
 	err := inner.scan()
 	intro := s.introduction(s.at)
 	for _, e := range inner.edits {
@@ -98,6 +113,50 @@ func (s *scanner) scanInside(body []string, names []name) (bool, error) {
 	return len(inner.edits) > 0, err
 }
 
+// readWrapped reads what is given as a file's content, if that is really edits to the file or a fence around it.
+func (s *scanner) readWrapped(file string, body []string) (bool, error) {
+	family := familyOf(file)
+	f, fenced := openingFence(lineAt(trimBlankLines(body), 0))
+	isWrapped := startsWithEdits(body) && family != "diff" ||
+		fenced && f.lead == "" && (family != "markdown" || f.family() == "markdown")
+	if !isWrapped {
+		return false, nil
+	}
+	return s.scanInside(body, []name{{path: file, firm: true}})
+}
+
+// offerAs offers lines that a header or a tag gives to a file.
+func (s *scanner) offerAs(file string, body []string) {
+	s.edits = append(s.edits, &edit{action: offer, form: formWholeFile, names: []name{{path: file, firm: true}}, content: joinLines(body)})
+}
+
+// removeMargin takes the indent or the quotation marks off a patch, for the other readers to find it.
+func (s *scanner) removeMargin() (bool, error) {
+	line := s.lines[s.at]
+	margin := indentOf(line)
+	if strings.HasPrefix(line, "> ") {
+		margin = "> "
+	}
+	if margin == "" || s.at < s.marginEnd || s.enclosed() && s.at > 0 {
+		return false, nil
+	}
+	opening := []string{line[len(margin):], strings.TrimPrefix(lineAt(s.lines, s.at+1), margin)}
+	if !startsFileDiff(opening, 0) && !isEnvelopeStart(opening[0]) && (margin != "> " || !strings.HasPrefix(opening[0], "```")) {
+		return false, nil
+	}
+	for s.marginEnd = s.at; s.marginEnd < len(s.lines); s.marginEnd++ {
+		rest, ok := strings.CutPrefix(s.lines[s.marginEnd], margin)
+		if !ok && trim(rest) != trim(margin) {
+			break
+		}
+		if !ok {
+			rest = ""
+		}
+		s.lines[s.marginEnd] = rest
+	}
+	return true, nil
+}
+
 // headerless starts an edit whose file can only be named by the text around it.
 func (s *scanner) headerless(form string) *edit {
 	e := &edit{action: modify, form: form, path: s.tagPath, intro: s.introduction(s.at)}
@@ -105,98 +164,13 @@ func (s *scanner) headerless(form string) *edit {
 	return e
 }
 
-var (
-	wrapperTag = pattern(`^<(/?)(patch|diff|edits?|changes|files|answer|solution|replace_in_file|apply_diff|write_to_file|args|line_count)(?:\s[^<>]*)?>`)
-	pathTag    = pattern(`^<(?:path|file_path|filename)>([^<>]+)</\w+>$`)
-	fileTag    = pattern(`^<(file|content)(\s[^<>]*)?>$`)
-	pathOption = pattern(`\b(?:path|name|file|filename|filepath|title)\s*[=:]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'{}]+))`)
-)
-
-// readTag follows the XML that coding tools wrap around their edits.
-func (s *scanner) readTag() (bool, error) {
-	line := trim(s.lines[s.at])
-	if !strings.HasPrefix(line, "<") {
-		return false, nil
-	}
-	if tag, file := openingFileTag(line); tag != "" && (file != "" || s.tagPath != "") {
-		return true, s.readFileTag(tag, file)
-	}
-	if match := pathTag().FindStringSubmatch(line); match != nil {
-		s.tagPath = trim(match[1])
-	} else if match := wrapperTag().FindStringSubmatch(line); match != nil {
-		rest := line[len(match[0]):]
-		if hasAnyPrefix(rest, "diff --git ", "--- ", "*** Begin Patch") {
-			s.lines[s.at], s.openTag = rest, match[2]
-			return true, nil
-		}
-		if rest != "" && match[2] != "line_count" {
-			return false, nil
-		}
-		s.followWrapper(match[2], match[1] == "/", match[0])
-	} else {
-		return false, nil
-	}
-	s.markup = append(s.markup, s.at)
-	s.at++
-	return true, nil
-}
-
-func (s *scanner) followWrapper(tag string, closing bool, text string) {
-	switch {
-	case closing && tag == s.openTag:
-		s.openTag, s.tagPath = "", ""
-	case !closing && s.openTag == "" && tag != "line_count" && tag != "answer" && tag != "solution":
-		s.openTag, s.tagPath = tag, optionPath(text)
-	}
-}
-
-func openingFileTag(line string) (tag, file string) {
-	if !hasAnyPrefix(trim(line), "<file", "<content") {
-		return "", ""
-	}
-	match := fileTag().FindStringSubmatch(trim(line))
-	if match == nil {
-		return "", ""
-	}
-	return match[1], optionPath(match[2])
-}
-
-func optionPath(text string) string {
-	match := pathOption().FindStringSubmatch(text)
-	if match == nil {
-		return ""
-	}
-	return match[1] + match[2] + match[3]
-}
-
-// readFileTag reads <file path="..."> and <content>, which hold a whole file or edits to it.
-func (s *scanner) readFileTag(tag, file string) error {
-	if file == "" {
-		file = s.tagPath
-	}
-	names := []name{{path: file, firm: true}}
-	for end := s.at + 1; end < len(s.lines); end++ {
-		if trim(s.lines[end]) != "</"+tag+">" {
-			continue
-		}
-		body := s.lines[s.at+1 : end]
-		defer func() { s.at = end + 1 }()
-		_, fenced := openingFence(lineAt(trimBlankLines(body), 0))
-		if fenced || startsWithEdits(body) {
-			if found, err := s.scanInside(body, names); found || err != nil {
-				return err
-			}
-		}
-		s.edits = append(s.edits, &edit{action: offer, form: formWholeFile, names: names, content: joinLines(body)})
-		return nil
-	}
-	s.edits = append(s.edits, &edit{path: file})
-	return refuse(Truncated, "the reply stops before </%s>", tag)
-}
-
 // readBareSource takes a reply that is nothing but code for a block without a fence.
 func (s *scanner) readBareSource() error {
 	body := trimBlankLines(s.lines)
+	label := labelName(lineAt(body, 0), s.exists)
+	if label.firm && commentName(body[0], s.exists) == "" {
+		body = trimBlankLines(body[1:])
+	}
 	if len(body) == 0 {
 		return nil
 	}
@@ -210,8 +184,8 @@ func (s *scanner) readBareSource() error {
 		return refuse(Truncated, "the reply stops partway through its code")
 	}
 	e := &edit{action: offer, form: formWholeFile, content: content, end: len(s.lines), repairs: repairs{repairFence}}
-	if file := commentName(first, s.exists); file != "" {
-		e.names = []name{{path: file, firm: true}}
+	if file := commentName(first, s.exists); file != "" || label.firm {
+		e.names = []name{{path: firstPath(file, label.path), firm: true}}
 	}
 	s.edits = append(s.edits, e)
 	return nil

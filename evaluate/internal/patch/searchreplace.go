@@ -6,17 +6,20 @@ import (
 )
 
 var (
-	searchMarker  = pattern(`^(?:<{5,9}|-{5,9}) ?SEARCH ?>?$`)
-	replaceMarker = pattern(`^(?:>{5,9}|\+{5,9}) ?REPLACE ?>?$`)
+	searchMarker  = pattern(`(?i)^(?:(?:<{5,9}|-{5,9}) ?SEARCH ?>?(?::? (\S+\.\w+))?|<{5,9} ORIGINAL)$`)
+	replaceMarker = pattern(`(?i)^(?:[<>+=]{5,9} ?REPLACE ?>?|>{5,9} UPDATED)$`)
+	brokenMarker  = pattern(`^[<>]{3,} ?(?:SEARCH|REPLACE)\b`)
 	lineOption    = pattern(`^:(start|end)_line:\s*(\d{1,9})$`)
 )
 
 func isSearchMarker(line string) bool {
-	return strings.Contains(line, "SEARCH") && searchMarker().MatchString(trim(line))
+	line = trim(line)
+	return hasAnyPrefix(line, "<<<<<", "-----") && searchMarker().MatchString(line)
 }
 
 func isReplaceMarker(line string) bool {
-	return strings.Contains(line, "REPLACE") && replaceMarker().MatchString(trim(line))
+	line = trim(line)
+	return hasAnyPrefix(line, ">>>>>", "+++++", "=====", "<<<<<") && replaceMarker().MatchString(line)
 }
 
 func isRunOf(mark, line string) bool {
@@ -46,7 +49,7 @@ func findSearchBlock(lines []string, start int) searchBlock {
 		if last := len(dividers) - 1; last > 0 && dividers[last] == i-1 {
 			block.closer, dividers = i-1, dividers[:last]
 		}
-		if len(dividers) > 1 {
+		if len(dividers) > 1 && dividers[0] > start+1 {
 			block.divider, block.unclear = chooseDivider(lines, start, dividers)
 		}
 		return block
@@ -74,9 +77,14 @@ func chooseDivider(lines []string, start int, dividers []int) (divider int, uncl
 func (s *scanner) readSearchReplace() (bool, error) {
 	opening := s.lines[s.at]
 	if !isSearchMarker(opening) {
+		// Passing over the remains of a block would apply half a patch.
+		if hasAnyPrefix(opening, "<<<", ">>>") && brokenMarker().MatchString(opening) && !isReplaceMarker(lineAt(s.lines, s.at-1)) {
+			return true, refuse(Ambiguous, "%q belongs to no complete SEARCH/REPLACE block", excerpt(opening))
+		}
 		return false, nil
 	}
 	e := s.headerless(formSearchReplace)
+	e.path = firstPath(searchMarker().FindStringSubmatch(trim(opening))[1], e.path)
 	s.edits = append(s.edits, e)
 	block := findSearchBlock(s.lines, s.at)
 	if block.end == 0 {
@@ -91,7 +99,7 @@ func (s *scanner) readSearchReplace() (bool, error) {
 	}
 	indent := len(indentOf(opening))
 	search, start := cutLineOptions(outdent(s.lines[s.at+1:block.divider], indent))
-	replacement := outdent(s.lines[block.divider+1:block.closer], indent)
+	replacement, _ := cutLineOptions(outdent(s.lines[block.divider+1:block.closer], indent))
 	s.at = block.end
 	if len(trimBlankLines(search)) == 0 {
 		e.action, e.content = create, joinLines(replacement)

@@ -35,6 +35,9 @@ func (w *workspace) findTarget(e *edit) error {
 	if e.path = firstPath(e.path, w.main, w.previous); e.path == "" {
 		return refuse(Ambiguous, "an edit does not say which file it is for")
 	}
+	if f := w.file(e.path); e.action == create && f.latest != nil && !isWhole(outlineOf(e.path, e.content), w.outline(e.path, f.latest), hinted) {
+		return refuse(Ambiguous, "a block that creates a file does not say which")
+	}
 	return nil
 }
 
@@ -94,43 +97,45 @@ func (w *workspace) modify(e *edit) error {
 			return err
 		}
 	}
-	name := w.existingPath(e, e.path)
+	w.modifyFile(e, w.existingPath(e, e.path))
+	return nil
+}
+
+func (w *workspace) modifyFile(e *edit, name string) {
 	f := w.file(name)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
 	if len(hunks) == 0 || f.fault != nil && !f.faultSketch {
-		return nil
+		return
 	}
-	if added, ok := wholeAddition(hunks); ok {
-		if f.latest == nil {
-			w.write(e, e.path, added)
-			return nil
-		}
-		if hunks[0].numbered && isWhole(outlineOf(name, added), w.outline(name, f.latest), unnamed) {
-			e.repairs.add(repairExisting)
-			w.write(e, name, added)
-			return nil
-		}
+	if added, ok := wholeAddition(hunks); ok && (f.latest == nil || w.startsOver(name, added)) {
+		e.path, e.content = name, added
+		w.create(e)
+		return
 	}
 	if f.latest == nil {
 		w.fail(e, name, refuse(DoesNotApply, "%q does not exist", name))
-		return nil
+		return
 	}
 	if f.rewritten || f.edited && e.sketch {
 		if hunks = slices.DeleteFunc(hunks, func(h *hunk) bool { return w.restates(f, e, h) }); len(hunks) == 0 {
-			return nil
+			return
 		}
 	}
 	err := w.applyHunks(e, name, hunks)
-	illustrates := e.sketch && f.rewritten && !saysCorrection().MatchString(e.intro)
 	switch {
 	case err == nil:
 		w.record(e, name)
-	case illustrates:
-		e.inNote = true
+	case e.sketch && f.rewritten && !saysCorrection().MatchString(e.intro):
+		e.inNote = true // it only illustrates the file
 	default:
 		w.fail(e, name, err)
 	}
-	return nil
+}
+
+// startsOver reports whether lines that are all added are a new version of the file, not an addition to it.
+func (w *workspace) startsOver(name, added string) bool {
+	mine, old := outlineOf(name, added), w.outline(name, w.file(name).latest)
+	return isWhole(mine, old, unnamed) || mine.hasHeader && mine.first == old.first
 }
 
 func (w *workspace) applyHunks(e *edit, name string, hunks []*hunk) error {
@@ -184,6 +189,9 @@ func (w *workspace) move(e *edit) error {
 	if e.headersDiffer && strings.HasPrefix(e.path, e.from+".") {
 		e.path = e.from // as from "diff worker.js worker.js.new"
 		return nil
+	}
+	if from.latest == nil && to.latest != nil && w.origins[e.path] == e.from {
+		return nil // an earlier draft moved it
 	}
 	if from.latest == nil {
 		return refuse(DoesNotApply, "%q cannot be moved, as it does not exist", e.from)

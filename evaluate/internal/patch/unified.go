@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -16,6 +18,8 @@ var (
 func startsFileDiff(lines []string, at int) bool {
 	line, next := lineAt(lines, at), lineAt(lines, at+1)
 	return strings.HasPrefix(line, "diff --git ") ||
+		strings.HasPrefix(line, "rename from ") && strings.HasPrefix(next, "rename to ") ||
+		strings.HasPrefix(line, "new file mode ") && strings.HasPrefix(next, "--- ") ||
 		strings.HasPrefix(line, "--- ") && strings.HasPrefix(next, "+++ ") ||
 		hasAnyPrefix(line, "--- a/", "+++ b/") && strings.HasPrefix(next, "@@")
 }
@@ -37,6 +41,8 @@ func (s *scanner) readDiff() (bool, error) {
 		e.sketch, e.repairs = true, repairs{repairHeader}
 	case s.at >= len(s.lines)-2 && !s.enclosed() && hasAnyPrefix(line, "--- a/", "--- /dev", "diff --g"):
 		return true, refuse(Truncated, "the reply stops inside a diff's header")
+	case s.isStrayChange():
+		return true, refuse(Ambiguous, "the change to %q stands outside any hunk", excerpt(line[1:]))
 	default:
 		return false, nil
 	}
@@ -54,11 +60,35 @@ func (s *scanner) readDiff() (bool, error) {
 	if needsHunks && len(e.hunks) == 0 && !s.enclosed() && s.at >= s.textEnd {
 		return true, refuse(Truncated, "the reply stops after the header of the diff for %q", excerpt(e.path))
 	}
-	if e.action == create {
+	if needsHunks && len(e.hunks) == 0 && s.enclosed() {
+		s.readUnmarkedFile(e)
+	}
+	if e.action == create && len(e.hunks) > 0 {
 		e.content = createdContent(e)
 	}
 	s.skipSignature()
 	return true, nil
+}
+
+// isStrayChange recognises a removed and an added line that prose has cut off from their diff.
+func (s *scanner) isStrayChange() bool {
+	removed, added := s.lines[s.at], lineAt(s.lines, s.at+1)
+	return strings.HasPrefix(removed, "-") && strings.HasPrefix(added, "+") && !bullet().MatchString(removed) &&
+		len(s.edits) > 0 && s.edits[len(s.edits)-1].form == formUnifiedDiff
+}
+
+// readUnmarkedFile reads code that stands under a diff's header as it is, with no hunk and no marks.
+func (s *scanner) readUnmarkedFile(e *edit) {
+	start := s.at
+	for s.at < len(s.lines) && !startsFileDiff(s.lines, s.at) {
+		s.at++
+	}
+	if body := trimBlankLines(s.lines[start:s.at]); len(body) > 0 && e.action == create {
+		e.content = joinLines(body)
+		e.repairs.add(repairMarks)
+	} else if len(body) > 0 {
+		s.offerAs(e.path, body)
+	}
 }
 
 // readFileHeader reports whether the header promises hunks, as a rename or a change of mode does not.
@@ -67,24 +97,35 @@ func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 	moved, needsHunks := false, true
 	if rest, ok := strings.CutPrefix(s.lines[s.at], "diff --git "); ok {
 		from, to = s.stripPrefixes(gitPaths(rest))
-		for s.at++; s.at < len(s.lines); s.at++ {
-			line := s.lines[s.at]
-			e.link = e.link || linkMode().MatchString(line)
-			if hasAnyPrefix(line, "rename from ", "copy from ") {
-				from, moved, e.copied = headerPath(strings.SplitN(line, " ", 3)[2]), true, line[0] == 'c'
-			} else if hasAnyPrefix(line, "rename to ", "copy to ") {
-				to, moved, needsHunks = headerPath(strings.SplitN(line, " ", 3)[2]), true, false
-			} else if hasAnyPrefix(line, "new file") {
-				e.action, needsHunks = create, false
-			} else if hasAnyPrefix(line, "deleted file") {
-				e.action, needsHunks = remove, false
-			} else if hasAnyPrefix(line, "new mode") {
-				needsHunks = false
-			} else if hasAnyPrefix(line, "GIT binary patch", "Binary files ") && e.action != remove {
-				err = refuse(DoesNotApply, "the diff for %q is binary", excerpt(to))
-			} else if !hasAnyPrefix(line, "index ", "old mode", "similarity ", "dissimilarity ", "Binary files ") {
-				break
+		s.at++
+	}
+	for ; s.at < len(s.lines); s.at++ {
+		line := s.lines[s.at]
+		e.link = e.link || linkMode().MatchString(line)
+		if hasAnyPrefix(line, "rename from ", "copy from ") {
+			from, moved, e.copied = headerPath(strings.SplitN(line, " ", 3)[2]), true, line[0] == 'c'
+		} else if hasAnyPrefix(line, "rename to ", "copy to ") {
+			to, moved, needsHunks = headerPath(strings.SplitN(line, " ", 3)[2]), true, false
+		} else if hasAnyPrefix(line, "new file") {
+			e.action, needsHunks = create, false
+		} else if hasAnyPrefix(line, "deleted file") {
+			e.action, needsHunks = remove, false
+		} else if hasAnyPrefix(line, "new mode") {
+			needsHunks = false
+		} else if hasAnyPrefix(line, "GIT binary patch", "Binary files ") && e.action != remove {
+			err = refuse(DoesNotApply, "the diff for %q is binary", excerpt(to))
+		} else if !hasAnyPrefix(line, "index ", "old mode", "similarity ", "dissimilarity ", "Binary files ") {
+			break
+		}
+	}
+
+	// A header that needs no hunks may be followed directly by another file's.
+	if next, ok := strings.CutPrefix(lineAt(s.lines, s.at), "--- "); ok && !needsHunks && from != "" && e.action != create {
+		if next = headerPath(next); next != devNull && !strings.HasSuffix(next, path.Base(from)) && !strings.HasSuffix(next, path.Base(to)) {
+			if e.path = to; moved {
+				e.from = from
 			}
+			return false, err
 		}
 	}
 	oldName, hasOld := s.headerLine("--- ")
@@ -202,18 +243,23 @@ func (s *scanner) readMarkedLines(e *edit, lines []string) bool {
 	if commentName(lineAt(lines, 0), s.exists) != "" {
 		lines = lines[1:]
 	}
-	inner := &scanner{lines: append([]string{"@@"}, lines...), outer: s}
-	sketch := &edit{action: modify, form: formUnifiedDiff, names: e.names, intro: e.intro, sketch: true, repairs: repairs{repairHeader}}
-	if inner.readHunks(sketch) != nil {
-		return false
+	hunks := markedHunks(lines)
+	if hunks != nil {
+		s.edits = append(s.edits, &edit{
+			action: modify, form: formUnifiedDiff, names: e.names, intro: e.intro, hunks: hunks, sketch: true, repairs: repairs{repairHeader},
+		})
 	}
-	for _, h := range sketch.hunks {
-		if h.changesAnything() {
-			s.edits = append(s.edits, sketch)
-			return true
-		}
+	return hunks != nil
+}
+
+// markedHunks reads lines as the body of a diff, and returns nil if they change nothing.
+func markedHunks(lines []string) []*hunk {
+	var e edit
+	inner := &scanner{lines: append([]string{"@@"}, lines...), outer: &scanner{}}
+	if inner.readHunks(&e) != nil || !slices.ContainsFunc(e.hunks, (*hunk).changesAnything) {
+		return nil
 	}
-	return false
+	return e.hunks
 }
 
 // skipSignature passes the "-- " and the version that end a mailed patch.

@@ -15,7 +15,8 @@ type version struct {
 	doc     *document
 	// squeezed is the text as quotations are compared with it.
 	squeezed string
-	// neighbours holds each pair of consecutive lines of code.
+	// code holds the lines that are neither blank nor comments, and neighbours each consecutive pair of them.
+	code       []string
 	neighbours map[[2]string]bool
 }
 
@@ -58,6 +59,8 @@ func (w *workspace) inBase(name string) bool {
 	_, exists := w.base.read(name)
 	return exists
 }
+
+func (w *workspace) hasFolder(name string) bool { return w.index().folders[name] }
 
 func (w *workspace) file(name string) *file {
 	f := w.files[name]
@@ -123,7 +126,7 @@ func (w *workspace) apply(e *edit) error {
 	case create:
 		w.create(e)
 	case write:
-		w.write(e, e.path, e.content)
+		w.overwrite(e)
 	case extend:
 		w.extend(e, e.path, e.content)
 	case remove:
@@ -169,6 +172,10 @@ func (w *workspace) write(e *edit, name, content string) {
 		w.fail(e, name, refuse(Ambiguous, "in %q, %q stands in for code that is left out", name, marker))
 		return
 	}
+	if hasConflictMarkers(name, content) {
+		w.fail(e, name, refuse(Ambiguous, "the new %q has <<<<<<< markers in its code", name))
+		return
+	}
 	if f.rewritten && f.latest != nil && f.latest.text != content || f.fault != nil && !f.faultSketch {
 		e.repairs.add(repairDraft)
 	}
@@ -180,6 +187,23 @@ func (w *workspace) write(e *edit, name, content string) {
 	}
 	w.record(e, name)
 	f.latest, f.rewritten, f.fault, f.faultSketch = &version{text: content}, true, nil, false
+}
+
+func hasConflictMarkers(name, content string) bool {
+	const marker = "\n<<<<<<< "
+	return isProgram(familyOf(name)) && strings.Contains(content, marker) && strings.Contains(blankOut(content, familyOf(name)), marker)
+}
+
+// overwrite takes a heredoc or JSON at its word, unless it holds only a rewritten piece of a program.
+func (w *workspace) overwrite(e *edit) {
+	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) && !e.continued {
+		mine, old := outlineOf(e.path, e.content), w.outline(e.path, f.base)
+		if !mine.hasHeader && (mine.redefines(old) || !mine.opensAtTop && mine.resembles(old)) && !isWhole(mine, old, saidWhole) {
+			w.fail(e, e.path, refuse(Ambiguous, "the content given for %q is only part of it", e.path))
+			return
+		}
+	}
+	w.write(e, e.path, e.content)
 }
 
 // reference is the version that a whole file is measured against, or nil.
