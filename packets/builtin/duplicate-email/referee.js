@@ -34,6 +34,22 @@ function restarted({ state, now }) {
 }
 
 /**
+ * What a recovery can meet or be judged by. Receipts and the counts of deliveries and acks are only for timelines,
+ * and a restart after completion has a scenario of its own.
+ * @param {World} world
+ */
+function essence({ state, now, scenario }) {
+  const restartAt = now + (scenario.restartAfterMs ?? 1000);
+  return [
+    state.queue.messages.map(({ id, attempts, receipt, visibleAt }) => [id, attempts, visibleAt > restartAt && (receipt ? 'in flight' : 'delayed')]),
+    state.queue.dead.length,
+    state.store,
+    state.emails.map(({ keys, calls, droppedFor }) => [keys, calls, droppedFor]),
+    state.faults.length,
+  ];
+}
+
+/**
  * Judges an email that its recipient never saw.
  * @param {World} world
  * @param {Email} email
@@ -127,6 +143,7 @@ module.exports = {
     const settled = state.queue.messages.length === 0 && state.emails.every((email) => isSeen(email) || isExcused(state, email));
     return { ...queue.outlook(state.queue), settled, dueAt: dueAt(world), providerCalls: scratch.providerCalls ?? 0 };
   },
+  essence,
   faults: () => [{ on: 'change', code: 'EROFS' }],
   restarted,
   ended(world, { how, detail }) {

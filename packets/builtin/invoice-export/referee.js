@@ -1,8 +1,8 @@
 // Judges a worker by what its services heard and what they hold. The checks made at a call are beside the service, in referee/.
-const { checks, queue, store, textOf } = require('killpoint');
+const { checks, queue, sha256, store, textOf } = require('killpoint');
 const { logger } = require('./referee/log.js');
 const { memoryOf } = require('./referee/memory.js');
-const { shortfall, storedPdf } = require('./referee/orders.js');
+const { isRenderOf, shortfall, storedPdf } = require('./referee/orders.js');
 const queueService = require('./referee/queue.js');
 const { scenarios } = require('./referee/scenarios.js');
 const { documents, exportsTable, renderer } = require('./referee/services.js');
@@ -40,6 +40,24 @@ function ended(world, end) {
   else if (end.how === 'stopped') state.trouble = end.detail;
   else if (end.how !== 'finished') state.trouble = `the worker ${end.how} (${end.detail})`;
   else if (Object(world.scenario.input).asProcess && state.queue.messages.length > 0) state.trouble = 'the process ends with no SIGTERM';
+}
+
+/**
+ * What a recovery can meet or be judged by. Which render was stored matters only as the one that a row or a customer knows.
+ * @param {World} world
+ */
+function essence({ state, now, scenario, kills }) {
+  const restartAt = now + (scenario.restartAfterMs ?? 0);
+  const rows = JSON.stringify(state.table.map(({ value }) => value));
+  return [
+    state.queue.messages.map(({ id, deliveries, visibleAt }) => [id, deliveries > 0, visibleAt > restartAt]),
+    state.documents.map(({ key, value }) => [key, isRenderOf(key, value)]),
+    state.documents.reduce((text, { key, value }) => text.split(sha256(value)).join(`the checksum of ${key}`), rows),
+    state.orders.map(({ id, shown, doubled, completed }) => [shown === storedPdf(state, id), doubled, completed]),
+    state.faults,
+    // This decides the window of a first kill, until the upload lands.
+    kills.length === 0 && state.documents.length === 0 && state.uploadSent === true,
+  ];
 }
 
 /** @param {World} world */
@@ -92,11 +110,7 @@ module.exports = {
     heldUp: (world, call) => world.say('held up', `its ${call === 'upload' ? 'upload' : 'table write'}, for a day; a second worker goes on`),
     released: (world) => world.say('released', "the first worker's call"),
   },
-  // When a message is next visible matters only if that is after the restart, and its count only as first or not.
-  essence: ({ state, now, scenario }) => ({
-    messages: state.queue.messages.map(({ id, deliveries, visibleAt }) => [id, deliveries > 0, visibleAt > now + (scenario.restartAfterMs ?? 0)]),
-    rest: [state.documents, state.table, state.orders, state.faults, state.uploadSent],
-  }),
+  essence,
   brief: ({ state }) => queue.outlook(state.queue),
   restarted({ state, scenario, kills }) {
     if (scenario.walkthrough && kills.length === 1) state.window = windowOf(state);

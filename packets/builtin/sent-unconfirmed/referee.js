@@ -78,6 +78,11 @@ module.exports = {
     report,
   },
   brief: (world) => ({ taken: jobsOf(world).flatMap(({ request, track }) => (track.stage === 'taken' ? [request.id] : [])) }),
+  // What a dispatcher has been shown only excuses it. So of kills that differ in nothing else, the first is judged the hardest.
+  essence: ({ state }) => [
+    state.store.map(({ key, value }) => [key, value]),
+    state.tracks.map(({ stage, submits, settled }) => [stage === 'offered' ? 'waiting' : stage, submits, settled]),
+  ],
   restarted,
   ended(world, { how, detail }) {
     if (how !== 'finished') world.state.breakdown = how === 'stopped' ? detail : `the dispatcher ${how} (${detail})`;

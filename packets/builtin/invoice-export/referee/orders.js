@@ -52,4 +52,4 @@ function shortfall(state, orderId) {
  */
 const isProcessed = (state, orderId) => shortfall(state, orderId) === null;
 
-module.exports = { isProcessed, nameOf, pdfOf, shortfall, storedPdf };
+module.exports = { isProcessed, isRenderOf, nameOf, pdfOf, shortfall, storedPdf };

@@ -101,7 +101,7 @@ const scenarios = [
   scenario('a last table write that lands, and rejects', oneOrder, { kills: 0, failing: { call: 'last write', applied: true } }),
   scenario('a download that fails', oneOrder, { failing: { call: 'download' } }),
 
-  scenario('SIGTERM with two orders waiting', delivering(order, other), { ...SIGTERM, kills: 1 }),
+  scenario('two orders, in the production process', delivering(order, other), { input: { asProcess: true }, patient: false }),
   scenario('SIGTERM with a slow render and a slow upload', oneOrder, { ...SIGTERM, slow: true }),
   scenario('SIGTERM after a failed render, and in a lull', oneOrder, {
     ...SIGTERM,

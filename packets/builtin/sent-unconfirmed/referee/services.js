@@ -123,9 +123,7 @@ const durableStore = {
 
   put(world, key, value) {
     world.say('store', typeof value?.state === 'string' ? `${textOf(key)} as ${value.state}` : textOf(key));
-    // Writing the same value again would raise its version, and so make a new state to explore.
-    const stored = store.get(world.state.store, key);
-    if (!stored || JSON.stringify(stored.value) !== JSON.stringify(value)) store.put(world.state.store, key, value);
+    store.put(world.state.store, key, value);
     for (const track of world.state.tracks) {
       if (track.stage === 'offered') track.stage = 'recorded';
     }
