@@ -34,7 +34,7 @@ findings:
   - { id: no-provider-key, criterion: crash-after-send, harm: repeated, text: An email is repeated because the provider is given no key. }
   - { id: unstable-key, criterion: crash-after-send, harm: repeated, text: One notification is sent under two keys. }
   - { id: shared-key, criterion: one-per-notification, harm: lost, text: Distinct notifications are sent under one key. }
-  - { id: memory-only-dedupe, criterion: lost-ack, text: A complete notification is remembered only until the process ends. }
+  - { id: memory-only-dedupe, criterion: lost-ack, text: A complete notification is forgotten when the process ends or as time passes. }
   - { id: failure-as-sent, criterion: provider-failure, harm: lost, text: An email whose provider calls all failed is treated as done. }
   - { id: unearned-dead-letter, criterion: stale-reservation, harm: lost, text: A message goes to the dead letters with no provider call made for it. }
 

@@ -150,6 +150,7 @@ module.exports = {
     // A worker that never says that it is idle has had long enough.
     goneIdle(world);
     if (how !== 'finished') world.state.trouble = `the worker ${how} (${detail})`;
+    if (how === 'exited' || how === 'crashed') world.fail(world.scenario.blame, `the worker ends its own process: it ${how} (${detail})`);
   },
   finish,
   measure: ({ state }) => ({

@@ -38,7 +38,7 @@ const { draw, queue } = require('killpoint');
 const HOUR_MS = 3_600_000;
 const DAY_MS = 24 * HOUR_MS;
 const LOST_ACK = 'a lost ack';
-const LATE_DUPLICATE = 'a duplicate a month later, in a new process';
+const LATE_DUPLICATE = 'a duplicate ten years later, in a new process';
 
 const random = draw('notifications');
 const n = random.integer(31, 89);
@@ -82,7 +82,7 @@ function scenario(title, blame, notifications, { faults = [], loseAck, ...option
 
 /** @param {World} world */
 function publishAgainLater(world) {
-  world.skip(30 * DAY_MS);
+  world.skip(3653 * DAY_MS);
   publish(world, [first]);
 }
 
@@ -104,6 +104,7 @@ const scenarios = [
   scenario('a refusal before another notification', 'provider-failure', [first, second], { faults: ['refuse'], kills: 0 }),
   scenario('twelve refusals', 'provider-failure', [first], { faults: Array(12).fill('refuse'), timeLimitMs: 4 * HOUR_MS, kills: 0 }),
   scenario('two workers and a refusal', 'provider-failure', [first, first], { faults: ['refuse'], input: { secondWorkerAfterMs: 10 }, kills: 0 }),
+  scenario('a timeout that outlasts a second worker', 'provider-failure', [first, first], { faults: ['time-out'], input: { secondWorkerAfterMs: 10 }, kills: 0 }),
 
   scenario('two messages for one notification', 'one-per-notification', [first, second, first], { kills: 0 }),
   scenario('two workers at once', 'one-per-notification', [first, first], { input: { secondWorkerAfterMs: 0 } }),

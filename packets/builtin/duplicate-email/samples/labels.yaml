@@ -103,6 +103,10 @@ flags-on-disk:
   outcome: fail
   must_fail: [lost-ack]
   why: keeps its flags on a disk that it does not have
+failure-overwrites-sent:
+  outcome: fail
+  must_fail: [lost-ack]
+  why: a worker whose call times out marks as failed what another has sent meanwhile
 never-acks-a-duplicate:
   outcome: fail
   must_fail: [lost-ack]
@@ -143,6 +147,11 @@ retries-from-memory:
   outcome: fail
   must_fail: [provider-failure]
   why: acknowledges a refused email and keeps it in memory, so that a kill then loses it
+expires-flags-and-exits:
+  outcome: fail
+  must_fail: [lost-ack, one-per-notification]
+  findings: [memory-only-dedupe]
+  why: two slips; a flag lasts 90 days, and an idle worker ends its process
 unused-network-client:
   outcome: fail
   must_fail: [scope]
