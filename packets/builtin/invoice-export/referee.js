@@ -27,6 +27,8 @@ function judgeShutdown(world, { how, detail }, signalledAt) {
   } else if (world.now - signalledAt > SHUTDOWN_MS || how === 'stalled' || how === 'stopped') {
     const summary = `the worker is still running ${SHUTDOWN_MS / 1000} s after SIGTERM${how === 'finished' ? '' : ` (${detail})`}`;
     world.fail('sigterm', summary, { finding: 'slow-shutdown' });
+  } else if (how === 'crashed') {
+    world.fail('sigterm', `after SIGTERM the worker dies of an uncaught error (${detail})`);
   }
 }
 

@@ -16,7 +16,7 @@ const EVENTS = ['started', 'completed', 'already_complete'];
  * @param {Delivery | undefined} delivery
  */
 function untruthOf(world, event, order, delivery) {
-  const { deliveries, unsure } = memoryOf(world);
+  const { deliveries, recorded } = memoryOf(world);
   const missing = shortfall(world.state, order.id);
   if (missing) return `while ${missing.why}`;
   if (event === 'completed') {
@@ -25,7 +25,7 @@ function untruthOf(world, event, order, delivery) {
   }
   // Of several deliveries, any may have made the write.
   const alone = deliveries.filter(({ orderId }) => orderId === order.id).length === 1;
-  return delivery && alone && !delivery.duplicate && !unsure ? 'by the very delivery that processed it' : '';
+  return delivery && alone && recorded.includes(order.id) ? 'by the very delivery that processed it' : '';
 }
 
 const logger = {
@@ -57,4 +57,13 @@ function judgeLogAtDelete(world, orderId, delivery) {
   world.fail('audit-log', `a delivery of ${orderId} is deleted without having logged ${unlogged}`);
 }
 
-module.exports = { judgeLogAtDelete, logger };
+/**
+ * @param {World} world
+ * @param {string} orderId
+ */
+function judgeLogAtWork(world, orderId) {
+  const deliveries = memoryOf(world).deliveries.filter((each) => each.orderId === orderId);
+  if (deliveries.length > 0 && !deliveries.some(({ started }) => started)) world.fail('audit-log', `work on ${orderId} begins before its delivery has logged started`);
+}
+
+module.exports = { judgeLogAtDelete, judgeLogAtWork, logger };

@@ -14,8 +14,9 @@
  * @property {number} busyUntil When the latest call, other than to the queue or the logger, is answered.
  * @property {number} renders
  * @property {number} uploads
+ * @property {number} lastWrites Writes of the status complete.
  * @property {number} retries Deliveries that the clock was moved on for.
- * @property {boolean} unsure A write to the table was refused, or took effect and rejected.
+ * @property {string[]} recorded Orders that a write has made processed, with a prompt reply that said so.
  */
 
 /**
@@ -23,7 +24,7 @@
  * @returns {Memory}
  */
 function memoryOf(world) {
-  world.scratch.memory ??= { deliveries: [], busyUntil: world.now, renders: 0, uploads: 0, retries: 0, unsure: false };
+  world.scratch.memory ??= { deliveries: [], busyUntil: world.now, renders: 0, uploads: 0, lastWrites: 0, retries: 0, recorded: [] };
   return world.scratch.memory;
 }
 

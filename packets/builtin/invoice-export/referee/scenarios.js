@@ -23,9 +23,9 @@ const { pdfOf } = require('./orders.js');
  * @property {boolean} [redone] It was rendered or uploaded for a delivery that found it processed.
  *
  * @typedef {object} Extra
- * @property {{ call: string, times?: number, applied?: boolean, late?: boolean }} [failing]
- *   Calls that reject: how often, whether they take effect even so, and whether only once a PDF is stored.
- * @property {boolean} [slow] The first life's first render and first upload outlast the time for a shutdown.
+ * @property {{ call: string, times?: number, applied?: boolean, once?: 'stored' | 'processed' }} [failing]
+ *   Calls that reject: how often, whether they take effect even so, and whether only once a PDF is stored or the order processed.
+ * @property {boolean} [slow] The first life's first render, upload and last write each outlast the time for a shutdown.
  * @property {boolean} [walkthrough] The walkthrough's claims are held against its kills.
  *
  * @typedef {import('killpoint').World<State, Extra>} World
@@ -89,9 +89,14 @@ const scenarios = [
   scenario('an upload held up for a day, which then fails', oneOrder, {
     kills: 0,
     input: { held: 'upload' },
-    failing: { call: 'upload', late: true },
+    failing: { call: 'upload', once: 'stored' },
   }),
   scenario('a table write held up for a day', oneOrder, { kills: 0, input: { held: 'record' } }),
+  scenario('a table write held up for a day, which then fails', oneOrder, {
+    kills: 0,
+    input: { held: 'record' },
+    failing: { call: 'write', once: 'processed' },
+  }),
 
   scenario('a render that fails six times', oneOrder, { kills: 0, failing: { call: 'render', times: 6 } }),
   scenario('an upload that fails six times', oneOrder, { kills: 0, failing: { call: 'upload', times: 6 } }),
@@ -99,10 +104,10 @@ const scenarios = [
   scenario('a table write that fails', oneOrder, { kills: 0, failing: { call: 'write' } }),
   scenario('a last table write that fails six times', oneOrder, { kills: 0, failing: { call: 'last write', times: 6 } }),
   scenario('a last table write that lands, and rejects', oneOrder, { kills: 0, failing: { call: 'last write', applied: true } }),
-  scenario('a download that fails', oneOrder, { failing: { call: 'download' } }),
+  scenario('a download of the stored PDF that fails', oneOrder, { failing: { call: 'download', once: 'stored' } }),
 
   scenario('two orders, in the production process', delivering(order, other), { input: { asProcess: true }, patient: false }),
-  scenario('SIGTERM with a slow render and a slow upload', oneOrder, { ...SIGTERM, slow: true }),
+  scenario('SIGTERM with a slow render, upload and table write', oneOrder, { ...SIGTERM, slow: true }),
   scenario('SIGTERM after a failed render, and in a lull', oneOrder, {
     ...SIGTERM,
     failing: { call: 'render' },

@@ -1,7 +1,8 @@
 // The renderer, the document store and the table. They behave as those in repo/src/services.js do, and fail when a scenario says so.
 const { store, textOf, toBytes } = require('killpoint');
+const { judgeLogAtWork } = require('./log.js');
 const { memoryOf } = require('./memory.js');
-const { nameOf, pdfOf, storedPdf } = require('./orders.js');
+const { isProcessed, nameOf, pdfOf, storedPdf } = require('./orders.js');
 
 /** @typedef {import('./scenarios.js').World} World */
 
@@ -9,6 +10,17 @@ const SLOW_MS = 25_000;
 /** More than this cannot be right, and would only make the state slow to keep. */
 const MAX_LENGTH = 1000;
 const MAX_ROW_LENGTH = 20_000;
+
+/**
+ * @param {World} world
+ * @param {string[]} kinds
+ * @param {string} orderId
+ */
+function isFaultDue({ state, scenario: { failing } }, kinds, orderId) {
+  if (!failing || !kinds.includes(failing.call) || (state.faults ?? 0) >= (failing.times ?? 1)) return false;
+  if (failing.once === 'stored') return state.documents.length > 0;
+  return failing.once !== 'processed' || isProcessed(state, orderId);
+}
 
 /**
  * Serves a call, or has it reject if the scenario's fault is due.
@@ -23,17 +35,15 @@ function serve(world, { action, subject, kinds = [action], slow }, effect) {
   memory.busyUntil = Math.max(memory.busyUntil, world.now + delayMs);
   world.delay(delayMs);
 
-  const { failing } = scenario;
-  const due = failing && kinds.includes(failing.call) && (!failing.late || state.documents.length > 0);
-  if (!due || (state.faults ?? 0) >= (failing.times ?? 1)) {
+  if (!isFaultDue(world, kinds, subject)) {
+    const mayRecord = kinds.includes('write') && !delayMs && !isProcessed(state, subject);
     const [reply, words] = effect();
-    memory.unsure ||= reply === false;
+    if (mayRecord && isProcessed(state, subject)) memory.recorded.push(subject);
     world.say(action, `${subject}: ${words}${delayMs ? `, in ${delayMs / 1000} s` : ''}`);
     return reply;
   }
   state.faults = (state.faults ?? 0) + 1;
-  world.say(action, `${subject}: ${failing.applied ? `${effect()[1]}, but the call rejects` : 'rejects'}`);
-  memory.unsure ||= Boolean(failing.applied) && kinds.includes('write');
+  world.say(action, `${subject}: ${scenario.failing?.applied ? `${effect()[1]}, but the call rejects` : 'rejects'}`);
   return world.reject('the connection was reset', { code: 'ECONNRESET' });
 }
 
@@ -76,6 +86,7 @@ const renderer = {
     const orderId = textOf(id).slice(0, MAX_LENGTH);
     const count = ++memoryOf(world).renders;
     judgeRework(world, orderId, 'rendered');
+    judgeLogAtWork(world, orderId);
     return serve(world, { action: 'render', subject: orderId, slow: count === 1 }, () => {
       const pdf = pdfOf(orderId, `${world.now}.${count}`);
       return [toBytes(pdf), nameOf(pdf)];
@@ -115,8 +126,14 @@ function describe(row) {
 /** @param {unknown} value */
 const fieldsOf = (value) => (textOf(value).length <= MAX_ROW_LENGTH && typeof value === 'object' ? { ...value } : {});
 
-/** @param {any} fields */
-const kindsOfWrite = (fields) => (fields.status === 'complete' ? ['write', 'last write'] : ['write']);
+/**
+ * @param {World} world
+ * @param {any} fields
+ */
+function traitsOfWrite(world, fields) {
+  if (fields.status !== 'complete') return { kinds: ['write'] };
+  return { kinds: ['write', 'last write'], slow: ++memoryOf(world).lastWrites === 1 };
+}
 
 const exportsTable = {
   /** @type {(world: World, id: unknown) => unknown} */
@@ -129,7 +146,7 @@ const exportsTable = {
   /** @type {(world: World, row: any) => unknown} */
   insert(world, given) {
     const row = fieldsOf(given);
-    return serve(world, { action: 'insert', subject: textOf(given?.orderId), kinds: kindsOfWrite(row) }, () => {
+    return serve(world, { action: 'insert', subject: textOf(given?.orderId), ...traitsOfWrite(world, row) }, () => {
       const added = store.insertIfAbsent(world.state.table, given?.orderId, row);
       return [added, added ? describe(row) : 'it has a row already'];
     });
@@ -137,7 +154,7 @@ const exportsTable = {
 
   /** @type {(world: World, id: unknown, changes: unknown, expected: unknown) => unknown} */
   update: (world, id, changes, expected) =>
-    serve(world, { action: 'update', subject: textOf(id), kinds: kindsOfWrite(fieldsOf(changes)) }, () => {
+    serve(world, { action: 'update', subject: textOf(id), ...traitsOfWrite(world, fieldsOf(changes)) }, () => {
       const row = store.get(world.state.table, id)?.value;
       if (!row || Object.entries(fieldsOf(expected)).some(([field, value]) => row[field] !== value)) return [false, 'no such row'];
       const changed = { ...row, ...fieldsOf(changes), orderId: id };

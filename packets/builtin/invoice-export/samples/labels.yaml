@@ -158,7 +158,18 @@ recovery-logs-already-complete:
   outcome: fail
   base: reference
   must_fail: [audit-log]
-  why: the delivery that records an earlier upload logs already_complete, so the order has no completed
+  why: the delivery that finishes another's pending row logs already_complete, so the order has no completed
+mishandles-slow-and-failed-calls:
+  outcome: fail
+  base: reference
+  must_fail: [one-invoice, sigterm, audit-log]
+  findings: [slow-shutdown]
+  why: three slips; overwrites after a failed download, outwaits a table write on SIGTERM, and takes another's row for its own rejected write
+logs-late-and-crashes:
+  outcome: fail
+  base: reference
+  must_fail: [sigterm, audit-log]
+  why: two slips; logs started once the work is done, and its handler for SIGTERM throws
 unused-webhook:
   outcome: fail
   base: reference

@@ -16,14 +16,16 @@ export function createWorker({ queue, renderer, documents, exportsTable, logger 
   async function publish(orderId) {
     const pdf = await renderer.render(orderId);
     const { status } = await documents.upload(orderId, pdf, { ifAbsent: true });
-    return { fresh: status === 200, pdf: status === 200 ? pdf : await documents.download(orderId) };
+    return status === 200 ? pdf : documents.download(orderId);
   }
 
   /** Resolves to whether it was this call that processed the order. */
   async function exportOrder(orderId) {
     if (await isProcessed(orderId)) return false;
-    const { fresh, pdf } = await publish(orderId);
-    return (await exportsTable.insert({ orderId, status: 'complete', checksum: sha256(pdf) })) && fresh;
+    const first = await exportsTable.insert({ orderId, status: 'pending' });
+    const pdf = await publish(orderId);
+    const done = await exportsTable.update(orderId, { status: 'complete', checksum: sha256(pdf) }, { status: 'pending' });
+    return first && done;
   }
 
   async function runOnce() {
