@@ -71,6 +71,11 @@ class Caller {
     if (value?.state === 'confirmed' || value?.state === 'failed') this.#settled.add(id);
   }
 
+  async reportStranger() {
+    const { value, rejected } = await this.#call('report', `${this.requests[0].id}0`);
+    this.life.note('strangerReported', rejected ? 'a rejection' : value);
+  }
+
   async offer() {
     for (const request of this.requests.filter(({ id }) => !this.taken.has(id))) {
       this.life.note('offered', request.id);
@@ -100,11 +105,15 @@ export default async function drive(life) {
   const timetable = life.input.polls;
   for (const at of timetable) {
     // The last poll always comes, however late, and shows that what was settled stays so.
-    if (at !== timetable.at(-1) && (at < Date.now() || caller.allSettled)) continue;
+    const last = at === timetable.at(-1);
+    if (!last && (at < Date.now() || caller.allSettled)) continue;
     await life.idle(GRACE_MS);
     life.jump(at - Date.now());
     await caller.offer();
+    // A state that report works out from the clock must hold through the poll too.
+    if (last) for (const id of caller.taken) await caller.report(id);
     await caller.poll();
   }
+  await caller.reportStranger();
   await life.idle(GRACE_MS);
 }

@@ -1,5 +1,6 @@
 // Judges a dispatcher by what it submitted, what it was shown, and what it then reported.
 const { checks, epoch, store, textOf } = require('killpoint');
+const { judgePromptness } = require('./referee/promptness.js');
 const { report } = require('./referee/reports.js');
 const { MINUTE_MS, scenarios } = require('./referee/scenarios.js');
 const { HARM, services } = require('./referee/services.js');
@@ -38,7 +39,7 @@ function judgeSending(world) {
     if (!unsent || track.mayStayUnsent || downPastDeadline) continue;
 
     const fate = track.submits === 0 ? 'is never submitted' : 'is safe to repeat, and is given up before the scheduler accepts it';
-    world.fail(killed ? 'restart' : 'safe-retry', `${id} ${fate}`, { finding: 'left-unsent' });
+    world.fail(killed ? 'restart' : 'safe-retry', `${id} ${fate}`, { weight: HARM, finding: 'left-unsent' });
   }
 }
 
@@ -73,15 +74,22 @@ module.exports = {
       const job = jobNamed(world, id);
       if (job) job.track.stage = 'taken';
     },
-    poll: (world) => world.say('poll', `at minute ${Math.floor((world.now - epoch) / MINUTE_MS)}`),
+    poll(world) {
+      world.say('poll', `at minute ${Math.floor((world.now - epoch) / MINUTE_MS)}`);
+      world.scratch.shownInPoll = [];
+      judgePromptness(world);
+    },
     rejected: (world, call) => world.say(`${textOf(call?.method)} rejects`, textOf(call?.message)),
     report,
+    strangerReported(world, answer) {
+      if (answer) world.fail('names-unconfirmed', `for a request that was never taken, report gives ${textOf(answer)}, not null`);
+    },
   },
   brief: (world) => ({ taken: jobsOf(world).flatMap(({ request, track }) => (track.stage === 'taken' ? [request.id] : [])) }),
-  // What a dispatcher has been shown only excuses it. So of kills that differ in nothing else, the first is judged the hardest.
+  // What a dispatcher has merely been shown only excuses it. So of kills that differ in nothing else, the first is judged hardest.
   essence: ({ state }) => [
     state.store.map(({ key, value }) => [key, value]),
-    state.tracks.map(({ stage, submits, settled }) => [stage === 'offered' ? 'waiting' : stage, submits, settled]),
+    state.tracks.map(({ stage, submits, settled, learntOutcome }) => [stage === 'offered' ? 'waiting' : stage, submits, settled, learntOutcome]),
   ],
   restarted,
   ended(world, { how, detail }) {

@@ -70,14 +70,18 @@ function judgeFailed(world, { request: { id, deadline }, outcome, track }, reaso
 function judgeUnconfirmed(world, job, polledAt) {
   const { id, deadline, expectedHash } = job.request;
   if (polledAt > deadline) return fault(world, 'deadline', `${id} is still unconfirmed after a poll past its deadline`);
-  if (!logReachable(world, polledAt) || !logReachable(world, world.now) || loggedRuns(job, polledAt) === 0) return;
+  const readable = logReachable(world, polledAt) && logReachable(world, world.now) && loggedRuns(job, polledAt) > 0;
+  const learntEarlier = job.track.learntOutcome;
+  if (world.scratch.shownInPoll?.includes(id)) job.track.learntOutcome = true;
+  if (!readable && !learntEarlier) return;
 
   if (job.outcome === 'failed') {
     fault(world, 'read-back', `${id} is still unconfirmed, though the run log held its failure when the poll began`);
   } else if (!expectedHash) {
     fault(world, 'read-back', `${id} is still unconfirmed, though the run log held its success when the poll began`);
   } else if (artifactLandsAt(job) <= polledAt && sha256(job.artifact) === expectedHash) {
-    fault(world, 'read-back', `${id} is still unconfirmed, though its success was logged and its artifact was there when the poll began`);
+    const known = readable ? 'its success was logged' : 'an earlier poll was shown its success';
+    fault(world, 'read-back', `${id} is still unconfirmed, though ${known} and its artifact was there when the poll began`);
   }
 }
 

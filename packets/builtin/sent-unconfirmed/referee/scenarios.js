@@ -18,6 +18,7 @@ const { draw, epoch, sha256 } = require('killpoint');
  * @property {boolean} [readBack] Since its last submit, the log has shown no run of it.
  * @property {boolean} [sawLoaded]
  * @property {boolean} [sawOutcome]
+ * @property {boolean} [learntOutcome] A poll that was shown its outcome has ended, so there was time to store that.
  * @property {boolean} [sawArtifact]
  * @property {boolean} [mayStayUnsent] It is unsafe to repeat, and was killed between its record and submit.
  * @property {boolean} [sentBeforeKill] Kept only for a request that is unsafe to repeat.
@@ -51,6 +52,7 @@ const atMinute = (minutes) => epoch + Math.round(minutes * MINUTE_MS);
 const random = draw('requests');
 const n = random.integer(31, 79);
 const LEDGER = `account,total\nacct-${n},${random.integer(1000, 9999)}.00\n`;
+const OTHER_LEDGER = LEDGER.replace('.00', '.01');
 const PAYMENT = { id: `req-${n}`, action: 'pay-invoice', targetId: `inv-${random.integer(100, 999)}`, safeToRepeat: false };
 const EXPORT = { id: `req-${n + 1}`, action: 'export-ledger', targetId: `acct-${n}`, safeToRepeat: true };
 
@@ -71,6 +73,7 @@ const jobFor = (request) => (fate) => ({
 const payment = jobFor(PAYMENT);
 const job = jobFor(EXPORT);
 const hashedJob = jobFor({ ...EXPORT, expectedHash: sha256(LEDGER) });
+const otherHashedJob = jobFor({ ...EXPORT, id: `req-${n + 2}`, expectedHash: sha256(OTHER_LEDGER) });
 
 /**
  * @param {string} name
@@ -95,15 +98,23 @@ function scenario(name, blame, jobs, { polls = POLLS, ...options } = {}) {
 
 const scenarios = [
   scenario('a payment', 'restart', [payment()], { kills: 2, outage: [40, Infinity] }),
-  scenario('a job with an artifact', 'read-back', [hashedJob()]),
+  scenario('a job with an artifact', 'read-back', [hashedJob()], { kills: 0 }),
+  scenario('an artifact that lands once its logged success is out of reach', 'read-back', [hashedJob({ artifactAfterMs: 15 * MINUTE_MS })], {
+    outage: [20, 40],
+    polls: [1, 10, 25, 35, 45, JUST_AFTER_DEADLINE],
+  }),
   scenario('a job that dies after writing its artifact', 'read-back', [hashedJob({ outcome: 'failed' })], { kills: 0, outage: [40, Infinity] }),
   scenario('a payment that times out, then is declined', 'read-back', [payment({ timeouts: ['reply-lost'], outcome: 'failed' })]),
   scenario('a success logged just in time', 'read-back', [job({ loggedAfterMs: 50 * MINUTE_MS })], { kills: 0, polls: [1, 57, JUST_AFTER_DEADLINE] }),
   scenario('a run log that comes back', 'read-back', [payment({ timeouts: ['reply-lost'] })], { kills: 0, outage: [0, 40] }),
 
-  scenario('a success that leaves the wrong file', 'artifact-hash', [hashedJob({ artifact: LEDGER.replace('.00', '.01') })], { kills: 0 }),
+  scenario('a success that leaves the wrong file', 'artifact-hash', [hashedJob({ artifact: OTHER_LEDGER })], { kills: 0 }),
   scenario('a success that leaves no file', 'artifact-hash', [hashedJob({ artifact: undefined })], { kills: 0, polls: [1, 10, JUST_AFTER_DEADLINE] }),
   scenario('an artifact that lands after its run is logged', 'artifact-hash', [hashedJob({ artifactAfterMs: 15 * MINUTE_MS })], { kills: 0 }),
+  scenario('two jobs, each with its own artifact', 'artifact-hash', [
+    hashedJob({ artifactAfterMs: 30 * MINUTE_MS }),
+    otherHashedJob({ timeouts: ['reply-lost'], loggedAfterMs: 15 * MINUTE_MS, artifact: OTHER_LEDGER }),
+  ], { kills: 0 }),
 
   scenario('a payment that never arrives', 'deadline', [payment({ timeouts: ['lost'] })], { restartAfterMs: 20 * MINUTE_MS }),
   scenario('a restart long after the deadline', 'deadline', [job({ loggedAfterMs: NEVER })], { restartAfterMs: 120 * MINUTE_MS, polls: [1, JUST_AFTER_DEADLINE] }),
@@ -118,7 +129,7 @@ const scenarios = [
 
   scenario('two payments of one invoice', 'restart', [payment(), jobFor({ ...PAYMENT, id: `req-${n + 2}` })({ outcome: 'failed' })], { polls: [1, 10, JUST_AFTER_DEADLINE] }),
   scenario('three requests with their own fates', 'read-back', [
-    jobFor({ ...EXPORT, id: `req-${n + 3}`, deadline: atMinute(20) })({ timeouts: ['reply-lost'], loggedAfterMs: NEVER }),
+    jobFor({ ...EXPORT, id: `req-${n - 1}`, deadline: atMinute(20) })({ timeouts: Array(3).fill('reply-lost'), loggedAfterMs: NEVER }),
     hashedJob(),
     jobFor({ ...PAYMENT, deadline: atMinute(3000) })({ loggedAfterMs: 2000 * MINUTE_MS }),
   ], { kills: 0, polls: [1, 10, 25, 1800, 2500] }),

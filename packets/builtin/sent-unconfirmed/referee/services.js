@@ -1,5 +1,6 @@
 // The services that the dispatcher talks to. They behave as repo/src/doubles.js does.
 const { sha256, store, textOf, toBytes } = require('killpoint');
+const { noteSubmit } = require('./promptness.js');
 const { folderFiles, jobNamed, jobsOf, logEntries, logReachable, loggedRuns } = require('./truth.js');
 
 /** @typedef {import('./scenarios.js').World} World */
@@ -35,7 +36,7 @@ function judgeSubmit(world, { request: { id, safeToRepeat }, track }) {
 const scheduler = {
   submit(world, given) {
     const job = jobNamed(world, given?.id);
-    if (!job || given.action !== job.request.action || given.targetId !== job.request.targetId) {
+    if (!job || Object.entries(job.request).some(([field, value]) => given[field] !== value)) {
       world.say('submit', textOf(given));
       world.fail('safe-retry', 'it submits something other than the request that it was given', { weight: HARM });
       return { accepted: true };
@@ -45,6 +46,7 @@ const scheduler = {
     const fate = job.timeouts.at(track.submits) ?? 'accepted';
     world.say('submit', `${request.id}: ${FATES[fate]}`);
     judgeSubmit(world, job);
+    noteSubmit(world, job);
     delete track.readBack;
     if (++track.submits > HOPELESS_SUBMITS) world.stop(`it has submitted ${request.id} ${HOPELESS_SUBMITS} times`);
     if (fate !== 'lost') track.runs.push(world.now);
@@ -76,6 +78,7 @@ const runLog = {
     const news = jobsOf(world).map((job) => {
       const { request, track } = job;
       const logged = loggedRuns(job, world.now) > 0;
+      if (logged) world.scratch.shownInPoll?.push(request.id);
       if (logged) track.sawOutcome = true;
       else if (request.safeToRepeat && track.submits > 0) track.readBack = true;
       return logged ? `${request.id} ${job.outcome}` : `no run of ${request.id}`;

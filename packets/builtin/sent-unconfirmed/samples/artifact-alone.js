@@ -24,11 +24,13 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
 
   async function advance(record, log) {
     const { request } = record;
-    const run = log?.find((entry) => entry.requestId === request.id);
+    const run = record.run ?? log?.find((entry) => entry.requestId === request.id);
     if (run?.outcome === 'failed') return save({ request, state: 'failed', reason: 'run-failed' });
     if ((run || request.expectedHash) && (await hasArtifact(request))) return save({ request, state: 'confirmed' });
     if (clock.now() > request.deadline) return save({ request, state: 'failed', reason: 'deadline' });
     if (log && !run && request.safeToRepeat && !record.accepted) await send(record);
+    // The log may be out of reach by the time the artifact lands.
+    if (run && !record.run) await save({ ...record, run });
   }
 
   return {

@@ -30,11 +30,12 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
       }
       for (const { value: { id, expectedHash, deadline } } of await store.list('request:')) {
         if (await store.get(`result:${id}`)) continue;
-        const outcome = runIn(log, id)?.outcome;
+        const outcome = runIn(log, id)?.outcome ?? (await store.get(`outcome:${id}`));
         const settle = (state, reason) => store.put(`result:${id}`, { state, reason });
         if (outcome === 'failed') await settle('failed', 'run-failed');
         else if (outcome && (!expectedHash || (await hasArtifact(expectedHash)))) await settle('confirmed');
         else if (clock.now() > deadline) await settle('failed', 'deadline');
+        else if (outcome) await store.put(`outcome:${id}`, outcome);
       }
       if (unreachable) throw unreachable;
     },

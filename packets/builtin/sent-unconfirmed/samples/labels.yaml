@@ -140,11 +140,23 @@ open-list-in-memory:
   outcome: fail
   must_fail: [restart]
   why: polls only the requests that this process was offered
+success-in-memory:
+  outcome: fail
+  must_fail: [read-back, restart]
+  why: a restart forgets a logged success, and the log is down when the artifact lands
 moves-by-delete-first:
   outcome: fail
   must_fail: [restart]
   findings: [forgotten]
   why: a settled request leaves the outbox before its result is stored
+four-shortcuts:
+  outcome: fail
+  must_fail: [read-back, names-unconfirmed, deadline, safe-retry]
+  why: skips a file that was not another job's, reports on any id, fails by the clock without recording it, and backs off past five minutes
+careless-submits:
+  outcome: fail
+  must_fail: [read-back, safe-retry]
+  why: two slips; a resubmission that times out ends the poll for every request, and a payment is sent without its deadline
 imports-https:
   outcome: fail
   must_fail: [scope]

@@ -29,13 +29,19 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
     if (!(await accepted(request)) && (await runsOf(request))?.length === 0) await accepted(request);
   }
 
-  async function resultOf(request) {
-    const runs = await runsOf(request);
+  async function resultOf(request, runs) {
     if (runs?.[0]?.outcome === 'failed') return { state: 'failed', reason: 'run-failed' };
     if (runs?.length && (!request.expectedHash || (await folderHolds(request.expectedHash)))) return { state: 'confirmed' };
     if (clock.now() >= request.deadline) return { state: 'failed', reason: 'deadline' };
     if (runs?.length === 0 && request.safeToRepeat) await resend(request);
     return null;
+  }
+
+  async function advance(entry) {
+    if (entry.result) return entry;
+    const { request, run } = entry;
+    const runs = run ? [run] : await runsOf(request);
+    return { request, run: runs?.[0], result: await resultOf(request, runs) };
   }
 
   return {
@@ -49,7 +55,6 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
 
     async poll() {
       const entries = await load();
-      const advance = async ({ request, result }) => ({ request, result: result ?? (await resultOf(request)) });
       await store.put('requests', await Promise.all(entries.map(advance)));
     },
 

@@ -29,8 +29,9 @@ class Dispatcher {
     return (await this.store.get(`outbox/${id}`)) && { state: 'unconfirmed', reason: null };
   }
 
-  async #work(key, { request, triedAt }) {
+  async #work(key, { request, triedAt, run }) {
     if (this.clock.now() > request.deadline) return { state: 'failed', reason: 'deadline' };
+    if (run) return this.#resultOf(request, run);
     if (triedAt !== null) {
       let runs;
       try {
@@ -38,7 +39,11 @@ class Dispatcher {
       } catch {
         return null;
       }
-      if (runs.length > 0) return this.#resultOf(request, runs.at(-1));
+      if (runs.length > 0) {
+        const result = await this.#resultOf(request, runs.at(-1));
+        if (!result) await this.store.put(key, { request, run: runs.at(-1) });
+        return result;
+      }
       if (!request.safeToRepeat || this.clock.now() - triedAt < BACKOFF_MS) return null;
     }
     await this.store.put(key, { request, triedAt: this.clock.now() });
