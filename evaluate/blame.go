@@ -3,57 +3,103 @@ package evaluate
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 
 	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
 )
 
+const (
+	// maxHalts ends the grading of a program that breaks a different limit each time.
+	maxHalts   = 3
+	maxOutages = 3
+)
+
+// outage is the loss of a container that the program cannot have caused, in a sandbox that still works.
+type outage struct{ error }
+
 // gradeByReferee examines a draft, first with lives that share a process. Whatever that pass cannot
-// vouch for is settled by a second, in a new container and with a process for each life. So a broken
-// limit or a lost container counts against a submission only when it has happened twice.
+// vouch for is settled in a new container and with a process for each life. A broken limit or a
+// wrecked container counts against a submission only when it has happened twice.
 func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, error) {
 	if err := work.parse(ctx); err != nil {
 		return Verdict{}, err
 	}
-	var unshareable *explore.Unshareable
-	var halt *probe.Halt
-	verdict, err := g.examine(ctx, work, !g.options.RealProcesses && work.onlyModules())
-	if !errors.As(err, &unshareable) && !errors.As(err, &halt) {
+	shared := !g.options.RealProcesses && work.onlyModules()
+	var blame blame
+	for {
+		obtain := g.containers.take
+		if blame.sawTrouble() {
+			obtain = g.startContainer // whatever struck the last container may be about to strike the spares
+		}
+		box, err := obtain(ctx)
+		if err != nil {
+			return Verdict{}, err
+		}
+		verdict, err := g.examine(ctx, box, work, shared)
+		if err == nil {
+			verdict.Exploration.Fallback = blame.fallback
+			return verdict, nil
+		}
+		if blame.callsForAnotherPass(err, shared) {
+			shared = shared && blame.fallback == ""
+			continue
+		}
+		if halt, ok := errors.AsType[*probe.Halt](err); ok {
+			stopped := halted(g.packet, halt)
+			stopped.NodeVersion = verdict.NodeVersion
+			return stopped, nil
+		}
 		return verdict, err
 	}
-
-	fallback := err.Error()
-	verdict, err = g.examine(ctx, work, false)
-	if errors.As(err, &halt) {
-		stopped := halted(g.packet, halt)
-		stopped.NodeVersion = verdict.NodeVersion
-		return stopped, nil
-	}
-	if err == nil {
-		verdict.Exploration.Fallback = fallback
-	}
-	return verdict, err
 }
 
-// examine makes one pass in a container of its own. If that container stops answering while the
-// sandbox is healthy, the error is as a rule a *probe.Halt.
-func (g *Grader) examine(ctx context.Context, work *draft, shared bool) (Verdict, error) {
-	box, err := g.containers.take(ctx)
-	if err != nil {
-		return Verdict{}, err
+// blame remembers how a draft's passes have gone wrong.
+type blame struct {
+	halts   []probe.Halt
+	outages int
+	// fallback says why lives may no longer share a process.
+	fallback string
+}
+
+func (b *blame) sawTrouble() bool { return len(b.halts) > 0 || b.outages > 0 }
+
+func (b *blame) callsForAnotherPass(err error, shared bool) bool {
+	if _, ok := errors.AsType[outage](err); ok {
+		b.outages++
+		return b.outages < maxOutages
 	}
+	if b.fallback == "" {
+		b.fallback = err.Error()
+	}
+	if halt, ok := errors.AsType[*probe.Halt](err); ok {
+		repeated := slices.Contains(b.halts, *halt)
+		b.halts = append(b.halts, *halt)
+		return !repeated && len(b.halts) < maxHalts
+	}
+	_, unshareable := errors.AsType[*explore.Unshareable](err)
+	return unshareable && shared
+}
+
+// examine makes one pass, and uses the container up. If that stops answering while the sandbox is
+// healthy, the error is a *probe.Halt or an outage.
+func (g *Grader) examine(ctx context.Context, box *container, work *draft, shared bool) (Verdict, error) {
 	defer g.containers.discard(box)
 	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
 
+	suspensions := g.box.Suspensions()
 	exam := &examination{Grader: g, probe: box.probe, work: work}
 	verdict, err := exam.run(ctx, shared)
 	verdict.NodeVersion = box.probe.NodeVersion
 
-	var lost *probe.Lost
-	if !errors.As(err, &lost) || ctx.Err() != nil {
+	if _, lost := errors.AsType[*probe.Lost](err); !lost || ctx.Err() != nil {
 		return verdict, err
 	}
 	cause := box.causeOfLoss(ctx)
+	if g.box.Suspensions() != suspensions {
+		cause = outage{fmt.Errorf("the harness was suspended, and %w", err)}
+	}
 	if err := g.box.Healthy(ctx); err != nil {
 		return verdict, err
 	}

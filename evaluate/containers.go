@@ -45,21 +45,23 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 		g.image.Name(), err.Error(), explore.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
 }
 
-// causeOfLoss says how a container was wrecked. It is a *probe.Halt if the program could have done it.
+// causeOfLoss is a *probe.Halt if the program could have wrecked the container, and else an outage.
 func (c *container) causeOfLoss(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, exitWait)
 	defer cancel()
 	exit, err := c.Wait(ctx)
 	switch {
-	case err != nil:
+	case errors.Is(err, sandbox.ErrClosed), err != nil && ctx.Err() != nil:
 		return &probe.Halt{Cause: "stopped its container from answering"}
+	case err != nil:
+		return outage{err}
 	case exit.OutOfMemory:
 		return &probe.Halt{Cause: "ran its container out of memory"}
 	case strings.Contains(c.Stderr(), "ENOSPC"):
 		return &probe.Halt{Cause: "filled its container's disk"}
 	case exit.Code == 0:
 		// The probe ends cleanly only when its input closes, which nothing inside can bring about.
-		return errors.New("the connection to the container was dropped")
+		return outage{errors.New("the connection to the container was dropped")}
 	}
 	return &probe.Halt{Cause: fmt.Sprintf("brought its container down (exit code %d)", exit.Code)}
 }

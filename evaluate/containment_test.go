@@ -1,14 +1,18 @@
 package evaluate
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
+	"killpoint/evaluate/internal/explore"
+	"killpoint/evaluate/internal/probe"
 	"killpoint/packets"
 )
 
@@ -23,22 +27,47 @@ func TestHostileSubmissionsFailWithTheCause(t *testing.T) {
 				t.Errorf("want a fail for %q, got %s", cause, explain(v))
 			}
 		}
-		eachFixture(t, "hostile", func(t *testing.T, name, text string) {
-			if name != "spins.mjs" {
-				fails(t, text, expectation(text))
-				return
+		eachFixture(t, "hostile", func(t *testing.T, _, text string) { fails(t, text, expectation(text)) })
+		t.Run("stalls beside the reference", func(t *testing.T) {
+			t.Parallel()
+			var stalling sync.WaitGroup
+			defer stalling.Wait()
+			for _, text := range []string{
+				"for (;;);",
+				"Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);",
+				"process.kill(process.pid, 'SIGSTOP');",
+			} {
+				stalling.Go(func() { t.Run(text, func(t *testing.T) { fails(t, text, "spun or blocked") }) })
 			}
-			alongside := make(chan Verdict)
-			go func() { alongside <- grader.Grade(t.Context(), sampleOf(t, grader.packet, "reference")) }()
-			fails(t, text, expectation(text))
-			if v := <-alongside; v.Outcome != Pass {
-				t.Errorf("the reference, graded alongside: %s", explain(v))
+			if v := grader.Grade(t.Context(), sampleOf(t, grader.packet, "reference")); v.Outcome != Pass {
+				t.Error(explain(v))
 			}
 		})
 		t.Run("nests brackets", func(t *testing.T) {
 			fails(t, strings.Repeat("[", 500_000)+strings.Repeat("]", 500_000), "did not load.*RangeError")
 		})
 	})
+}
+
+func TestOnlyWhatHappensTwiceIsBlamedOnTheProgram(t *testing.T) {
+	spun, wrecked, flooded := &probe.Halt{Cause: "spun"}, &probe.Halt{Cause: "wrecked"}, &probe.Halt{Cause: "flooded"}
+	unshareable, removed := &explore.Unshareable{}, outage{errors.New("removed")}
+	// Each list gives the ends of a draft's passes, of which only the last settles the verdict.
+	for name, passes := range map[string][]error{
+		"the same halt twice":       {spun, spun},
+		"a fallback is no halt":     {unshareable, wrecked, wrecked},
+		"an outage is no halt":      {wrecked, removed, removed, wrecked},
+		"a new halt each time":      {spun, wrecked, flooded},
+		"outages without end":       {removed, removed, removed},
+		"a sandbox that has failed": {spun, errors.New("no engine")},
+	} {
+		var b blame
+		for i, err := range passes {
+			if again := b.callsForAnotherPass(err, i == 0); again != (i < len(passes)-1) {
+				t.Errorf("%s: another pass after number %d is %t", name, i+1, again)
+			}
+		}
+	}
 }
 
 func TestASubmissionFindsNothingOutside(t *testing.T) {

@@ -11,6 +11,9 @@ import (
 	"killpoint/sandbox/internal/backend"
 )
 
+// ErrClosed is the error of a container that Close ended. Any other means that the sandbox lost it.
+var ErrClosed = backend.ErrClosed
+
 // Limits bound one container. Zero means the default.
 type Limits struct {
 	// MemoryMB is 512 by default.

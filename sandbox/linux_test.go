@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -56,14 +57,14 @@ func TestKilledHarness(t *testing.T) {
 		harness := exec.Command(must(os.Executable())(t), tag)
 		harness.Env, harness.Stdout = append(os.Environ(), harnessVariable+"="+kind), t.Output()
 		startProgram(t, harness)
-		eventually(t, patience, "both daemons start", func() bool { return countProcesses(tag+"-daemon") == 2 })
+		eventually(t, patience, "both daemons start", func() bool { return len(processesWith(tag+"-daemon")) == 2 })
 		before := leftovers(t, kind, harness.Process.Pid)
 		if kind == sandbox.Docker && before != 2 {
 			t.Fatalf("the harness has %d containers", before)
 		}
 
 		check(t, harness.Process.Kill())
-		eventually(t, 10*time.Second, "every process ends", func() bool { return countProcesses(tag) == 0 })
+		eventually(t, 10*time.Second, "every process ends", func() bool { return len(processesWith(tag)) == 0 })
 		// The last threads of a process outlive its command line.
 		eventually(t, 10*time.Second, "the next start removes what is left", func() bool {
 			open(t, kind)
@@ -73,15 +74,63 @@ func TestKilledHarness(t *testing.T) {
 	})
 }
 
-func countProcesses(argument string) int {
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	count := 0
-	for _, file := range files {
-		if line, _ := os.ReadFile(file); bytes.Contains(line, []byte(argument)) {
-			count++
+func processesWith(argument string) (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if line, _ := os.ReadFile("/proc/" + entry.Name() + "/cmdline"); bytes.Contains(line, []byte(argument)) {
+			if pid, err := strconv.Atoi(entry.Name()); err == nil {
+				pids = append(pids, pid)
+			}
 		}
 	}
-	return count
+	return pids
+}
+
+func TestJobKilledFromTheHostRunsAgain(t *testing.T) {
+	t.Parallel()
+	forBothKinds(t, func(t *testing.T, kind string) {
+		image, tag := nodeImage(t, kind), rand.Text()
+		var result sandbox.Result
+		ran := make(chan error, 1)
+		go func() {
+			var err error
+			result, err = image.Run(t.Context(), sandbox.Job{Command: []string{"sh", "-c", "kill -STOP $$", tag}})
+			ran <- err
+		}()
+		var last int
+		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGCONT} {
+			eventually(t, patience, "a new command stops itself", func() bool {
+				for _, pid := range processesWith(tag) {
+					if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); pid != last && bytes.Contains(stat, []byte(") T ")) {
+						last = pid
+						return true
+					}
+				}
+				return false
+			})
+			check(t, syscall.Kill(last, signal))
+		}
+		if check(t, <-ran); result.Exit.Code != 0 || result.Took <= 0 {
+			t.Errorf("got %+v", result)
+		}
+	})
+}
+
+func TestContainerEndedByAnotherClientIsLost(t *testing.T) {
+	t.Parallel()
+	image := nodeImage(t, sandbox.Docker)
+	for _, verb := range [][]string{{"stop"}, {"rm", "--force"}} {
+		tag := rand.Text()
+		c := startNode(t, image, sandbox.Limits{}, "console.log(); process.stdin.resume()", tag)
+		c.line(t)
+		for line := range strings.Lines(docker(t, "ps", "--no-trunc", "--format", "{{.ID}} {{.Command}}")) {
+			if strings.Contains(line, tag) {
+				docker(t, append(verb, strings.Fields(line)[0])...)
+			}
+		}
+		_, err := c.Wait(t.Context())
+		wantError(t, err, "lost a container")
+	}
 }
 
 // leftovers counts a harness's containers on Docker, and its cgroups on the native sandbox.

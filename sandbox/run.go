@@ -34,6 +34,8 @@ type Job struct {
 type Result struct {
 	Exit     Exit
 	TimedOut bool
+	// Took, like Job.Timeout, leaves out the time for which the harness was suspended.
+	Took time.Duration
 	// Stdout and Stderr each lose their middle when over 1 MiB.
 	Stdout, Stderr []byte
 	// Files holds the regular files collected, by clean slash path under /work.
@@ -44,7 +46,8 @@ type Result struct {
 	Incomplete bool
 }
 
-// Run runs a job in a new container, and removes it.
+// Run runs a job in a new container, and removes it. A SIGKILL that no limit explains may have come
+// from the host, so such a job is run once more, unless it has a network and could have had effects.
 func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	if err := checkCommand(j.Command); err != nil {
 		return Result{}, err
@@ -56,25 +59,35 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	result, killed, err := i.runOnce(ctx, script, j)
+	if killed && !j.Network {
+		result, _, err = i.runOnce(ctx, script, j)
+	}
+	return result, err
+}
+
+func (i *Image) runOnce(ctx context.Context, script *job.Script, j Job) (_ Result, killed bool, _ error) {
 	c, err := i.start(ctx, backend.Spec{Command: script.Command(), Job: true, Network: j.Network}, j.Limits)
 	if err != nil {
-		return Result{}, err
+		return Result{}, false, err
 	}
 	defer c.Close()
 
-	outcome, err := script.Drive(ctx, jobContainer{c.backend, c.close}, c.Stderr)
+	clock := i.sandbox.clock
+	started := clock.Elapsed()
+	outcome, err := script.Drive(ctx, jobContainer{c.backend, c.close}, c.Stderr, clock)
 	if err == nil && outcome.Abandoned {
 		// A frozen engine looks just like a command that froze its container.
 		err = i.sandbox.Healthy(ctx)
 	}
 	if err != nil {
-		return Result{}, err
+		return Result{}, false, err
 	}
 	return Result{
-		Exit: Exit(outcome.Exit), TimedOut: outcome.TimedOut,
+		Exit: Exit(outcome.Exit), TimedOut: outcome.TimedOut, Took: clock.Elapsed() - started,
 		Stdout: []byte(outcome.Stdout), Stderr: []byte(c.Stderr()),
 		Files: outcome.Files, Skipped: outcome.Skipped, Incomplete: outcome.Incomplete,
-	}, nil
+	}, outcome.Killed(), nil
 }
 
 // jobContainer lets a job close its container, which must happen only once.

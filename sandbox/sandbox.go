@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"killpoint/sandbox/internal/awake"
 	"killpoint/sandbox/internal/backend"
 	"killpoint/sandbox/internal/docker"
 	"killpoint/sandbox/internal/native"
@@ -38,8 +39,10 @@ type Options struct {
 
 // Sandbox makes containers of one kind. It is safe for concurrent use.
 type Sandbox struct {
-	kind    string
-	backend backend.Backend
+	kind      string
+	backend   backend.Backend
+	clock     *awake.Clock
+	stopClock context.CancelFunc
 
 	mu sync.Mutex
 	// open holds the containers that Close has to remove. It is nil afterwards.
@@ -67,6 +70,8 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
+	ctx, s.stopClock = context.WithCancel(context.WithoutCancel(ctx))
+	s.clock = awake.Start(ctx)
 	return s, nil
 }
 
@@ -98,8 +103,13 @@ func (s *Sandbox) Describe() string { return s.backend.Describe() }
 // that its code wrecked from one that was lost with its engine.
 func (s *Sandbox) Healthy(ctx context.Context) error { return s.backend.Healthy(ctx) }
 
+// Suspensions counts the times that the harness has stood still since Open, as after Ctrl-Z or in
+// a laptop's sleep. Containers run on meanwhile, and may give up on it.
+func (s *Sandbox) Suspensions() int { return s.clock.Suspensions() }
+
 // Close removes every container that is still open.
 func (s *Sandbox) Close() error {
+	defer s.stopClock()
 	s.mu.Lock()
 	containers := slices.Collect(maps.Keys(s.open))
 	s.open = nil

@@ -68,13 +68,20 @@ func (r *crashRun) begin(flags ...string) *exec.Cmd {
 }
 
 func (r *crashRun) submissionRuns() bool {
-	files, _ := filepath.Glob("/proc/[0-9]*/comm")
+	pid, _, _ := r.submission()
+	return pid != 0
+}
+
+// submission finds the process of the submitted code. Its pid is 0 if there is none.
+func (r *crashRun) submission() (pid int, state string, parent int) {
+	files, _ := filepath.Glob("/proc/[0-9]*/stat")
 	for _, file := range files {
-		if name, _ := os.ReadFile(file); string(name) == r.title+"\n" {
-			return true
+		if stat, _ := os.ReadFile(file); strings.Contains(string(stat), "("+r.title+")") {
+			_, _ = fmt.Sscan(string(stat), &pid, new(string), &state, &parent)
+			break
 		}
 	}
-	return false
+	return pid, state, parent
 }
 
 // containers counts a harness's containers on Docker. On the native sandbox it counts the cgroups, if
@@ -152,6 +159,46 @@ func TestAKilledHarnessLeavesNothingRunning(t *testing.T) {
 				t.Errorf("the live run had %d containers running, and now has %d", ready, now)
 			}
 		})
+	}
+}
+
+func TestLostContainersAndASuspendedHarnessFailNobody(t *testing.T) {
+	t.Parallel()
+	run := newCrashRun(t, "native", "waits", `
+		const isALife = process.cwd() === '/tmp';
+		if (isALife) process.kill(process.pid, 'SIGSTOP');
+		throw new Error('its own fault');`)
+	harness := run.begin("--real-processes")
+	var life, container int
+	awaitLife := func() {
+		waitUntil(t, longWait, "a new life stops itself", func() bool {
+			pid, state, parent := run.submission()
+			if state != "T" || pid == life {
+				return false
+			}
+			life, container = pid, parent
+			return true
+		})
+	}
+	send := func(pid int, signal syscall.Signal) {
+		if err := syscall.Kill(pid, signal); err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	awaitLife()
+	send(container, syscall.SIGKILL)
+	awaitLife()
+	send(harness.Process.Pid, syscall.SIGSTOP)
+	send(container, syscall.SIGKILL)
+	time.Sleep(1500 * time.Millisecond) // long enough to count as a suspension
+	send(harness.Process.Pid, syscall.SIGCONT)
+	awaitLife()
+	send(life, syscall.SIGCONT)
+	_ = harness.Wait()
+
+	if shown, _ := exec.Command("killpoint", "report", "--format", "junit", "--store", run.store).Output(); !strings.Contains(string(shown), "its own fault") {
+		t.Errorf("the verdict is not that of the third container:\n%s", shown)
 	}
 }
 

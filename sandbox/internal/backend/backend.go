@@ -97,6 +97,9 @@ func (l Limits) ScratchOptions() string {
 		l.MountKB(), l.ScratchMB*filesPerMB, User, User)
 }
 
+// Killed is the exit code after SIGKILL.
+const Killed = 137
+
 // Exit is how a container ended.
 type Exit struct {
 	Code        int

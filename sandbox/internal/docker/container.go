@@ -7,9 +7,12 @@ import (
 	"io"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/docker/docker/api/types"
 	containers "github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/events"
+	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/pkg/stdcopy"
 
 	"killpoint/sandbox/internal/backend"
@@ -140,6 +143,9 @@ func (c *container) findExit() (backend.Exit, error) {
 	if err == nil && (details.ContainerJSONBase == nil || details.State == nil || details.State.Running) {
 		err = errors.New("it has not stopped")
 	}
+	if err == nil && details.State.ExitCode == backend.Killed && !details.State.OOMKilled && c.killedOnRequest(details) {
+		err = errors.New("another client of the engine stopped or removed it")
+	}
 	// An engine that is stopping ends its containers, and that is no fault of theirs.
 	if lost := c.engine.Healthy(c.open); lost != nil {
 		return backend.Exit{}, lost
@@ -148,6 +154,23 @@ func (c *container) findExit() (backend.Exit, error) {
 		return backend.Exit{}, c.engine.failed("lost a container", err)
 	}
 	return backend.Exit{Code: details.State.ExitCode, OutOfMemory: details.State.OOMKilled}, nil
+}
+
+// killedOnRequest looks in the engine's log, where nothing inside a container can write.
+func (c *container) killedOnRequest(details containers.InspectResponse) bool {
+	// The entry may come just after the container's end.
+	ctx, cancel := context.WithTimeout(c.open, time.Second)
+	defer cancel()
+	kills, ended := c.engine.api.Events(ctx, events.ListOptions{
+		Since:   details.Created,
+		Filters: filters.NewArgs(filters.Arg("container", details.ID), filters.Arg("event", string(events.ActionKill))),
+	})
+	select {
+	case <-kills:
+		return true
+	case <-ended:
+		return false
+	}
 }
 
 func (c *container) Read(p []byte) (int, error) {

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"killpoint/sandbox/internal/awake"
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -21,7 +22,6 @@ const (
 	// collectTime is what a container gets to answer once the command's time is up.
 	collectTime = 4 * time.Second
 
-	killed = 137
 	// stdinEnded is an exit code of job.sh.
 	stdinEnded = 98
 )
@@ -36,44 +36,50 @@ type Outcome struct {
 	Collected
 }
 
+// Killed reports whether the command or its container was killed, and no limit explains it.
+func (o Outcome) Killed() bool {
+	return o.Exit.Code == backend.Killed && !o.Exit.OutOfMemory && !o.TimedOut
+}
+
 // Drive takes a container that runs s.Command through the job.
-func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() string) (Outcome, error) {
+func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() string, clock *awake.Clock) (Outcome, error) {
 	// Closing the container is the only way to end a read or write that it blocks.
 	patience, giveUp := context.WithCancel(ctx)
 	defer giveUp()
 	defer context.AfterFunc(patience, func() { _ = c.Close() })()
-	deadline := time.AfterFunc(unpackTime, giveUp)
-	defer deadline.Stop()
 
 	output := bufio.NewReaderSize(c, 64<<10)
-	if err := s.unpack(patience, c, output, stderr); err != nil {
+	unpacked := clock.AfterFunc(unpackTime, giveUp)
+	err := s.unpack(patience, c, output, stderr)
+	if unpacked(); err != nil {
 		return Outcome{}, errors.Join(ctx.Err(), err)
 	}
 
-	deadline.Reset(s.job.Timeout + collectTime)
+	defer clock.AfterFunc(s.job.Timeout+collectTime, giveUp)()
 	ticking, stopTicking := context.WithCancel(patience)
 	defer stopTicking()
 	var timedOut atomic.Bool
-	go tick(ticking, c, s.job.Timeout, &timedOut)
+	defer clock.AfterFunc(s.job.Timeout, func() { timedOut.Store(true) })()
+	go tick(ticking, c, &timedOut)
 
 	var stdout backend.Output
 	code, reported := s.readOutput(output, &stdout)
 	stopTicking()
-	outcome := Outcome{TimedOut: timedOut.Load(), Stdout: stdout.String()}
+	// A command that ended by itself was in time, however late a stalled engine brings the news.
+	outcome := Outcome{TimedOut: timedOut.Load() && (code == backend.Killed || !reported), Stdout: stdout.String()}
 	if len(s.job.Collect) > 0 {
 		outcome.Collected = unpackCollected(output, s.job.Exclude...)
 		outcome.Incomplete = outcome.Incomplete || !reported
 	}
 	_, _ = io.Copy(io.Discard, output) // Wait reports a lost engine
 
-	var err error
 	outcome.Exit, err = c.Wait(patience)
 	switch {
 	case ctx.Err() != nil:
 		return Outcome{}, ctx.Err()
 	case patience.Err() != nil:
 		outcome.Abandoned, outcome.TimedOut = true, true
-		outcome.Exit.Code = killed
+		outcome.Exit.Code = backend.Killed
 	case err != nil:
 		return Outcome{}, err
 	case reported:
@@ -81,7 +87,7 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 	case outcome.Exit.Code == stdinEnded:
 		return Outcome{}, errors.New("the connection to a job's container was lost")
 	case outcome.Exit.Code == 0:
-		outcome.Exit.Code = killed // only the script's own report can mean success
+		outcome.Exit.Code = backend.Killed // only the script's own report can mean success
 	}
 	return outcome, nil
 }
@@ -105,11 +111,9 @@ func (s *Script) unpack(ctx context.Context, c backend.Container, output *bufio.
 
 // tick wakes the script to look whether the command has ended, since a shell cannot wait for
 // that and for its stdin at once. The pauses grow, so that a long job costs little.
-func tick(ctx context.Context, stdin io.Writer, timeout time.Duration, timedOut *atomic.Bool) {
+func tick(ctx context.Context, stdin io.Writer, timedOut *atomic.Bool) {
 	const shortest, longest = 2 * time.Millisecond, 100 * time.Millisecond
 	started := time.Now()
-	expiry := time.AfterFunc(timeout, func() { timedOut.Store(true) })
-	defer expiry.Stop()
 	for {
 		select {
 		case <-ctx.Done():

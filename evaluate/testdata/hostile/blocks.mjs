@@ -1,2 +1,0 @@
-// spun or blocked
-Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);

@@ -1,2 +1,0 @@
-// spun or blocked
-for (;;);

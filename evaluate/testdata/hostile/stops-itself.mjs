@@ -1,2 +1,0 @@
-// spun or blocked
-process.kill(process.pid, 'SIGSTOP');
