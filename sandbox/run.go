@@ -46,8 +46,8 @@ type Result struct {
 	Incomplete bool
 }
 
-// Run runs a job in a new container, and removes it. A SIGKILL that no limit explains may have come
-// from the host, so such a job is run once more, unless it has a network and could have had effects.
+// Run runs a job in a new container, and removes it. A job that the host may have killed or frozen
+// is run once more, unless it has a network and so could have had effects.
 func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	if err := checkCommand(j.Command); err != nil {
 		return Result{}, err
@@ -59,14 +59,14 @@ func (i *Image) Run(ctx context.Context, j Job) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result, killed, err := i.runOnce(ctx, script, j)
-	if killed && !j.Network {
+	result, doubtful, err := i.runOnce(ctx, script, j)
+	if doubtful && !j.Network {
 		result, _, err = i.runOnce(ctx, script, j)
 	}
 	return result, err
 }
 
-func (i *Image) runOnce(ctx context.Context, script *job.Script, j Job) (_ Result, killed bool, _ error) {
+func (i *Image) runOnce(ctx context.Context, script *job.Script, j Job) (_ Result, doubtful bool, _ error) {
 	c, err := i.start(ctx, backend.Spec{Command: script.Command(), Job: true, Network: j.Network}, j.Limits)
 	if err != nil {
 		return Result{}, false, err
@@ -87,7 +87,7 @@ func (i *Image) runOnce(ctx context.Context, script *job.Script, j Job) (_ Resul
 		Exit: Exit(outcome.Exit), TimedOut: outcome.TimedOut, Took: clock.Elapsed() - started,
 		Stdout: []byte(outcome.Stdout), Stderr: []byte(c.Stderr()),
 		Files: outcome.Files, Skipped: outcome.Skipped, Incomplete: outcome.Incomplete,
-	}, outcome.Killed(), nil
+	}, outcome.Doubtful(), nil
 }
 
 // jobContainer lets a job close its container, which must happen only once.

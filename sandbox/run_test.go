@@ -31,6 +31,7 @@ func testJob(t *testing.T, image *sandbox.Image) {
 	}))(t)
 
 	want := sandbox.Result{
+		Took:   result.Took,
 		Exit:   sandbox.Exit{Code: 3},
 		Stdout: []byte("127.0.0.1 []\nit's $HOME\n`here`"),
 		Stderr: []byte("complaint\n"),
@@ -73,6 +74,7 @@ func testJobHostileFiles(t *testing.T, image *sandbox.Image) {
 	}}))(t)
 	slices.Sort(result.Skipped)
 	want := sandbox.Result{
+		Took:   result.Took,
 		Stdout: []byte{}, Stderr: []byte{},
 		Files:   map[string][]byte{"plain": []byte("text"), "twin": []byte("text")},
 		Skipped: []string{"huge", "link", "root"},

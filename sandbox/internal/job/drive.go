@@ -36,9 +36,10 @@ type Outcome struct {
 	Collected
 }
 
-// Killed reports whether the command or its container was killed, and no limit explains it.
-func (o Outcome) Killed() bool {
-	return o.Exit.Code == backend.Killed && !o.Exit.OutOfMemory && !o.TimedOut
+// Doubtful reports whether the job ended as the host too could have ended it: in silence, or by a
+// SIGKILL that no limit explains.
+func (o Outcome) Doubtful() bool {
+	return o.Abandoned || o.Exit.Code == backend.Killed && !o.Exit.OutOfMemory && !o.TimedOut
 }
 
 // Drive takes a container that runs s.Command through the job.
