@@ -202,6 +202,16 @@ func TestLostContainersAndASuspendedHarnessFailNobody(t *testing.T) {
 	}
 }
 
+func TestDoctorFindsNoRoomForANewStore(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	const script = `ulimit -f 1; exec killpoint doctor testdata/tiny --sandbox native --json --store "$0/new.db"`
+	output, _ := exec.Command("sh", "-c", script, dir).Output()
+	if left, _ := os.ReadDir(dir); len(left) > 0 || !strings.Contains(string(output), "new.db cannot be made") {
+		t.Errorf("it left %v, and said:\n%s", left, output)
+	}
+}
+
 // startEngine runs a Docker engine that only this test uses.
 func startEngine(t *testing.T, dir string) (stop func()) {
 	t.Helper()

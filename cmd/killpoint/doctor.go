@@ -210,13 +210,19 @@ func (d *doctor) checkStore() {
 
 // canCreate tries a file in the nearest folder that exists, and leaves nothing behind.
 func canCreate(path string) error {
+	const newStoreBytes = 256 << 10
 	folder := filepath.Dir(path)
 	for _, err := os.Stat(folder); errors.Is(err, os.ErrNotExist) && folder != filepath.Dir(folder); _, err = os.Stat(folder) {
 		folder = filepath.Dir(folder)
 	}
 	file, err := os.CreateTemp(folder, ".killpoint-doctor-")
+	if err == nil {
+		// A full disk still has room for an empty file.
+		_, err = file.Write(make([]byte, newStoreBytes))
+		err = errors.Join(err, file.Close(), os.Remove(file.Name()))
+	}
 	if err != nil {
 		return fmt.Errorf("%s cannot be made: %w", path, err)
 	}
-	return errors.Join(file.Close(), os.Remove(file.Name()))
+	return nil
 }
