@@ -40,7 +40,7 @@ func TestImportsFollowTheDataPath(t *testing.T) {
 		switch {
 		case err != nil:
 			return err
-		case slices.Contains([]string{".git", "node_modules", "testdata"}, entry.Name()):
+		case entry.IsDir() && slices.Contains([]string{".git", "node_modules", "testdata"}, entry.Name()):
 			return fs.SkipDir
 		case !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go"):
 			return nil

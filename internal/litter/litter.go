@@ -23,9 +23,17 @@ __pycache__ *.pyc *.egg-info .venv .tox .pytest_cache .mypy_cache .ruff_cache .c
 
 // Filter knows the new files that are no part of a patch.
 type Filter struct {
-	globs []string
+	rules []rule
 	// supplied holds each file of the repo and each folder above one. They are never litter.
 	supplied map[string]bool
+}
+
+// rule is one line of a .gitignore.
+type rule struct {
+	glob    string
+	negated bool
+	// anywhere matches the last name of a path, in whatever folder.
+	anywhere bool
 }
 
 // For returns the filter for a repo. It adds the repo's .gitignore as supplied, since a candidate's
@@ -44,15 +52,8 @@ func For(repo map[string][]byte) Filter {
 		}
 	}
 	for _, pattern := range patterns {
-		negation := ""
-		if rest, negated := strings.CutPrefix(pattern, "!"); negated {
-			negation, pattern = "!", rest
-		}
-		pattern = strings.TrimSuffix(pattern, "/")
-		if !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
-		}
-		f.globs = append(f.globs, negation+path.Clean(strings.TrimPrefix(pattern, "/")))
+		glob, negated := strings.CutPrefix(strings.TrimSuffix(pattern, "/"), "!")
+		f.rules = append(f.rules, rule{path.Clean(strings.TrimPrefix(glob, "/")), negated, !strings.Contains(glob, "/")})
 	}
 	return f
 }
@@ -72,10 +73,13 @@ func (f Filter) Ignores(name string) bool {
 
 // matches lets the last pattern decide, as git does.
 func (f Filter) matches(name string) bool {
-	for _, glob := range slices.Backward(f.globs) {
-		glob, negated := strings.CutPrefix(glob, "!")
-		if matched, _ := doublestar.Match(glob, name); matched {
-			return !negated
+	for _, rule := range slices.Backward(f.rules) {
+		subject := name
+		if rule.anywhere {
+			subject = path.Base(name)
+		}
+		if matched, _ := doublestar.Match(rule.glob, subject); matched {
+			return !rule.negated
 		}
 	}
 	return false

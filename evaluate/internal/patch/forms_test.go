@@ -398,6 +398,7 @@ func TestUnsafePaths(t *testing.T) {
 		}
 	}
 	runExamples(t, append(examples, []example{
+		{"too deep", `{"path": "` + strings.Repeat("a/", maxPathDepth+1) + `a.js", "content": "x"}`, UnsafePath},
 		{"NUL", `{"path": "a\u0000.js", "content": "x"}`, UnsafePath},
 		{".git with a trailing dot", `{"path": ".git./config", "content": "x"}`, UnsafePath},
 		{"absolute after b/", "--- /dev/null\n+++ b//etc/a\n@@ -0,0 +1 @@\n+x\n", UnsafePath},

@@ -14,6 +14,8 @@ import (
 const (
 	maxPathBytes = 1024
 	maxNameBytes = 255
+	// maxPathDepth leaves room in a container for all the folders that a patch can make.
+	maxPathDepth = 32
 )
 
 // tree is the files that a reply was written against.
@@ -50,6 +52,8 @@ func pathFault(name string) string {
 	switch {
 	case len(name) > maxPathBytes:
 		return "is too long"
+	case strings.Count(name, "/") > maxPathDepth:
+		return "is in too many folders"
 	case !utf8.ValidString(name) || strings.ContainsFunc(name, isInvisible):
 		return "holds a control character or is not UTF-8"
 	case hasAnyPrefix(name, "/", "~/", "$HOME/", "${HOME}/") || len(name) > 1 && name[1] == ':':

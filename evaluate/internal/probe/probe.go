@@ -28,7 +28,6 @@ const (
 	// The probe sends a heartbeat every second.
 	maxSilence        = 30 * time.Second
 	maxUnheardBeats   = 10
-	signatureLength   = sha256.Size * 2
 	outputLimitMiB    = 64
 	entryPointInImage = "/work/probe/probe.cjs"
 )
@@ -102,6 +101,10 @@ func (p *Probe) send(request any) error {
 		return err
 	}
 	defer p.closeAfterSilence()()
+	// The first line brings the key, before any candidate code has run.
+	if p.heard > 0 {
+		line = fmt.Appendf(nil, "%s %s", p.sign("harness", p.sent, line), line)
+	}
 	p.sent++
 	if _, err := p.stream.Write(append(line, '\n')); err != nil {
 		return &Lost{err}
@@ -150,16 +153,21 @@ func (p *Probe) receive() ([]byte, error) {
 		}
 	}
 	signature, body, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
-	mac := hmac.New(sha256.New, []byte(p.key))
-	fmt.Fprintf(mac, "%d %s", p.heard, body)
-	p.heard++
-	if len(signature) != signatureLength || string(signature) != hex.EncodeToString(mac.Sum(nil)) {
-		return nil, &Halt{Cause: "wrote to the probe's channel to the harness"}
+	if string(signature) != p.sign("probe", p.heard, body) || string(body) == `{"type":"tampered"}` {
+		return nil, &Halt{Cause: "tampered with the probe's channel to the harness"}
 	}
+	p.heard++
 	if p.receivedBytes += len(body); p.receivedBytes > maxReceivedBytes {
 		return nil, &Halt{Cause: fmt.Sprintf("produced over %d MiB of calls and file changes", maxReceivedBytes>>20)}
 	}
 	return body, nil
+}
+
+// sign covers a line's sender and number too, so that none can be replayed, dropped or sent back.
+func (p *Probe) sign(sender string, number int, body []byte) string {
+	mac := hmac.New(sha256.New, []byte(p.key))
+	fmt.Fprintf(mac, "%s %d %s", sender, number, body)
+	return hex.EncodeToString(mac.Sum(nil))
 }
 
 // closeAfterSilence unblocks a read or write that hangs. It returns the function that calls this off.

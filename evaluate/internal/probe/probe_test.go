@@ -2,10 +2,8 @@ package probe
 
 import (
 	"bufio"
-	"crypto/hmac"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io"
 	"strings"
 	"testing"
@@ -24,9 +22,7 @@ func probeHearing(output string) *Probe {
 }
 
 func signed(number int, body string) string {
-	mac := hmac.New(sha256.New, []byte(testKey))
-	fmt.Fprintf(mac, "%d %s", number, body)
-	return fmt.Sprintf("%x %s\n", mac.Sum(nil), body)
+	return probeHearing("").sign("probe", number, []byte(body)) + " " + body + "\n"
 }
 
 func TestOnlySignedLinesInOrderAreBelieved(t *testing.T) {
@@ -47,7 +43,7 @@ func TestOnlySignedLinesInOrderAreBelieved(t *testing.T) {
 
 func FuzzForgedOutput(f *testing.F) {
 	f.Add(`{"type":"end","how":"finished"}` + "\n")
-	f.Add(strings.Repeat("0", signatureLength) + " {}\n")
+	f.Add(strings.Repeat("0", sha256.Size*2) + " {}\n")
 	f.Add("\n")
 	f.Fuzz(func(t *testing.T, output string) {
 		if report, err := probeHearing(output).Audit(); err == nil {

@@ -34,12 +34,16 @@ function serve({ key, limits }) {
   let sent = 0;
   let received = 0;
 
-  // Candidate code shares our user and can open our output through /proc, so every line is signed.
+  /**
+   * Candidate code shares our user and can open our input and output through /proc, so every line is signed.
+   * @type {(sender: string, number: number, body: string) => string}
+   */
+  const sign = (sender, number, body) => createHmac('sha256', key).update(`${sender} ${number} ${body}`).digest('hex');
+
   /** @param {object} message */
   const send = (message) => {
     const body = JSON.stringify(message);
-    const signature = createHmac('sha256', key).update(`${sent++} ${body}`).digest('hex');
-    writeOut(Buffer.from(`${signature} ${body}\n`));
+    writeOut(Buffer.from(`${sign('probe', sent++, body)} ${body}\n`));
   };
 
   const watchdog = new Watchdog(limits);
@@ -59,8 +63,12 @@ function serve({ key, limits }) {
   };
 
   onLines(process.stdin, Infinity, (line) => {
-    const request = JSON.parse(line);
-    received++;
+    const body = line.slice(line.indexOf(' ') + 1);
+    if (!line.startsWith(`${sign('harness', received++, body)} `)) {
+      send({ type: 'tampered' });
+      process.exit(1);
+    }
+    const request = JSON.parse(body);
     watchdog.heardFromHarness();
     operations[request.op](request);
   });
