@@ -1,19 +1,33 @@
 package evaluate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
 
-const tamperCaveat = "this verdict rests on tests that ran beside the candidate's code, which could tamper with them"
+const (
+	tamperCaveat = "this verdict rests on tests that ran beside the candidate's code, which could tamper with them"
+	// A command's second try lasts at least this many times as long as the reference just needed.
+	referenceTimeFactor = 2
+	// A shell exits with these for a program that it cannot run, and cannot find.
+	exitNotExecutable, exitNotFound = 126, 127
+)
+
+// namesCause matches the line of a runner's dying words that is worth showing.
+var namesCause = regexp.MustCompile(`(?im)^.*(error|exception|can't|cannot|not found|no such|no module).*$`)
 
 // listMissing is a shell script that prints those of its arguments that are not programs.
 const listMissing = `for program do command -v "$program" >/dev/null || echo "$program"; done`
@@ -45,21 +59,13 @@ func (g *Grader) proveCommands(ctx context.Context) error {
 // gradeByCommands grades a packet that has no referee, by its test commands alone.
 func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, error) {
 	card := newScorecard(g.packet)
-	runs := commandRuns{grader: g, work: work, results: map[string]probe.TestResult{}}
+	runs := g.newCommandRuns(work, g.image.Run)
 	for _, test := range g.packet.Tests {
-		result, err := runs.result(ctx, test)
+		run, err := runs.confirmed(ctx, test)
 		if err != nil {
 			return Verdict{}, err
 		}
-		why, err := judgeTest(test, result)
-		if err != nil {
-			return Verdict{}, err
-		}
-		// A runner that dies before it reports has usually said why.
-		if said := lastLine(result.Stderr); strings.Contains(why, "the report is incomplete") && said != "" {
-			why += "; its last words: " + temporaryName.ReplaceAllString(said, "/tmp/…")
-		}
-		if why != "" {
+		if why := run.explain(test); why != "" {
 			card.fail(test.Criterion, why)
 		}
 	}
@@ -69,47 +75,127 @@ func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, err
 	return verdict, nil
 }
 
+// explain is judge with the last words of a runner that died before it reported.
+func (r testRun) explain(test packets.Test) string {
+	why, said := r.judge(test), r.Stderr
+	if causes := namesCause.FindAllString(said, -1); len(causes) > 0 {
+		said = causes[len(causes)-1]
+	}
+	if said = lastLine(said); said != "" && strings.Contains(why, "the report is incomplete") {
+		why += "; its last words: " + temporaryName.ReplaceAllString(said, "/tmp/…")
+	}
+	return why
+}
+
+// inconclusive reports whether the run says nothing of the code under test: a busy machine, or an
+// image that lacks a library, would leave the same.
+func (r testRun) inconclusive(test packets.Test) bool {
+	if r.TimedOut || r.Halted != "" {
+		return true
+	}
+	if test.Report == "exit" {
+		return r.ExitCode == exitNotExecutable || r.ExitCode == exitNotFound
+	}
+	return !slices.ContainsFunc(r.report.Cases, func(c testreport.Case) bool { return slices.ContainsFunc(test.Expect, c.Matches) })
+}
+
+type jobRunner func(context.Context, sandbox.Job) (sandbox.Result, error)
+
 // commandRuns runs one submission's commands, each in a container of its own, so that what one
 // leaves behind cannot reach the next.
 type commandRuns struct {
 	grader *Grader
 	work   *draft
-	// results lets criteria that differ only in the tests they expect share one run.
-	results map[string]probe.TestResult
-	spent   time.Duration
-	output  strings.Builder
+	runJob jobRunner
+	// reference is the control. It is nil if the packet has none, or if work is the reference.
+	reference *commandRuns
+	// done lets criteria that differ only in the tests they expect share one run.
+	done   map[string]timedRun
+	spent  time.Duration
+	output strings.Builder
 }
 
-func (r *commandRuns) result(ctx context.Context, test packets.Test) (probe.TestResult, error) {
-	key := fmt.Sprintf("%q %q %q %q %d", test.Run, test.Pristine, test.Overlay, test.ReportFile, test.Seconds)
-	if result, ran := r.results[key]; ran {
-		return result, nil
-	}
-	result, err := r.run(ctx, test)
-	r.results[key] = result
-	if printed := result.Stdout + result.Stderr; printed != "" && r.output.Len() < maxOutputRunes {
-		fmt.Fprintf(&r.output, "$ %s\n%s\n", strings.Join(test.Run, " "), strings.TrimRight(printed, "\n"))
-	}
-	return result, err
+type timedRun struct {
+	testRun
+	took time.Duration
 }
 
-func (r *commandRuns) run(ctx context.Context, test packets.Test) (probe.TestResult, error) {
-	g := r.grader
-	allowed, left := time.Duration(test.Seconds)*time.Second, time.Duration(g.limits.Seconds)*time.Second-r.spent
-	outOfTime := fmt.Sprintf("did not finish within the submission's %d s", g.limits.Seconds)
-	if left <= 0 {
-		return probe.TestResult{Halted: outOfTime}, nil
+func (g *Grader) newCommandRuns(work *draft, runJob jobRunner) *commandRuns {
+	runs := &commandRuns{grader: g, work: work, runJob: runJob, done: map[string]timedRun{}}
+	if sample, err := g.packet.Sample("reference"); err == nil {
+		reference, err := newDraft(g.packet, Submission{Reply: sample.Reply, Changes: sample.Changes})
+		if err == nil && !maps.EqualFunc(reference.runnable, work.runnable, bytes.Equal) {
+			runs.reference = g.newCommandRuns(reference, runJob)
+		}
 	}
-	job := sandbox.Job{Files: r.work.filesFor(test), Command: test.Run, Limits: g.sandboxLimits(), Timeout: min(allowed, left)}
+	return runs
+}
+
+// confirmed runs a test's command. An inconclusive run counts against the submission only if the reference does better.
+func (r *commandRuns) confirmed(ctx context.Context, test packets.Test) (timedRun, error) {
+	key := fmt.Sprintf("%q %q %q %q %q %d", test.Run, test.Pristine, test.Overlay, test.Report, test.ReportFile, test.Seconds)
+	run, done := r.done[key]
+	if !done {
+		var err error
+		if run, err = r.runPatiently(ctx, test); err != nil {
+			return run, err
+		}
+		r.done[key] = run
+		logCommand(&r.output, test, run.TestResult)
+	}
+	if !run.inconclusive(test) {
+		return run, nil
+	}
+	_, err := r.control(ctx, test)
+	return run, err
+}
+
+// control shows that the command works here and now, and returns how long it took on the reference.
+func (r *commandRuns) control(ctx context.Context, test packets.Test) (time.Duration, error) {
+	if r.reference == nil {
+		return 0, nil
+	}
+	run, err := r.reference.confirmed(ctx, test)
+	if err == nil && run.inconclusive(test) {
+		err = fmt.Errorf("the tests of %s give no result for the packet's reference either: %s; check the packet on this sandbox with \"killpoint packet verify\"",
+			test.Criterion, run.explain(test))
+	}
+	return run.took, err
+}
+
+// runPatiently tries a second time what ran out of time, since the clock is real and the machine may have been busy.
+func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (timedRun, error) {
+	limit, allowed := r.grader.limits.Seconds, time.Duration(test.Seconds)*time.Second
+	timeout := min(allowed, time.Duration(limit)*time.Second-r.spent)
+	outOfTime := fmt.Sprintf("did not finish within the submission's %d s", limit)
+	if timeout <= 0 {
+		return timedRun{testRun: testRun{TestResult: probe.TestResult{Halted: outOfTime}}}, nil
+	}
+	run, err := r.run(ctx, test, timeout)
+	if err == nil && run.TimedOut {
+		var needed time.Duration
+		if needed, err = r.control(ctx, test); err == nil {
+			run, err = r.run(ctx, test, max(timeout, referenceTimeFactor*needed))
+		}
+	}
+	r.spent += min(run.took, timeout)
+	if run.TimedOut && timeout < allowed {
+		run.Halted = cmp.Or(run.Halted, outOfTime)
+	}
+	return run, err
+}
+
+func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.Duration) (timedRun, error) {
+	job := sandbox.Job{Files: r.work.filesFor(test), Command: test.Run, Limits: r.grader.sandboxLimits(), Timeout: timeout}
 	if test.ReportFile != "" {
 		job.Collect = []string{test.ReportFile}
 	}
 	started := time.Now()
-	ran, err := g.image.Run(ctx, job)
+	ran, err := r.runJob(ctx, job)
 	if err != nil {
-		return probe.TestResult{}, err
+		return timedRun{}, err
 	}
-	r.spent += min(time.Since(started), job.Timeout)
+	took := time.Since(started)
 
 	result := probe.TestResult{ExitCode: ran.Exit.Code, TimedOut: ran.TimedOut, Stdout: string(ran.Stdout), Stderr: string(ran.Stderr)}
 	if result.Report = result.Stdout; test.ReportFile != "" {
@@ -118,12 +204,11 @@ func (r *commandRuns) run(ctx context.Context, test packets.Test) (probe.TestRes
 	switch {
 	case ran.Exit.OutOfMemory:
 		result.Halted = "ran out of memory"
-	case ran.TimedOut && left < allowed:
-		result.Halted = outOfTime
 	case slices.Contains(ran.Skipped, test.ReportFile):
 		result.Halted = "left a report that is too large, or is not a regular file"
 	}
-	return result, nil
+	run, err := readRun(test, result)
+	return timedRun{run, took}, err
 }
 
 func lastLine(text string) string {

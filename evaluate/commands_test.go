@@ -27,10 +27,11 @@ tests:
   - {criterion: junit, run: [sh, checks/junit.sh], report: junit, report_file: out/report.xml, overlay: hidden, expect: [only]}
   - {criterion: exit, run: [./supplied.sh], report: exit, pristine: [supplied.sh]}
 `,
-	"prompt.md":        "Answer 42.\n",
-	"repo/answer.sh":   "answer=0\n",
-	"repo/frozen.sh":   "wanted=42\n",
-	"repo/supplied.sh": "#!/bin/sh\n. ./frozen.sh; . ./answer.sh; [ ! -e checks/junit.sh ] && [ $answer = $wanted ]\n",
+	"samples/reference.sh": "answer=42\n",
+	"prompt.md":            "Answer 42.\n",
+	"repo/answer.sh":       "answer=0\n",
+	"repo/frozen.sh":       "wanted=42\n",
+	"repo/supplied.sh":     "#!/bin/sh\n. ./frozen.sh; . ./answer.sh; [ ! -e checks/junit.sh ] && [ $answer = $wanted ]\n",
 	"hidden/checks/tap.sh": `echo 1..2; echo ok 1 first; . ./answer.sh
 [ $answer = 42 ] && echo ok 2 second || echo not ok 2 second`,
 	"hidden/checks/junit.sh": `. ./answer.sh; mkdir -p out; [ $answer = 42 ] || failure='<failure/>'
@@ -92,6 +93,7 @@ func TestCommandsDecideCriteria(t *testing.T) {
 		"its own copies of the checks":   {[]string{"checks/tap.sh", "printf '1..2\nok first\nok second\n'", "supplied.sh", "#!/bin/sh", "frozen.sh", "wanted=0"}, wrong},
 		"a planted report":               {[]string{"answer.sh", "exit 0", "out/report.xml", passing}, []string{"never reported", "it is empty", ""}},
 		"a runner that dies":             {[]string{"answer.sh", "echo gave up >&2; exit 3"}, []string{"last words: gave up", "last words: gave up", "code 3: gave up"}},
+		"a cause amid other words":       {[]string{"answer.sh", "printf 'at 1\nSyntaxError: x\nNode.js v20\n' >&2; exit 3"}, []string{"last words: SyntaxError: x", "last words: SyntaxError: x", "code 3"}},
 		"a result printed early":         {[]string{"answer.sh", "answer=0; echo ok 2 second"}, wrong},
 	} {
 		verdict := g.Grade(t.Context(), shellSubmission(c.files...))
@@ -114,6 +116,58 @@ func TestCommandsShareTheSubmissionsTime(t *testing.T) {
 	verdict := g.Grade(t.Context(), shellSubmission("answer.sh", "while :; do :; done"))
 	if verdict.Outcome != Fail || verdict.Score != 0 || !strings.Contains(verdict.Criteria[2].Summary, "within the submission's 1 s") {
 		t.Errorf("%+v", verdict)
+	}
+}
+
+func TestCommandsBlameNoCandidateForABusyMachine(t *testing.T) {
+	g, err := newShellGrader(t, strings.NewReplacer(), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	work, err := newDraft(g.packet, shellSubmission("answer.sh", "answer=$((6*7))"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The jobs come in this order: the submission, the reference, the second try.
+	for name, c := range map[string]struct {
+		slowJobs []int
+		want     string
+	}{
+		"busy for a moment":    {[]int{1}, ""},
+		"the submission hangs": {[]int{1, 3}, "sh did not finish in 10 s"},
+		"busy throughout":      {[]int{1, 2, 3, 4}, "unconfirmed"},
+	} {
+		jobs, test := 0, g.packet.Tests[0]
+		runs := g.newCommandRuns(work, func(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+			if jobs++; slices.Contains(c.slowJobs, jobs) {
+				return sandbox.Result{TimedOut: true}, nil
+			}
+			return g.image.Run(ctx, job)
+		})
+		got := "unconfirmed"
+		if run, err := runs.confirmed(t.Context(), test); err == nil {
+			got = run.explain(test)
+		}
+		if got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func TestCommandsBlameNoCandidateForARunnerThatCannotStart(t *testing.T) {
+	for _, command := range []string{"[sh, checks/tap.sh]", "[./supplied.sh]"} {
+		g, err := newShellGrader(t, strings.NewReplacer(command, "[sh, -c, absent-runner]"), Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		verdict := g.Grade(t.Context(), shellSubmission("answer.sh", "answer=$((6*7))"))
+		if verdict.Outcome != Unconfirmed || !strings.Contains(verdict.Detail, "absent-runner") {
+			t.Errorf("%s: %+v", command, verdict)
+		}
+		// The reference has no control, so that verifying the packet fails.
+		if verdict := g.Grade(t.Context(), sampleOf(t, g.packet, "reference")); verdict.Outcome != Fail {
+			t.Errorf("%s: the reference: %+v", command, verdict)
+		}
 	}
 }
 

@@ -59,39 +59,34 @@ func unfinished(result probe.TestResult, seconds int) string {
 	return ""
 }
 
-// judgeTest says why a test command costs its criterion, or returns "".
-func judgeTest(test packets.Test, result probe.TestResult) (string, error) {
-	if why := unfinished(result, cmp.Or(test.Seconds, defaultTestSeconds)); why != "" {
-		return test.Run[0] + " " + why, nil
-	}
-	if test.Report == "exit" {
-		if result.ExitCode == 0 {
-			return "", nil
-		}
-		said := strings.Join(strings.Fields(explore.Clip(cmp.Or(result.Stdout, result.Stderr), 2*maxExcerptRunes)), " ")
-		summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], result.ExitCode, explore.Clip(said, maxExcerptRunes))
-		return strings.TrimSuffix(summary, ": "), nil
-	}
-	report, err := testreport.Parse(test.Report, []byte(result.Report))
-	if err != nil {
-		return "", err
-	}
-	_, why := report.Check(test.Expect)
-	return temporaryName.ReplaceAllString(why, "/tmp/…"), nil
+// testRun is what a test command left, with its report read.
+type testRun struct {
+	probe.TestResult
+	report testreport.Report
 }
 
-// repeatable leaves out what the failed tests said. They run on a real clock, so that may differ
-// from one grading to the next, and a verdict's marks must not.
-func repeatable(test packets.Test, result probe.TestResult, why string) string {
-	report, err := testreport.Parse(test.Report, []byte(result.Report))
-	if err != nil || result.TimedOut || result.Halted != "" {
-		return why
+func readRun(test packets.Test, result probe.TestResult) (run testRun, err error) {
+	if run.TestResult = result; test.Report != "exit" {
+		run.report, err = testreport.Parse(test.Report, []byte(result.Report))
 	}
-	for i := range report.Cases {
-		report.Cases[i].Message = ""
+	return run, err
+}
+
+// judge says why the run costs the test's criterion, or returns "".
+func (r testRun) judge(test packets.Test) string {
+	if why := unfinished(r.TestResult, cmp.Or(test.Seconds, defaultTestSeconds)); why != "" {
+		return test.Run[0] + " " + why
 	}
-	_, why = report.Check(test.Expect)
-	return why
+	if test.Report != "exit" {
+		_, why := r.report.Check(test.Expect)
+		return temporaryName.ReplaceAllString(why, "/tmp/…")
+	}
+	if r.ExitCode == 0 {
+		return ""
+	}
+	said := strings.Join(strings.Fields(explore.Clip(cmp.Or(r.Stdout, r.Stderr), 2*maxExcerptRunes)), " ")
+	summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], r.ExitCode, explore.Clip(said, maxExcerptRunes))
+	return strings.TrimSuffix(summary, ": ")
 }
 
 // runTests runs the commands of packet.yaml in the submission's container.
@@ -101,14 +96,18 @@ func (e *examination) runTests() error {
 		if err != nil {
 			return err
 		}
-		why, err := judgeTest(test, result)
+		run, err := readRun(test, result)
 		if err != nil {
 			return err
 		}
 		e.card.checked[test.Criterion] = true
-		if why != "" {
+		if why := run.judge(test); why != "" {
 			fmt.Fprintln(&e.output, why)
-			e.card.fail(test.Criterion, repeatable(test, result, why))
+			// Tests run on a real clock, so what they say may differ from one grading to the next. A verdict's marks must not.
+			for i := range run.report.Cases {
+				run.report.Cases[i].Message = ""
+			}
+			e.card.fail(test.Criterion, run.judge(test))
 		}
 	}
 	return nil
@@ -144,8 +143,12 @@ func (e *examination) runCommand(test packets.Test, files map[string][]byte) (pr
 	if err == nil && result.NotStarted != "" {
 		err = fmt.Errorf("%s could not be started in %s: %s", test.Run[0], e.image.Name(), result.NotStarted)
 	}
-	if printed := result.Stdout + result.Stderr; printed != "" && e.output.Len() < maxOutputRunes {
-		fmt.Fprintf(&e.output, "$ %s\n%s\n", strings.Join(test.Run, " "), strings.TrimRight(printed, "\n"))
-	}
+	logCommand(&e.output, test, result)
 	return result, err
+}
+
+func logCommand(output *strings.Builder, test packets.Test, result probe.TestResult) {
+	if printed := result.Stdout + result.Stderr; printed != "" && output.Len() < maxOutputRunes {
+		fmt.Fprintf(output, "$ %s\n%s\n", strings.Join(test.Run, " "), strings.TrimRight(printed, "\n"))
+	}
 }
