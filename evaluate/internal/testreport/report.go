@@ -124,6 +124,10 @@ func (r Report) checkOne(name string) string {
 		return ""
 	}
 	missing := fmt.Sprintf("test %q never reported a result", name)
+	// A suite's name, or a test's without its parameters, is the usual slip.
+	if i := slices.IndexFunc(r.Cases, func(c Case) bool { return strings.Contains(c.Name, name) }); i >= 0 && r.Complete {
+		return fmt.Sprintf("%s; the nearest name in the report is %q", missing, brief(r.Cases[i].Name))
+	}
 	// A file that does not load is reported under its own name, and explains the absence.
 	if failed, found := r.first(Failed); found {
 		return missing + "; " + failed.describe(failed.Name)
@@ -171,7 +175,8 @@ func (c Case) Matches(name string) bool {
 	if i := strings.LastIndex(c.Name, separator); i >= 0 {
 		outer, title = c.Name[:i], c.Name[i+len(separator):]
 	}
-	qualifier, ok := strings.CutSuffix(name, title)
+	// Gradle and the JUnit console write a method's name with brackets, and Surefire without.
+	qualifier, ok := strings.CutSuffix(strings.TrimSuffix(name, "()"), strings.TrimSuffix(title, "()"))
 	if !ok || qualifier == "" {
 		return ok && name != ""
 	}
