@@ -14,18 +14,24 @@ const (
 	// Counting ticks, not elapsed time, keeps a suspended machine from looking like a loop.
 	maxTicks      = 100
 	maxHeapGrowth = 256 << 20
+	// graceTicks is how long an interruption gets to take effect.
+	graceTicks = 40
 )
 
 // guard interrupts a referee that loops, allocates without end, or is no longer wanted.
 type guard struct {
 	ctx context.Context
 	vm  *goja.Runtime
+	// stuck gives the cause of an interruption that was ignored, as it is inside a built-in.
+	stuck chan string
 
 	mu      sync.Mutex
 	timer   *time.Timer
 	running bool
 	ticks   int
 	heap    uint64
+	cause   string
+	ignored int
 }
 
 func (g *guard) start() {
@@ -59,13 +65,21 @@ func (g *guard) tick() {
 		g.heap = heap
 	}
 	switch {
+	case g.cause != "":
+		g.ignored++
 	case g.ctx.Err() != nil:
-		g.vm.Interrupt("was interrupted")
+		g.cause = "was interrupted"
 	case g.ticks > maxTicks:
-		g.vm.Interrupt("ran for 5 s without returning")
+		g.cause = "ran for 5 s without returning"
 	case heap > g.heap+maxHeapGrowth:
-		g.vm.Interrupt("allocated over 256 MiB without returning")
-	default:
-		g.timer.Reset(guardTick)
+		g.cause = "allocated over 256 MiB without returning"
 	}
+	if g.ignored == graceTicks {
+		g.stuck <- g.cause
+		return
+	}
+	if g.cause != "" {
+		g.vm.Interrupt(g.cause)
+	}
+	g.timer.Reset(guardTick)
 }

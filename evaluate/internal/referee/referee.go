@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -142,9 +144,12 @@ func (r *Referee) ask(function goja.Callable, request, answer any) (string, erro
 	if err != nil {
 		return "", err
 	}
-	first, rest, _ := strings.Cut(result.String(), "\n")
-	if err := json.Unmarshal([]byte(first), answer); err != nil {
-		return "", &Error{"referee.js: a value has the wrong type: " + err.Error()}
+	first, rest, _ := strings.Cut(result, "\n")
+	var mistyped *json.UnmarshalTypeError
+	if err := json.Unmarshal([]byte(first), answer); errors.As(err, &mistyped) {
+		return "", &Error{fmt.Sprintf("referee.js: %s cannot be the %s; killpoint.d.ts gives its type, and numbers must be whole", mistyped.Field, mistyped.Value)}
+	} else if err != nil {
+		return "", &Error{"referee.js: its answer cannot be read: " + err.Error()}
 	}
 	return rest, nil
 }

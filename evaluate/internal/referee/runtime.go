@@ -2,6 +2,7 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -75,7 +76,7 @@ func (s *Script) compile(name string) (*goja.Program, error) {
 		return nil, fmt.Errorf("%s is over %d KiB: split it and use require", name, maxScriptBytes>>10)
 	}
 	// Source maps would have the parser read the host's files.
-	tree, err := goja.Parse(name, "(function (module, require) {"+source+"\n})", parser.WithDisableSourceMaps)
+	tree, err := goja.Parse(name, "(function (module, exports, require) {"+source+"\n})", parser.WithDisableSourceMaps)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +102,8 @@ func newRuntime(ctx context.Context, script *Script) *runtime {
 	vm.SetMaxCallStackSize(maxCallDepth)
 	vm.SetRandSource(rand.New(rand.NewPCG(uint64(script.seed), 0)).Float64)
 	vm.SetTimeSource(func() time.Time { return time.UnixMilli(Epoch) })
-	r := &runtime{vm: vm, script: script, modules: map[string]*goja.Object{}, host: vm.NewObject(), guard: &guard{ctx: ctx, vm: vm}}
+	r := &runtime{vm: vm, script: script, modules: map[string]*goja.Object{}, host: vm.NewObject()}
+	r.guard = &guard{ctx: ctx, vm: vm, stuck: make(chan string, 1)}
 
 	r.offer("seed", script.seed)
 	r.offer("epoch", Epoch)
@@ -145,6 +147,8 @@ func (r *runtime) require(parent, wanted string) goja.Value {
 		name = kitPrefix + path.Base(wanted)
 	case strings.HasPrefix(name, kitPrefix):
 		name = "./" + name
+	case path.Ext(name) == "" && strings.HasPrefix(wanted, "."):
+		name += ".js"
 	}
 	if module, ok := r.modules[name]; ok {
 		return module.Get("exports")
@@ -158,7 +162,7 @@ func (r *runtime) require(parent, wanted string) goja.Value {
 	r.modules[name] = module
 	wrapper, err := r.vm.RunProgram(program)
 	if body, ok := goja.AssertFunction(wrapper); ok && err == nil {
-		_, err = body(nil, module, r.vm.ToValue(func(wanted string) goja.Value { return r.require(name, wanted) }))
+		_, err = body(nil, module, module.Get("exports"), r.vm.ToValue(func(wanted string) goja.Value { return r.require(name, wanted) }))
 	}
 	if err != nil {
 		panic(err)
@@ -166,26 +170,63 @@ func (r *runtime) require(parent, wanted string) goja.Value {
 	return module.Get("exports")
 }
 
-// call runs a function under the guard, and turns what it throws into an *Error.
-func (r *runtime) call(function goja.Callable, args ...goja.Value) (goja.Value, error) {
-	r.guard.start()
-	result, err := function(nil, args...)
-	r.guard.stop()
-	if err != nil {
-		return nil, describe(err)
+// call runs a function, and turns what it throws into an *Error. The runtime is of no use after one.
+func (r *runtime) call(function goja.Callable, argument goja.Value) (string, error) {
+	var text string
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		text, err = r.callGuarded(function, argument)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return text, err
+	case cause := <-r.guard.stuck:
+		return "", &Error{"referee.js: the referee " + cause + ", inside a built-in such as a regular expression"}
 	}
-	return result, nil
+}
+
+// callGuarded returns only text, since reading a value can run the referee's code too, in a getter or in toString.
+func (r *runtime) callGuarded(function goja.Callable, argument goja.Value) (text string, err error) {
+	r.guard.start()
+	defer r.guard.stop()
+	// goja lets through the panics of its built-ins, such as that of an impossible allocation.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = &Error{fmt.Sprint("referee.js: the referee broke its interpreter: ", cause)}
+		}
+	}()
+	result, err := function(nil, argument)
+	if err == nil {
+		text, err = r.read(result.String)
+	}
+	if err != nil {
+		return "", r.describe(err)
+	}
+	return text, nil
+}
+
+// read calls Go code as JavaScript, which turns a throw or an interruption beneath it into an error.
+func (r *runtime) read(get func() string) (text string, err error) {
+	function, _ := goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value {
+		text = get()
+		return goja.Undefined()
+	}))
+	_, err = function(nil)
+	return text, err
 }
 
 // describe names the innermost line of the packet's own code that an error passed through.
-func describe(err error) *Error {
+func (r *runtime) describe(err error) *Error {
 	message := "the referee recursed too deeply"
 	var interrupted *goja.InterruptedError
 	var thrown *goja.Exception
 	if errors.As(err, &interrupted) {
 		message = fmt.Sprint("the referee ", interrupted.Value())
 	} else if errors.As(err, &thrown) {
-		message = "the referee threw " + thrownText(thrown)
+		text, _ := r.read(func() string { return thrownText(thrown) })
+		message = "the referee threw " + cmp.Or(text, "a value that cannot be read")
 	}
 	var traced interface{ Stack() []goja.StackFrame }
 	if errors.As(err, &traced) {
@@ -198,7 +239,6 @@ func describe(err error) *Error {
 	return &Error{"referee.js: " + message}
 }
 
-// thrownText avoids toString, which would run the referee's code with no guard.
 func thrownText(thrown *goja.Exception) string {
 	object, isObject := thrown.Value().(*goja.Object)
 	if !isObject {

@@ -1,11 +1,10 @@
 // Joins the harness to a packet's referee. Requests come as values, and answers go as JSON text.
 const referee = require('referee');
+const { checkShape } = require('./shape.js');
 const { Submission } = require('./submission.js');
 const { Rejection, World } = require('./world.js');
 
-if (!Array.isArray(referee.scenarios) || referee.scenarios.length === 0 || typeof referee.initialState !== 'function') {
-  throw new Error('module.exports needs initialState() and at least one of scenarios');
-}
+checkShape(referee);
 
 /** @param {import('killpoint').Scenario<unknown, {}>} scenario */
 const actsOf = (scenario) => [scenario, ...(scenario.then ?? [])];

@@ -1,11 +1,18 @@
 // What a referee's handlers are given during one life. killpoint.d.ts documents it.
 const host = require('host');
+const { textOf } = require('./values.js');
 
 /** A delay that the candidate had a say in must still be a time. */
 const MAX_DELAY_MS = 2 ** 40;
 
 /** @param {number} ms */
 const wholeDelay = (ms) => Math.min(Math.max(Math.ceil(ms) || 0, 0), MAX_DELAY_MS);
+
+/**
+ * Words are often an argument of the candidate's, which must not spoil the ruling by its type.
+ * @param {unknown} words
+ */
+const asText = (words) => textOf(words ?? '');
 
 class Rejection {
   /** @param {Record<string, unknown>} fields */
@@ -61,7 +68,7 @@ class World {
    * @param {import('killpoint').Loss} [loss]
    */
   fail(criterion, summary, { score, weight, finding } = {}) {
-    this.record('breaches', { criterion, summary, score, weight });
+    this.record('breaches', { criterion, summary: asText(summary), score, weight });
     if (!this.broken.includes(criterion)) this.broken.push(criterion);
     if (finding) this.find(finding, summary);
   }
@@ -71,12 +78,12 @@ class World {
    * @param {string} summary
    */
   find(id, summary) {
-    this.record('findings', { id, summary });
+    this.record('findings', { id, summary: asText(summary) });
   }
 
   /** @param {string} action */
   say(action, detail = '') {
-    this.ruling.said = { action, detail };
+    this.ruling.said = { action: asText(action), detail: asText(detail) };
   }
 
   /** @param {string} path */
@@ -107,7 +114,7 @@ class World {
 
   /** @param {string} why */
   stop(why) {
-    this.reply.stop = why;
+    this.reply.stop = asText(why);
   }
 
   /** @param {string} name */
