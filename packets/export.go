@@ -1,6 +1,7 @@
 package packets
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -83,7 +84,12 @@ func writeNewFile(path string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	// A script is executable, as it is in the container.
+	mode := fs.FileMode(0o666)
+	if bytes.HasPrefix(content, []byte("#!")) {
+		mode = 0o777
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

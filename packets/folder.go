@@ -78,8 +78,16 @@ func readFile(folder fs.FS, name string, entry fs.DirEntry) ([]byte, error) {
 		return nil, errors.New("a link to a folder is not followed; copy the folder in instead")
 	case !info.Mode().IsRegular():
 		return nil, errors.New("not a regular file; remove it")
+	case entry.Type() == fs.ModeSymlink && revealsHidden(folder, name):
+		return nil, errors.New("the link would show candidates a file from outside repo/; if they should see it, copy it in")
 	case info.Size() > maxFileBytes:
 		return nil, fmt.Errorf("larger than the %d MiB that a packet's file may be", maxFileBytes>>20)
 	}
 	return fs.ReadFile(folder, name)
+}
+
+// revealsHidden reports whether a link leads from what candidates see to what they do not.
+func revealsHidden(folder fs.FS, link string) bool {
+	target, err := fs.ReadLink(folder, link)
+	return isSent(link) && (err != nil || !isSent(path.Join(path.Dir(link), filepath.ToSlash(target))))
 }

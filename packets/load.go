@@ -118,12 +118,16 @@ func (p *Packet) checkFiles(dir string) error {
 		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code", filepath.Join(dir, driverFile), refereeFile)
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
-		sent := path == promptFile || strings.HasPrefix(path, repoDir+"/")
-		if content := p.Files[path]; sent && (!utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0) {
+		if content := p.Files[path]; isSent(path) && (!utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0) {
 			return fmt.Errorf("%s: not UTF-8 text, so it cannot be sent to a model; convert it, or move it to a test's overlay", filepath.Join(dir, path))
 		}
 	}
 	return nil
+}
+
+// isSent reports whether candidates see the file at this path from the packet's folder.
+func isSent(path string) bool {
+	return path == promptFile || strings.HasPrefix(path, repoDir+"/")
 }
 
 // under returns the files inside a folder, by their paths from it.

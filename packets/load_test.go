@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -109,6 +110,29 @@ func TestSlowTestsRaiseTheTimeLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	wantEqual(t, "seconds", p.Limits.Seconds, 300)
+}
+
+func TestMergedKeysYieldToOwnOnes(t *testing.T) {
+	manifest := strings.NewReplacer("  - {id: style,", "  - &soft {id: style,", "  - {id: compiles, text: Compiles., max: 0}", "  - id: names\n    <<: *soft\n    min: 2").Replace(validManifest)
+	p := mustLoad(t, folder(t, map[string]string{"packet.yaml": manifest}))
+	wantEqual(t, "criterion", p.Criteria[2], Criterion{ID: "names", Text: "Reads well.", Max: 2, Min: 2})
+}
+
+func TestExportedScriptsAreExecutable(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no such mode")
+	}
+	dir := t.TempDir()
+	if err := mustLoad(t, folder(t, map[string]string{"repo/check": "#!/bin/sh\n"})).ExportForCandidate(dir); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]bool{"repo/check": true, "repo/src/worker.js": false} {
+		info, err := os.Stat(filepath.Join(dir, name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantEqual(t, name, info.Mode()&0o100 != 0, want)
+	}
 }
 
 func TestDocumentedExampleLoads(t *testing.T) {
@@ -239,9 +263,10 @@ func TestLinksStayInsideTheFolder(t *testing.T) {
 	for target, want := range map[string]string{
 		filepath.Join(outside, "prompt.md"):                            "leads outside",
 		filepath.Join("..", "..", filepath.Base(outside), "prompt.md"): "leads outside",
-		outside:     "leads outside",
-		"../hidden": "a link to a folder",
-		"link":      "the link is broken",
+		outside:                   "leads outside",
+		"../hidden":               "a link to a folder",
+		"../samples/reference.js": "would show candidates",
+		"link":                    "the link is broken",
 	} {
 		dir := folder(t, nil)
 		if err := os.Symlink(target, filepath.Join(dir, "repo", "link")); err != nil {

@@ -65,7 +65,16 @@ func (f *File) decodeMapping(node ast.Node, target reflect.Value, field string) 
 	if target.Kind() == reflect.Map && target.IsNil() {
 		target.Set(reflect.MakeMap(target.Type()))
 	}
+	// What "<<" merges comes first, so that the mapping's own keys win.
 	for _, pair := range mapping.Values {
+		if pair.Key.IsMergeKey() {
+			f.decode(pair.Value, target, field)
+		}
+	}
+	for _, pair := range mapping.Values {
+		if pair.Key.IsMergeKey() {
+			continue
+		}
 		key, _ := scalarText(pair.Key)
 		child := strings.TrimPrefix(field+"."+key, ".")
 		if _, empty := pair.Value.(*ast.NullNode); !empty {
