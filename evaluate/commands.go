@@ -190,12 +190,10 @@ func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.D
 	if test.ReportFile != "" {
 		job.Collect = []string{test.ReportFile}
 	}
-	started := time.Now()
 	ran, err := r.runJob(ctx, job)
 	if err != nil {
 		return timedRun{}, err
 	}
-	took := time.Since(started)
 
 	result := probe.TestResult{ExitCode: ran.Exit.Code, TimedOut: ran.TimedOut, Stdout: string(ran.Stdout), Stderr: string(ran.Stderr)}
 	if result.Report = result.Stdout; test.ReportFile != "" {
@@ -208,7 +206,7 @@ func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.D
 		result.Halted = "left a report that is too large, or is not a regular file"
 	}
 	run, err := readRun(test, result)
-	return timedRun{run, took}, err
+	return timedRun{run, ran.Took}, err
 }
 
 func lastLine(text string) string {

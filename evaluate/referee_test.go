@@ -41,6 +41,7 @@ func TestAFaultyRefereeGivesNoVerdict(t *testing.T) {
 		"reaches for ours":  {"require('host');", `^referee.js:2: .*cannot require`},
 		"writes outside":    {"referee.scenarios[0].setup = (world) => world.writeFile('../x', '');", `not a path inside`},
 		"names no rule":     {"referee.finish = (world) => world.fail('ack-lats', 'typo');", `"ack-lats", which is no criterion`},
+		"checks no rule":    {"referee.scenarios[0].checks.push('nope');", `"nope", which is no criterion`},
 		"forgets a rule":    {"referee.review = () => {};", `nothing tests "scope"`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -85,6 +85,11 @@ func (s *scorecard) check() error {
 			return refereeErrorf("it fails %q with a score of %d, which is no loss", id, lost.Score)
 		}
 	}
+	for id := range s.checked {
+		if !slices.ContainsFunc(s.packet.Criteria, func(c packets.Criterion) bool { return c.ID == id }) {
+			return refereeErrorf("it checks %q, which is no criterion of packet.yaml", id)
+		}
+	}
 	for id := range s.findings {
 		if !slices.ContainsFunc(s.packet.Findings, func(f packets.Finding) bool { return f.ID == id }) {
 			return refereeErrorf("it reports %q, which is no finding of packet.yaml", id)
