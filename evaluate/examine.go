@@ -32,17 +32,18 @@ type examination struct {
 }
 
 func (e *examination) run(ctx context.Context, shared bool) (Verdict, error) {
-	var err error
-	if e.referee, err = e.script.Start(ctx); err != nil {
-		return Verdict{}, err
-	}
-	e.card = newScorecard(e.packet)
-	e.explorer = explore.New(e.probe, e.referee, explore.Program{Main: e.packet.Main, Seed: e.packet.Seed, Shared: shared})
-
-	for _, stage := range []func() error{e.load, e.crash, e.runTests, e.review, e.confirm, e.card.check} {
-		if err := stage(); err != nil {
-			return Verdict{}, err
+	err := e.script.Use(ctx, func(judge *referee.Referee) error {
+		e.referee, e.card = judge, newScorecard(e.packet)
+		e.explorer = explore.New(e.probe, judge, explore.Program{Main: e.packet.Main, Seed: e.packet.Seed, Shared: shared})
+		for _, stage := range []func() error{e.load, e.crash, e.runTests, e.review, e.confirm, e.card.check} {
+			if err := stage(); err != nil {
+				return err
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return Verdict{}, err
 	}
 	verdict := e.card.verdict()
 	verdict.Pointers, verdict.Exploration = e.pointers, e.exploration()

@@ -81,11 +81,11 @@ func TestReviewNotesGetTheirScores(t *testing.T) {
 	t.Parallel()
 	p := loadPacket(t, "circuit-breaker")
 	eachFixture(t, "notes", func(t *testing.T, name, text string) {
-		judge, err := referee.NewScript(p.Files, p.Seed).Start(t.Context())
-		if err != nil {
-			t.Fatal(err)
-		}
-		review, err := judge.Review(referee.Submission{Main: p.Main, Note: text, Original: p.Repo, Patched: p.Repo})
+		var review referee.Review
+		err := referee.NewScript(p.Files, p.Seed).Use(t.Context(), func(judge *referee.Referee) (err error) {
+			review, err = judge.Review(referee.Submission{Main: p.Main, Note: text, Original: p.Repo, Patched: p.Repo})
+			return err
+		})
 		if err != nil {
 			t.Fatal(err)
 		}

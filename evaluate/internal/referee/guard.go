@@ -34,6 +34,18 @@ type guard struct {
 	ignored int
 }
 
+// supervise waits for work, but leaves it behind once the referee has ignored an interruption.
+func (g *guard) supervise(work func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- work() }()
+	select {
+	case err := <-done:
+		return err
+	case cause := <-g.stuck:
+		return &Error{"referee.js: the referee " + cause + ", inside a built-in such as a regular expression"}
+	}
+}
+
 func (g *guard) start() {
 	g.mu.Lock()
 	defer g.mu.Unlock()

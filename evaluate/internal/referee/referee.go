@@ -105,9 +105,19 @@ type Referee struct {
 	data    probe.Folder
 }
 
-// Start loads the referee afresh, so that no submission sees what another left in it.
-func (s *Script) Start(ctx context.Context) (*Referee, error) {
+// Use loads the referee afresh, so that no submission sees what another left in it, and hands it to work.
+// If it returns an error, work may still be running.
+func (s *Script) Use(ctx context.Context, work func(*Referee) error) error {
 	r := &Referee{runtime: newRuntime(ctx, s)}
+	return r.runtime.guard.supervise(func() error {
+		if err := r.load(); err != nil {
+			return err
+		}
+		return work(r)
+	})
+}
+
+func (r *Referee) load() error {
 	r.runtime.offer("readFile", func(name string) any {
 		if content, ok := r.data.File(name); ok {
 			return string(content)
@@ -121,7 +131,7 @@ func (s *Script) Start(ctx context.Context) (*Referee, error) {
 		return session.Get("scenarios")
 	}))
 	_, err := r.ask(load, nil, &r.Scenarios)
-	return r, err
+	return err
 }
 
 // Judge shows the referee an event, with the data folder as it then stood.

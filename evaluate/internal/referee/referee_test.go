@@ -15,14 +15,13 @@ const soundReferee = "Object.assign(exports, { initialState: () => ({}), scenari
 // play takes a sound referee with one more line through a beginning and a review.
 func play(ctx context.Context, line string) error {
 	files := map[string][]byte{"referee.js": []byte(soundReferee + line), "lib/rules.js": []byte("exports.finish = () => {};")}
-	r, err := NewScript(files, 1).Start(ctx)
-	if err == nil {
-		_, err = r.Judge(Event{Kind: "begin", Begin: &Beginning{Broken: []string{}}, WantState: true}, nil)
-	}
-	if err == nil {
-		_, err = r.Review(Submission{})
-	}
-	return err
+	return NewScript(files, 1).Use(ctx, func(r *Referee) error {
+		_, err := r.Judge(Event{Kind: "begin", Begin: &Beginning{Broken: []string{}}, WantState: true}, nil)
+		if err == nil {
+			_, err = r.Review(Submission{})
+		}
+		return err
+	})
 }
 
 func TestARefereeIsCommonJS(t *testing.T) {
@@ -78,7 +77,11 @@ func TestARefereeStuckInABuiltInIsGivenUp(t *testing.T) {
 	cancel()
 	r := newRuntime(ctx, NewScript(nil, 1))
 	builtIn, _ := goja.AssertFunction(r.vm.ToValue(func() { <-t.Context().Done() }))
-	if _, err := r.call(builtIn, goja.Null()); err == nil || !strings.Contains(err.Error(), "inside a built-in") {
+	err := r.guard.supervise(func() error {
+		_, err := r.call(builtIn, goja.Null())
+		return err
+	})
+	if err == nil || !strings.Contains(err.Error(), "inside a built-in") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -171,24 +171,8 @@ func (r *runtime) require(parent, wanted string) goja.Value {
 }
 
 // call runs a function, and turns what it throws into an *Error. The runtime is of no use after one.
-func (r *runtime) call(function goja.Callable, argument goja.Value) (string, error) {
-	var text string
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		text, err = r.callGuarded(function, argument)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return text, err
-	case cause := <-r.guard.stuck:
-		return "", &Error{"referee.js: the referee " + cause + ", inside a built-in such as a regular expression"}
-	}
-}
-
-// callGuarded returns only text, since reading a value can run the referee's code too, in a getter or in toString.
-func (r *runtime) callGuarded(function goja.Callable, argument goja.Value) (text string, err error) {
+// It returns only text, since reading a value can run the referee's code too, in a getter or in toString.
+func (r *runtime) call(function goja.Callable, argument goja.Value) (text string, err error) {
 	r.guard.start()
 	defer r.guard.stop()
 	// goja lets through the panics of its built-ins, such as that of an impossible allocation.
