@@ -13,7 +13,7 @@ const real = Object.fromEntries(Object.keys(fs).filter((name) => name.endsWith('
 
 /** The operations that change the disk, and which argument names what they change. */
 const CHANGES = {
-  chmod: 0, copyFile: 1, cp: 1, fchmod: 0, ftruncate: 0, futimes: 0, link: 1, lutimes: 0, mkdir: 0, mkdtemp: 0,
+  chmod: 0, copyFile: 1, cp: 1, fchmod: 0, fchown: 0, ftruncate: 0, futimes: 0, link: 1, lutimes: 0, mkdir: 0, mkdtemp: 0,
   rename: 1, rm: 0, rmdir: 0, symlink: 1, truncate: 0, unlink: 0, utimes: 0, write: 0, writev: 0,
 };
 const READS = ['read', 'readv', 'readFile'];

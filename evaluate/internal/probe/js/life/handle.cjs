@@ -40,6 +40,7 @@ class FileHandle extends EventEmitter {
 
   /** @typedef {(...args: unknown[]) => Promise<unknown>} Method */
   /** @type {Method} */ chmod = (...args) => this.#perform('fchmod', args);
+  /** @type {Method} */ chown = (...args) => this.#perform('fchown', args);
   /** @type {Method} */ datasync = () => this.#perform('fdatasync', []);
   /** @type {Method} */ readFile = (...args) => this.#perform('readFile', args);
   /** @type {Method} */ stat = (...args) => this.#perform('fstat', args);
@@ -64,6 +65,10 @@ class FileHandle extends EventEmitter {
   /** @param {object} [options] */
   createWriteStream(options) {
     return fs.createWriteStream('', this.#streamOptions(options));
+  }
+
+  readableWebStream() {
+    return require('node:stream').Readable.toWeb(this.createReadStream({ autoClose: false }));
   }
 
   /** @param {object} [options] */

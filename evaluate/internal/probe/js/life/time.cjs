@@ -1,5 +1,6 @@
 // Puts every timer and clock on virtual time.
 'use strict';
+const { AsyncResource } = require('node:async_hooks');
 const timers = require('node:timers');
 const timerPromises = require('node:timers/promises');
 const { state } = require('./life.cjs');
@@ -49,9 +50,11 @@ class Timer {
   constructor(callback, delayMs, args, repeats = false) {
     if (typeof callback !== 'function') throw new TypeError('The "callback" argument must be of type function');
     this.#delayMs = delayMs;
+    // Carries the caller's AsyncLocalStorage to the callback.
+    const context = new AsyncResource('Timeout');
     this.#fire = () => {
       if (repeats) this.refresh();
-      callback.apply(this, args);
+      context.runInAsyncScope(() => callback.apply(this, args));
     };
     this.#task = this.#scheduler.add(delayMs, this.#fire, true);
   }
@@ -82,6 +85,10 @@ class Timer {
 
   hasRef() {
     return this.#keepsAlive;
+  }
+
+  [Symbol.dispose]() {
+    this.close();
   }
 
   [Symbol.toPrimitive]() {
