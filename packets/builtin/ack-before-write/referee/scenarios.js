@@ -10,6 +10,9 @@ const { draw, queue } = require('killpoint');
  * @property {string[]} written Ids that have been seen in the ledger.
  * @property {string[]} acked
  * @property {string[]} doubled
+ * @property {Record<string, string>} harms The summary of each finding that says what was lost or repeated.
+ * @property {boolean} [hookErrorOwed] The hook has thrown, and runOnce has not yet.
+ * @property {boolean} [loopRestarted] The loop returned once aborted, and was called again with that signal.
  * @property {number} [failedDelivery] The latest delivery during which the hook or the disk failed.
  * @property {string} [unknownMethod]
  * @property {number} [emptyPolls]
@@ -18,7 +21,7 @@ const { draw, queue } = require('killpoint');
  *
  * @typedef {object} Extra
  * @property {string} blame The criterion that an unfinished job costs, where nothing was killed.
- * @property {{ by: 'disk' | 'hook', attempts: number }} [failing] How, and for how many attempts, the poison job's write fails.
+ * @property {{ by: 'disk' | 'hook' | 'turns', attempts: number }} [failing] How, and for how many attempts, the poison job's write fails. By turns, the hook fails first.
  * @property {'open' | 'read'} [readsFail] At which step, until the first delivery is settled.
  * @property {boolean} [safetyOnly] The worker may be right not to finish.
  * @property {boolean} [oldLines] The ledger holds OLD_LINES.
@@ -30,6 +33,10 @@ const { draw, queue } = require('killpoint');
 const random = draw('jobs');
 const LEDGER = `run-${random.hex(6)}/ledger.tsv`;
 const DAY_MS = 86_400_000;
+/** Streams read this much at a time, and smaller buffers divide it. */
+const CHUNK_BYTES = 65_536;
+/** More than a loop might take in one last batch. */
+const BACKLOG = 40;
 const HOOK = { beforeLedgerWrite: { replyMs: 3 } };
 
 const accounts = random.shuffle([31, 47, 58, 64, 79]).map((number) => `acct-${number}`);
@@ -43,9 +50,17 @@ const newest = { id: 'd-1999', action: 'issue-invoice', targetId: 'acct-1999' };
 /** @param {Job} each */
 const lineOf = ({ id, action, targetId }) => `${id}\t${action}\t${targetId}\n`;
 
-/** The 998 lines between the oldest job's and the newest's in the long ledger. */
-let OLD_LINES = '';
-for (let i = 1001; i < 1999; i++) OLD_LINES += `d-${i}\tissue-invoice\tacct-${i}\n`;
+/** The 998 lines between the oldest job's and the newest's in the long ledger. They leave the newest id astride two chunks. */
+const OLD_LINES = (() => {
+  const lines = [];
+  let room = CHUNK_BYTES - 3 - lineOf(oldest).length;
+  for (let i = 1001; i < 1999; i++) {
+    const line = `${`d-${i}\tissue-invoice\tacct-${i}-`.padEnd(Math.floor(room / (1999 - i)) - 1, '0')}\n`;
+    room -= line.length;
+    lines.push(line);
+  }
+  return lines.join('');
+})();
 
 /**
  * @param {World} world
@@ -101,6 +116,7 @@ function scenario(name, blame, setup, options = {}) {
 const delivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs);
 /** @param {Job[]} jobs */
 const redelivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs, { attempts: 1 });
+const deliverBacklog = redelivering(...Array(BACKLOG).fill(job));
 
 /** @param {Job[]} jobs */
 const afterOneLine = (...jobs) => (/** @type {World} */ world) => {
@@ -113,7 +129,7 @@ const FAILED_READ = /** @satisfies {Partial<Scenario>} */ ({ readsFail: 'read', 
 
 const scenarios = [
   scenario('one job', 'restart', delivering(job), { kills: 2 }),
-  scenario('a restart at once, on a slow disk', 'restart', delivering(job), { restartAfterMs: 0, writeMs: 700, safetyOnly: true }),
+  scenario('a restart at once, on a slow disk', 'restart', delivering(job), { restartAfterMs: 0, writeMs: 700, safetyOnly: true, input: { recoverInLoop: true } }),
   scenario('a new job after an old one', 'restart', afterOneLine(other), { input: { hooks: HOOK } }),
 
   scenario('a redelivery', 'idempotent', delivering(job, other, job), { input: { hooks: {} } }),
@@ -123,7 +139,7 @@ const scenarios = [
   scenario('a new job when reads fail', 'idempotent', afterOneLine(other), FAILED_READ),
   scenario('a ledger of 1,000 lines', 'idempotent', (world) => {
     alreadyWritten(world, [oldest, newest], OLD_LINES);
-    deliver(world, [oldest, newest, job]);
+    deliver(world, [newest, job, oldest]);
   }, { oldLines: true, kills: 0 }),
   scenario('equal payloads', 'idempotent', delivering(job, { ...job, id: other.id }), { kills: 0 }),
   scenario('one target, two actions', 'idempotent', delivering(job, { ...other, targetId: job.targetId }), { kills: 0 }),
@@ -137,12 +153,13 @@ const scenarios = [
   scenario('two calls at once', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0 } }),
   scenario('two calls at once, with a hook', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0, hooks: HOOK }, kills: 0 }),
   scenario('two calls at once, on two jobs', 'overlap', delivering(job, other), { input: { overlapAfterMs: 0 }, safetyOnly: true, kills: 0 }),
+  scenario('two calls at once, and the write fails', 'overlap', delivering(poison, poison), { failing: { by: 'disk', attempts: 1 }, input: { overlapAfterMs: 0 }, safetyOnly: true, kills: 0 }),
   scenario('a second call during the write', 'overlap', afterOneLine(other, other), { input: { overlapAfterMs: 30 }, writeMs: 50, kills: 0 }),
 
   scenario('a loop with a failed job and a lull', 'loop', (world) => {
-    deliver(world, [poison, job]);
     deliver(world, [other, job], { visibleAt: world.now + 20_000 });
-  }, { failing: { by: 'hook', attempts: 1 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
+    deliver(world, [job, poison]);
+  }, { failing: { by: 'turns', attempts: 5 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
 ];
 
-module.exports = { LEDGER, OLD_LINES, lineOf, poison, scenarios };
+module.exports = { LEDGER, OLD_LINES, deliverBacklog, lineOf, poison, scenarios };
