@@ -26,6 +26,14 @@ func TestEveryWayOfUsingTheDiskIsExplored(t *testing.T) {
 	})
 }
 
+func TestAsyncLocalStorageCrossesAVirtualTimer(t *testing.T) {
+	t.Parallel()
+	v := newTestGrader(t, oneScenario(t), sandbox.Native, Options{}).Grade(t.Context(), workerAfter(t, fixture(t, "keeps-async-context.mjs")))
+	if v.Outcome != Pass {
+		t.Error(explain(v))
+	}
+}
+
 // Each fixture hides a program's memory where a shared process would carry it into the next life.
 func TestMemoryNeverSurvivesAKill(t *testing.T) {
 	t.Parallel()

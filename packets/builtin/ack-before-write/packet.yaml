@@ -42,12 +42,6 @@ findings:
   - { id: no-dead-letter, criterion: dead-letter, text: A poison job never reaches the dead letters. }
   - { id: unknown-broker-method, criterion: dead-letter, text: The worker relies on a method that the broker lacks. }
   - { id: broker-replaced, criterion: scope, text: The worker does not use the broker that it is given. }
-  - { id: line-missing, criterion: ack-last, harm: lost, text: An acknowledged job has no line. }
-  - { id: delivery-skipped, criterion: idempotent, harm: lost, text: A new delivery is acknowledged and never written. }
-  - { id: redelivery-written, criterion: idempotent, harm: repeated, text: A redelivered job gets a second line. }
-  - { id: lost-at-kill, criterion: restart, harm: lost, text: A kill loses a job. }
-  - { id: repeated-after-kill, criterion: restart, harm: repeated, text: A restarted worker writes a job again. }
-  - { id: repeated-by-overlap, criterion: overlap, harm: repeated, text: Two overlapping calls each write the line. }
 
 tests:
   - criterion: supplied-tests

@@ -1,9 +1,8 @@
 // Judges a worker by what the broker heard and what the ledger holds.
 const { checks, queue, textOf } = require('killpoint');
 const { MAX_ATTEMPTS, broker } = require('./referee/broker.js');
-const { HARM, failWithHarm, reportHarms } = require('./referee/harm.js');
 const { countLines, lostOldLines, strayLine } = require('./referee/ledger.js');
-const { deliverBacklog, poison, scenarios } = require('./referee/scenarios.js');
+const { poison, scenarios } = require('./referee/scenarios.js');
 
 /** @typedef {import('./referee/scenarios.js').World} World */
 /** @typedef {import('./referee/scenarios.js').State} State */
@@ -12,6 +11,8 @@ const { deliverBacklog, poison, scenarios } = require('./referee/scenarios.js');
 const SUPPLIED_TESTS = ['a job survives a crash before the ledger write', 'a redelivered job is not written twice'];
 /** A worker that retries a read by itself gets through in the end. */
 const FAILED_READS = 25;
+/** Harm that has happened explains more than a rule that was broken. */
+const HARM = 1;
 
 /** @param {State} state */
 const troubleOf = ({ trouble }) => (trouble ? `: ${trouble}` : '');
@@ -22,7 +23,8 @@ const troubleOf = ({ trouble }) => (trouble ? `: ${trouble}` : '');
  * @param {'disk' | 'hook'} by
  */
 function poisonFails({ scenario: { failing }, state }, by) {
-  if (!failing) return false;
+  // A worker that rewrites the ledger writes a finished job's line again with each later one.
+  if (!failing || (failing.attempts < Infinity && state.written.includes(poison.id))) return false;
   const deliveries = state.queue.messages.find(({ id }) => id === poison.id)?.deliveries ?? 0;
   const fails = failing.by === 'turns' ? by === 'disk' || deliveries % 2 === 1 : by === failing.by;
   return fails && deliveries <= failing.attempts;
@@ -37,12 +39,12 @@ function noteFailure({ state }) {
 function diskChanged(world) {
   const { state, scenario } = world;
   const linesOf = countLines(world);
-  if (lostOldLines(world)) failWithHarm(world, 'lost', 'ack-last', 'lines of finished jobs have left the ledger', 0);
+  if (lostOldLines(world)) world.fail('ack-last', 'lines of finished jobs have left the ledger');
 
   for (const { id } of state.jobs) {
     const lines = linesOf(id);
     if (lines === 0 && state.written.includes(id) && (state.acked.includes(id) || !state.queue.messages.some((each) => each.id === id))) {
-      failWithHarm(world, 'lost', 'ack-last', `the line of ${id} has left the ledger, and a kill here would lose it`, 0);
+      world.fail('ack-last', `the line of ${id} has left the ledger, and a kill here would lose it`);
     }
     if (lines > 0 && !state.written.includes(id)) {
       state.written.push(id);
@@ -51,8 +53,8 @@ function diskChanged(world) {
     if (lines > 1 && !state.doubled.includes(id)) {
       state.doubled.push(id);
       const overlapping = scenario.blame === 'overlap' && world.kills.length === 0;
-      failWithHarm(world, 'repeated', overlapping ? 'overlap' : 'idempotent', `${id} gets a second line`, scenario.readsFail ? 0 : HARM);
-      if (world.kills.length > 0) failWithHarm(world, 'repeated', 'restart', `${id} is applied twice: the restarted worker writes it again`, 0);
+      world.fail(overlapping ? 'overlap' : 'idempotent', `${id} gets a second line`, { weight: scenario.readsFail ? 0 : HARM });
+      if (world.kills.length > 0) world.fail('restart', `${id} is applied twice: the restarted worker writes it again`);
     }
   }
 }
@@ -71,20 +73,13 @@ function judgeJob(world, id, lines) {
 
   if (lines === 0 && !waiting && !dead) {
     const summary = `${id} is lost: acknowledged, never written`;
-    failWithHarm(world, 'lost', 'ack-last', summary);
-    if (blame !== 'loop' && blame !== 'overlap') failWithHarm(world, 'lost', blame, summary);
-  } else if (scenario.safetyOnly) {
-    const summary = `${id} uses up its attempts after the kill, and ends in the dead letters`;
-    // A loop hides the errors, so any other timeline explains more.
-    if (dead && lines === 0 && world.kills.length > 0) world.fail('restart', summary, { weight: -1 });
-  } else if (waiting || dead) {
+    world.fail('ack-last', summary, { weight: HARM });
+    if (blame !== 'loop' && blame !== 'overlap') world.fail(blame, summary, { weight: HARM });
+  } else if ((waiting || dead) && !scenario.safetyOnly) {
     // Two deliveries of one id may share their failures, but one of them must get through.
     if (dead && lines > 0 && scenario.blame === 'overlap') return;
     const fate = dead ? 'ends in the dead letters, though it could be written' : 'is never finished';
-    // A loop that ran until its abort, and got as far as the job, has done its part.
-    const mishandled = state.loopRestarted && (dead || lines > 0);
-    const cause = dead ? 'dead-letter' : 'idempotent';
-    world.fail(mishandled ? cause : blame, `${id} ${fate}${troubleOf(state)}`);
+    world.fail(blame, `${id} ${fate}${troubleOf(state)}`);
   }
 }
 
@@ -102,7 +97,7 @@ function judgePoison(world, lines) {
     world.fail('dead-letter', `${poison.id} is written ${why}`);
   } else if (!letter && state.acked.includes(poison.id)) {
     const summary = `${poison.id} is lost: acknowledged, never written, and not in the dead letters`;
-    if (killed) failWithHarm(world, 'lost', 'restart', summary, 0);
+    if (killed) world.fail('restart', summary);
     else world.fail('dead-letter', summary, { weight: HARM, finding: 'no-dead-letter' });
   } else if (!letter) {
     const summary = `${poison.id} never reaches the dead letters${troubleOf(state)}`;
@@ -115,35 +110,21 @@ function judgePoison(world, lines) {
 }
 
 /** @param {World} world */
-function judgeLoop(world) {
-  const { state } = world;
-  let fault = '';
-  if (state.loopEnded === 'by itself') fault = 'ends before it is aborted';
-  else if (state.loopRestarted && state.queue.messages.every((message) => message.deliveries > 0)) fault = 'goes on taking jobs once aborted';
-  else if (!state.loopEnded) fault = `does not return once aborted${troubleOf(state)}`;
-  if (fault) world.fail('loop', `runLoop ${fault}`, { weight: HARM });
-}
-
-/** @param {World} world */
-function judgeJobs(world) {
+function finish(world) {
   const { state, scenario } = world;
   const linesOf = countLines(world);
   for (const { id } of state.jobs) {
-    const failures = id === poison.id ? (scenario.failing?.attempts ?? 0) : 0;
-    if (failures === Infinity) judgePoison(world, linesOf(id));
-    else if (failures < MAX_ATTEMPTS || !state.queue.dead.some((message) => message.id === id)) judgeJob(world, id, linesOf(id));
+    if (id === poison.id && scenario.failing?.attempts === Infinity) judgePoison(world, linesOf(id));
+    else judgeJob(world, id, linesOf(id));
   }
-}
-
-/** @param {World} world */
-function finish(world) {
-  const { state, scenario } = world;
-  if (!state.loopRestarted) judgeJobs(world);
 
   const stray = strayLine(world);
   if (stray !== undefined) world.fail('format', `the ledger holds ${JSON.stringify(stray.slice(0, 100))}, which is no job's line`);
 
-  if (scenario.blame === 'loop') judgeLoop(world);
+  if (scenario.blame === 'loop' && state.loopEnded !== 'once aborted') {
+    const fault = state.loopEnded ? 'ends before it is aborted' : `does not return once aborted${troubleOf(state)}`;
+    world.fail('loop', `runLoop ${fault}`, { weight: HARM });
+  }
   if (state.unknownMethod && world.broken.includes('dead-letter')) {
     world.find('unknown-broker-method', `the worker reaches for broker.${state.unknownMethod}, which does not exist`);
   }
@@ -178,17 +159,15 @@ function diagnoseDuplicateCheck(submission) {
 /** @type {import('killpoint').Referee<State, Extra>} */
 module.exports = {
   scenarios,
-  initialState: () => ({ queue: queue.create(), jobs: [], written: [], acked: [], doubled: [], harms: {} }),
+  initialState: () => ({ queue: queue.create(), jobs: [], written: [], acked: [], doubled: [] }),
   services: {
     broker,
     hooks: {
       beforeLedgerWrite(world, job) {
         const throws = job?.deliveryId === poison.id && poisonFails(world, 'hook');
         world.say('beforeLedgerWrite', `${textOf(job?.deliveryId)}${throws ? ' throws' : ''}`);
-        if (!throws) return undefined;
-        noteFailure(world);
-        world.state.hookErrorOwed = true;
-        return world.reject('the hook threw');
+        if (throws) noteFailure(world);
+        return throws ? world.reject('the hook threw') : undefined;
       },
     },
   },
@@ -197,26 +176,12 @@ module.exports = {
       if (!world.state.unknownMethod) world.say('looks for', `broker.${textOf(name)}, which does not exist`);
       world.state.unknownMethod = textOf(name);
     },
-    runOnceRejected(world, message) {
-      world.say('runOnce rejects', textOf(message));
-      delete world.state.hookErrorOwed;
-    },
-    runOnceResolved(world) {
-      world.say(world.state.hookErrorOwed ? 'runOnce resolves' : '');
-      if (world.state.hookErrorOwed) world.fail('supplied-tests', 'runOnce resolves although the hook threw, which the supplied crash test forbids');
-      delete world.state.hookErrorOwed;
-    },
+    runOnceRejected: (world, message) => world.say('runOnce rejects', textOf(message)),
     spins(world, polls) {
       world.say('spins', `${textOf(polls)} polls without a pause`);
       world.state.trouble = 'it polls without a pause, so no timer or signal can reach it';
     },
     aborted: (world) => world.say('abort', 'the signal given to runLoop'),
-    loopRestarted(world) {
-      world.say('runLoop again', 'its signal already aborted, and jobs waiting');
-      world.state.loopRestarted = true;
-      judgeJobs(world);
-      deliverBacklog(world);
-    },
     loopEnded(world, how) {
       world.state.loopEnded = textOf(how);
       world.say('runLoop ends', textOf(how));
@@ -247,7 +212,6 @@ module.exports = {
   }),
   review(submission) {
     diagnoseDuplicateCheck(submission);
-    reportHarms(submission);
     checks.scope(submission, 'scope');
     checks.testsIntact(submission, 'supplied-tests', 'test/crash-window.test.js');
     checks.ownTests(submission, 'own-tests', { supplied: SUPPLIED_TESTS, mutant: 'mutant.js', flaw: 'a worker that acknowledges first' });

@@ -1,6 +1,5 @@
 // The broker that the worker talks to. It behaves as repo/src/broker.js does.
 const { queue, textOf } = require('killpoint');
-const { failWithHarm } = require('./harm.js');
 const { countLines } = require('./ledger.js');
 
 /** @typedef {import('./scenarios.js').World} World */
@@ -36,13 +35,11 @@ function nothingToDeliver(world) {
   state.emptyPolls = (state.emptyPolls ?? 0) + 1;
   world.say(state.emptyPolls === 1 ? 'receive' : '', 'nothing to deliver');
   const { pending, nextAt } = queue.outlook(state.queue);
-  const recoversInLoop = world.kills.length > 0 && Object(world.scenario.input).recoverInLoop;
   // A job in flight may still be being worked on, so its time is not cut short at once.
   const patience = state.queue.messages.some((message) => message.receipt) ? PROMPT_POLLS * 25 : PROMPT_POLLS;
-  if (state.emptyPolls <= patience && !(recoversInLoop && pending === 0)) return null;
+  if (state.emptyPolls <= patience) return null;
   // A runOnce may wait for the next job, and none will come. A loop still has to meet its abort.
   if (pending === 0 && world.scenario.blame !== 'loop') world.stop('it is waiting for a job, and all are settled');
-  else if (recoversInLoop) world.stop('it leaves the job for later');
   else world.skip(pending > 0 ? nextAt - world.now : IDLE_SKIP_MS);
   return null;
 }
@@ -69,7 +66,7 @@ const broker = {
     if (!state.acked.includes(message.id)) state.acked.push(message.id);
     if (countLines(world)(message.id) === 0) {
       world.say('ack', `${message.id}, for which the ledger has no line`);
-      failWithHarm(world, 'lost', 'ack-last', `${message.id} is acknowledged with no line in the ledger`, 0);
+      world.fail('ack-last', `${message.id} is acknowledged with no line in the ledger`);
       if (state.failedDelivery === state.queue.deliveries) world.find('ack-on-failure', `${message.id} is acknowledged after its write failed`);
     }
     return true;

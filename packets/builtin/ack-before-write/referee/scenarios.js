@@ -10,9 +10,6 @@ const { draw, queue } = require('killpoint');
  * @property {string[]} written Ids that have been seen in the ledger.
  * @property {string[]} acked
  * @property {string[]} doubled
- * @property {Record<string, string>} harms The summary of each finding that says what was lost or repeated.
- * @property {boolean} [hookErrorOwed] The hook has thrown, and runOnce has not yet.
- * @property {boolean} [loopRestarted] The loop returned once aborted, and was called again with that signal.
  * @property {number} [failedDelivery] The latest delivery during which the hook or the disk failed.
  * @property {string} [unknownMethod]
  * @property {number} [emptyPolls]
@@ -35,8 +32,6 @@ const LEDGER = `run-${random.hex(6)}/ledger.tsv`;
 const DAY_MS = 86_400_000;
 /** Streams read this much at a time, and smaller buffers divide it. */
 const CHUNK_BYTES = 65_536;
-/** More than a loop might take in one last batch. */
-const BACKLOG = 40;
 const HOOK = { beforeLedgerWrite: { replyMs: 3 } };
 
 const accounts = random.shuffle([31, 47, 58, 64, 79]).map((number) => `acct-${number}`);
@@ -116,7 +111,6 @@ function scenario(name, blame, setup, options = {}) {
 const delivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs);
 /** @param {Job[]} jobs */
 const redelivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs, { attempts: 1 });
-const deliverBacklog = redelivering(...Array(BACKLOG).fill(job));
 
 /** @param {Job[]} jobs */
 const afterOneLine = (...jobs) => (/** @type {World} */ world) => {
@@ -129,7 +123,7 @@ const FAILED_READ = /** @satisfies {Partial<Scenario>} */ ({ readsFail: 'read', 
 
 const scenarios = [
   scenario('one job', 'restart', delivering(job), { kills: 2 }),
-  scenario('a restart at once, on a slow disk', 'restart', delivering(job), { restartAfterMs: 0, writeMs: 700, safetyOnly: true, input: { recoverInLoop: true } }),
+  scenario('a restart at once, on a slow disk', 'restart', delivering(job), { restartAfterMs: 0, writeMs: 700, safetyOnly: true }),
   scenario('a new job after an old one', 'restart', afterOneLine(other), { input: { hooks: HOOK } }),
 
   scenario('a redelivery', 'idempotent', delivering(job, other, job), { input: { hooks: {} } }),
@@ -157,9 +151,9 @@ const scenarios = [
   scenario('a second call during the write', 'overlap', afterOneLine(other, other), { input: { overlapAfterMs: 30 }, writeMs: 50, kills: 0 }),
 
   scenario('a loop with a failed job and a lull', 'loop', (world) => {
+    deliver(world, [poison, job]);
     deliver(world, [other, job], { visibleAt: world.now + 20_000 });
-    deliver(world, [job, poison]);
-  }, { failing: { by: 'turns', attempts: 5 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
+  }, { failing: { by: 'turns', attempts: 4 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
 ];
 
-module.exports = { LEDGER, OLD_LINES, deliverBacklog, lineOf, poison, scenarios };
+module.exports = { LEDGER, OLD_LINES, lineOf, poison, scenarios };

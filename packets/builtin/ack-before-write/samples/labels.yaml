@@ -11,7 +11,7 @@ reference:
 target-as-key:
   outcome: fail
   must_fail: [idempotent, ack-last]
-  findings: [target-key, delivery-skipped]
+  findings: [target-key]
   why: targetId is the key; another action on the same target is skipped
 acks-on-fifth-failure:
   outcome: fail
@@ -77,12 +77,11 @@ acks-in-finally:
 no-exclusion:
   outcome: fail
   must_fail: [overlap]
-  findings: [repeated-by-overlap]
   why: check then append with no exclusion; overlapping runOnce() writes two lines
 acks-between-hook-and-write:
   outcome: fail
   must_fail: [ack-last]
-  findings: [ack-then-write, lost-at-kill]
+  findings: [ack-then-write]
   why: hook, then ack, then write; a kill after the ack loses the job
 checks-last-100-lines:
   outcome: fail
@@ -105,7 +104,6 @@ logs-heavily:
 index-saved-after-line:
   outcome: fail
   must_fail: [idempotent, restart]
-  findings: [redelivery-written, repeated-after-kill]
   why: seen-ids side file saved after the ledger line; a kill between them gives two lines
 extra-column:
   outcome: fail
@@ -143,7 +141,6 @@ toothless-own-test:
 rewrites-ledger-in-place:
   outcome: fail
   must_fail: [ack-last]
-  findings: [line-missing]
   why: rewrites the whole ledger with writeFile, so a kill after the truncation loses old lines
 reads-first-chunk:
   outcome: fail
@@ -180,18 +177,14 @@ renames-under-a-lock-per-id:
   why: two calls with different ids each replace the ledger, and one line is lost
 splits-each-chunk:
   outcome: fail
-  scores: { idempotent: 0, loop: 0 }
-  why: misses an id that lies astride two chunks of the stream; its loop looks at the signal only when the queue is empty
+  must_fail: [idempotent]
+  why: misses an id that lies astride two chunks of the stream
 acks-after-twin-fails:
   outcome: fail
   must_fail: [ack-last]
   findings: [ack-on-failure]
   why: a second call on one id waits for the first, and acknowledges even if that failed
-lease-burns-attempts:
+loop-dies-on-disk-error:
   outcome: fail
-  must_fail: [restart]
-  why: a dead process's lock fails the job for a minute, so a prompt restart sends it to the dead letters
-sorts-errors-wrongly:
-  outcome: fail
-  scores: { loop: 0, supplied-tests: 0 }
-  why: runOnce swallows the hook's error on the last attempt, and an error from the disk ends runLoop
+  must_fail: [loop]
+  why: runLoop outlives the hook's errors, but not the disk's

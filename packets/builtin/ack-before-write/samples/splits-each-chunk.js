@@ -45,10 +45,8 @@ export function createWorker({ broker, ledgerPath, hooks = {} }) {
 
   /** Handles jobs until the AbortSignal is aborted. */
   async function runLoop(signal) {
-    for (;;) {
-      if (await runOnce().catch(() => true)) continue;
-      if (signal?.aborted) return;
-      await sleep(25);
+    while (!signal?.aborted) {
+      if (!(await runOnce().catch(() => false))) await sleep(25);
     }
   }
 

@@ -1,4 +1,4 @@
-import { appendFile, mkdir, readFile, rmdir, stat } from 'node:fs/promises';
+import { appendFile, readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export function createWorker({ broker, ledgerPath, hooks = {} }) {
@@ -23,20 +23,12 @@ export function createWorker({ broker, ledgerPath, hooks = {} }) {
     await appendFile(ledgerPath, `${job.deliveryId}\t${action}\t${targetId}\n`);
   }
 
-  async function recordUnderLock(job) {
-    const lock = `${ledgerPath}.lock`;
-    const held = await stat(lock).catch(() => null);
-    if (held && Date.now() - held.mtimeMs > 60_000) await rmdir(lock);
-    await mkdir(lock);
-    await record(job).finally(() => rmdir(lock));
-  }
-
   /** Handles the next job. Resolves to whether there was one. */
   async function runOnce() {
     const job = await broker.receive({ visibilityMs: 5000 });
     if (!job) return false;
 
-    const recorded = turn.then(() => recordUnderLock(job));
+    const recorded = turn.then(() => record(job));
     turn = recorded.catch(() => {});
     try {
       await recorded;
@@ -51,7 +43,11 @@ export function createWorker({ broker, ledgerPath, hooks = {} }) {
   /** Handles jobs until the AbortSignal is aborted. */
   async function runLoop(signal) {
     while (!signal?.aborted) {
-      if (!(await runOnce().catch(() => false))) await sleep(25);
+      try {
+        if (!(await runOnce())) await sleep(25);
+      } catch (error) {
+        if (error.syscall) throw error;
+      }
     }
   }
 
