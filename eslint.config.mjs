@@ -6,7 +6,7 @@ const referees = ['evaluate/internal/referee/js/**', 'packets/**/referee.js', 'p
 
 export default [
   // Starters, samples and reply cases are flawed on purpose.
-  { ignores: ['packets/**/repo/', 'packets/**/samples/', 'evaluate/internal/patch/testdata/', 'dist/'] },
+  { ignores: ['packets/**/repo/', '**/samples/', 'evaluate/internal/patch/testdata/', 'dist/'] },
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: [...viewer, ...referees], languageOptions: { globals: globals.node } },

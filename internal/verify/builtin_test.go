@@ -1,8 +1,13 @@
 package verify_test
 
 import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"reflect"
 	"runtime"
+	"slices"
 	"testing"
 
 	"killpoint/evaluate"
@@ -29,6 +34,30 @@ func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Opt
 	return report
 }
 
+// withFurtherCases adds the cases under testdata/samples to a packet's own. They pin single checks of
+// its referee, and are too many to replay with a process for each life.
+func withFurtherCases(t *testing.T, p *packets.Packet) *packets.Packet {
+	t.Helper()
+	cases := filepath.Join("testdata", "samples", p.ID)
+	if _, err := os.Stat(cases); errors.Is(err, fs.ErrNotExist) {
+		return p
+	}
+	dir := t.TempDir()
+	labels := filepath.Join(dir, "samples", "labels.yaml")
+	exportErr := p.Export(dir)
+	own, ownErr := os.ReadFile(labels)
+	further, furtherErr := os.ReadFile(filepath.Join(cases, "labels.yaml"))
+	err := errors.Join(exportErr, ownErr, furtherErr,
+		os.Remove(labels), os.CopyFS(filepath.Dir(labels), os.DirFS(cases)), os.WriteFile(labels, append(own, further...), 0o644))
+	if err == nil {
+		p, err = packets.Load(dir)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
 // Every sample gets its label. In CI it also gets the very same marks, timelines and kill points on
 // Docker with a process for each life: one pass that differs in both ways checks both.
 func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
@@ -44,7 +73,7 @@ func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 			if p.Runtime.Toolchain != "" && !testenv.InCI() {
 				t.Skip("its toolchain needs a package registry; set CI=true to run it")
 			}
-			first := verifyOn(t, p, sandbox.Native, evaluate.Options{})
+			first := verifyOn(t, withFurtherCases(t, p), sandbox.Native, evaluate.Options{})
 			if !testenv.InCI() {
 				return
 			}
@@ -61,8 +90,9 @@ func expectSameMarks(t *testing.T, want, got verify.Report) {
 		}
 		return []any{v.Outcome, v.Criteria, v.Findings, v.Exploration.Points, v.Exploration.Replays}
 	}
-	for i, sample := range want.Samples {
-		if a, b := marks(sample.Verdict), marks(got.Samples[i].Verdict); !reflect.DeepEqual(a, b) {
+	for _, sample := range got.Samples {
+		i := slices.IndexFunc(want.Samples, func(other verify.Sample) bool { return other.Name == sample.Name })
+		if a, b := marks(want.Samples[i].Verdict), marks(sample.Verdict); !reflect.DeepEqual(a, b) {
 			t.Errorf("%s is judged differently:\n%+v\n%+v", sample.Name, a, b)
 		}
 	}
