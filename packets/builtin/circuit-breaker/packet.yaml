@@ -52,7 +52,8 @@ findings:
 
 tests:
   - criterion: supplied-tests
-    run: [tsc, --noEmit, --pretty, "false", --libReplacement, "false"]
+    # tsc ends before optimised code pays off, and most of its garbage is young. The flags save a quarter of its work.
+    run: [node, --no-opt, --min-semi-space-size=32, --max-semi-space-size=32, /node_modules/.bin/tsc, --noEmit, --pretty, "false", --libReplacement, "false"]
     report: exit
     seconds: 30
   - criterion: supplied-tests
