@@ -22,6 +22,12 @@ const (
 	wallClockFactor = 10
 )
 
+// DefaultDepth and MaxDepth bound the search. Each step up costs ten times as much or more.
+const (
+	DefaultDepth = 2
+	MaxDepth     = 5
+)
+
 // Submission is an answer to a packet.
 type Submission struct {
 	// Reply is a model's text. It is read only if Changes is nil.
@@ -32,6 +38,8 @@ type Submission struct {
 
 // Options adjust a Grader.
 type Options struct {
+	// Depth is how many departures a history may have, up to MaxDepth. Zero means DefaultDepth.
+	Depth int
 	// RealProcesses gives every life a process of its own. Verdicts are the same, and slower.
 	RealProcesses bool
 	// Limits override the packet's, where they are not zero.
@@ -92,6 +100,9 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
 	started := time.Now()
 	verdict := g.grade(ctx, submission)
 	verdict.Seed, verdict.Sandbox, verdict.Image = g.packet.Seed, g.box.Kind(), g.image.Name()
+	if g.packet.HasReferee() {
+		verdict.Depth = cmp.Or(g.options.Depth, DefaultDepth)
+	}
 	verdict.Caveats = append(verdict.Caveats, g.image.Warnings()...)
 	verdict.GradingMS = time.Since(started).Milliseconds()
 	return verdict

@@ -143,7 +143,7 @@ func (l loss) timeline() (scenario string, steps []Step) {
 		history = &explore.History{Scenario: &referee.Scenario{}}
 	}
 	for _, step := range history.Timeline(l.Breach) {
-		steps = append(steps, Step(step))
+		steps = append(steps, Step{Life: step.Life, AtMS: step.AtMS, Lane: step.Lane, Action: step.Action, Detail: step.Detail, Killed: step.Killed, Broke: step.Broke})
 	}
 	return history.Scenario.Name, steps
 }

@@ -15,7 +15,7 @@ type Verdict struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason is empty for a pass. A fail has criteria, no_patch, ambiguous, does_not_apply,
 	// unsafe_path, truncated or too_large. An unconfirmed verdict has endpoint, token_limit,
-	// filtered, sandbox, referee or interrupted.
+	// filtered, sandbox, referee, search, unmodelled or interrupted.
 	Reason string `json:"reason"`
 	// Detail gives the reason in plain words.
 	Detail   string      `json:"detail,omitempty"`
@@ -30,7 +30,9 @@ type Verdict struct {
 	Patch       *Patch       `json:"patch,omitempty"`
 	Exploration *Exploration `json:"exploration,omitempty"`
 	// Output is what the candidate's code and tests printed, cut to the limit on kept output.
-	Output      string `json:"output,omitempty"`
+	Output string `json:"output,omitempty"`
+	// Depth is the setting: how many departures a history could have. It is 0 for a packet with no referee.
+	Depth       int    `json:"depth,omitempty"`
 	Seed        int64  `json:"seed"`
 	Sandbox     string `json:"sandbox,omitempty"`
 	Image       string `json:"image,omitempty"`
@@ -51,18 +53,32 @@ type Criterion struct {
 	// Scenario names the scenario that the timeline comes from.
 	Scenario string `json:"scenario,omitempty"`
 	Timeline []Step `json:"timeline"`
+	// Counterexample is set when a history shows the loss. Grader.Replay plays it again.
+	Counterexample *Counterexample `json:"counterexample,omitempty"`
+}
+
+// Counterexample identifies one history of a packet's scenario.
+type Counterexample struct {
+	Scenario string `json:"scenario"`
+	// Schedule lists where the history leaves the plain run. Its form is the grader's own.
+	Schedule string `json:"schedule"`
 }
 
 // Step is one line of a timeline.
 type Step struct {
 	// Life counts the program's processes from 1. It is 0 for a conclusion or a check of the source.
 	Life int `json:"life"`
+	// Process is the scenario's name for the process, which a restart keeps. It is empty for a step of no process.
+	Process string `json:"process,omitempty"`
 	// AtMS is virtual time since the scenario began.
 	AtMS int64 `json:"at_ms"`
 	// Lane is "program", "disk", or the name of the service that was called.
 	Lane   string `json:"lane"`
 	Action string `json:"action"`
 	Detail string `json:"detail,omitempty"`
+	// Departure is set on a step away from the plain run, which Action then puts in plain words: kill, torn-write,
+	// hold, long-hold, request-lost, reply-lost, lands-late, signal, disk-fault or power-cut.
+	Departure string `json:"departure,omitempty"`
 	// Killed marks the kill; Broke marks a step at which the invariant broke.
 	Killed bool `json:"killed,omitempty"`
 	Broke  bool `json:"broke,omitempty"`
@@ -102,8 +118,15 @@ type Patch struct {
 	Repairs []string `json:"repairs,omitempty"`
 }
 
-// Exploration says how much of the crash space was searched.
+// Exploration says how much was searched.
 type Exploration struct {
+	// Depth is the least depth completed over the scenarios: every history with that many departures was tried.
+	Depth int `json:"depth"`
+	// Histories counts the paths that were played, to their end or to a state met before.
+	Histories int `json:"histories,omitempty"`
+	// Searches has an entry for each scenario.
+	Searches []Search `json:"searches,omitempty"`
+
 	Scenarios  int `json:"scenarios"`
 	KillPoints int `json:"kill_points"`
 	States     int `json:"states"`
@@ -116,6 +139,19 @@ type Exploration struct {
 	Points []Point `json:"points,omitempty"`
 	// Replays is the crash table: each of the packet's named points, killed for real.
 	Replays []Point `json:"replays,omitempty"`
+}
+
+// Search is how far one scenario was searched.
+type Search struct {
+	Scenario string `json:"scenario"`
+	// Departures lists the kinds that the scenario allows. With none, it has only its plain run.
+	Departures []string `json:"departures"`
+	// Depth is the depth completed. If Sampled is set, the budget ran out in the next, whose histories were drawn from the seed.
+	Depth     int  `json:"depth"`
+	Sampled   bool `json:"sampled,omitempty"`
+	Histories int  `json:"histories"`
+	// States counts distinct states of the whole world.
+	States int `json:"states"`
 }
 
 // Point is one interruption of the program and what came of it.
