@@ -42,9 +42,10 @@ function* fill(target, source, flags, attempt, readSource) {
   const exclusive = flags & constants.COPYFILE_EXCL;
   const before = exclusive ? undefined : (yield* ask('stat', [target.at, true])).value;
   // To truncate another name of the source would empty the source.
-  if (before?.kind === 'file' && before.ino === source.ino) return;
+  const isSource = before?.ino === source.ino;
   const mode = source.mode & 0o7777;
-  yield* withFile(target, { flag: exclusive ? 'wx' : 'w', mode, attempt }, function* (fd) {
+  yield* withFile(target, { flag: isSource ? 'r+' : exclusive ? 'wx' : 'w', mode, attempt }, function* (fd) {
+    if (isSource) return;
     try {
       if ((before?.mode ?? mode & ~0o022) !== mode) yield* must('chmod', [fd, mode], attempt);
       if (flags & constants.COPYFILE_FICLONE_FORCE) throw systemError('ENOTSUP', attempt);

@@ -39,7 +39,7 @@ function statsOf({ kind, mode, nlink, ino, size, mtimeMs, ctimeMs, birthtimeMs }
 const statAs = (syscall, locate, follow) => routed(syscall, locate, function* ({ at, named }, options) {
   const { value, error } = yield* ask('stat', [at, follow]);
   if (!error) return statsOf(value, Boolean(options?.bigint));
-  if (options?.throwIfNoEntry === false && (error.code === 'ENOENT' || (error.code === 'ENOTDIR' && follow))) return undefined;
+  if (options?.throwIfNoEntry === false && error.code === 'ENOENT') return undefined;
   throw systemError(error.code, { syscall, ...named });
 });
 
