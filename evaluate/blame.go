@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/search"
 )
 
 const (
@@ -19,14 +19,14 @@ const (
 // outage is the loss of a container that the program cannot have caused, in a sandbox that still works.
 type outage struct{ error }
 
-// gradeByReferee examines a draft, first with lives that share a process. Whatever that pass cannot
-// vouch for is settled in a new container and with a process for each life. A broken limit or a
+// gradeByReferee examines a draft, first with modelled processes that share a real one. Whatever that pass cannot
+// vouch for is settled in a new container and with real processes throughout. A broken limit or a
 // wrecked container counts against a submission only when it has happened twice.
 func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, error) {
 	if err := work.parse(ctx); err != nil {
 		return Verdict{}, err
 	}
-	shared := !g.options.RealProcesses && work.onlyModules()
+	shared := !g.options.RealProcesses
 	var blame blame
 	for {
 		obtain := g.containers.take
@@ -39,14 +39,16 @@ func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, erro
 		}
 		verdict, err := g.examine(ctx, box, work, shared)
 		if err == nil {
-			verdict.Exploration.Fallback = blame.fallback
+			if verdict.Exploration != nil {
+				verdict.Exploration.Fallback = blame.fallback
+			}
 			return verdict, nil
 		}
 		if blame.callsForAnotherPass(err, shared) {
 			shared = shared && blame.fallback == ""
 			continue
 		}
-		if halt, ok := errors.AsType[*probe.Halt](err); ok {
+		if halt, ok := errors.AsType[*search.Halt](err); ok {
 			stopped := halted(g.packet, halt)
 			stopped.NodeVersion = verdict.NodeVersion
 			return stopped, nil
@@ -57,9 +59,9 @@ func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, erro
 
 // blame remembers how a draft's passes have gone wrong.
 type blame struct {
-	halts   []probe.Halt
+	halts   []search.Halt
 	outages int
-	// fallback says why lives may no longer share a process.
+	// fallback says why modelled processes may no longer share a real one.
 	fallback string
 }
 
@@ -73,24 +75,24 @@ func (b *blame) callsForAnotherPass(err error, shared bool) bool {
 	if b.fallback == "" {
 		b.fallback = err.Error()
 	}
-	if halt, ok := errors.AsType[*probe.Halt](err); ok {
+	if halt, ok := errors.AsType[*search.Halt](err); ok {
 		repeated := slices.Contains(b.halts, *halt)
 		b.halts = append(b.halts, *halt)
 		return !repeated && len(b.halts) < maxHalts
 	}
-	_, unshareable := errors.AsType[*explore.Unshareable](err)
+	_, unshareable := errors.AsType[*search.Unrepeatable](err)
 	return unshareable && shared
 }
 
 // examine makes one pass, and uses the container up. If that stops answering while the sandbox is
-// healthy, the error is a *probe.Halt or an outage.
+// healthy, the error is a *search.Halt or an outage.
 func (g *Grader) examine(ctx context.Context, box *container, work *draft, shared bool) (Verdict, error) {
-	defer g.containers.discard(box)
-	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
-
 	suspensions := g.box.Suspensions()
-	exam := &examination{Grader: g, probe: box.probe, work: work}
-	verdict, err := exam.run(ctx, shared)
+	var verdict Verdict
+	err := g.withExamination(ctx, box, work, func(e *examination) (err error) {
+		verdict, err = e.run(ctx, shared)
+		return err
+	})
 	verdict.NodeVersion = box.probe.NodeVersion
 
 	if _, lost := errors.AsType[*probe.Lost](err); !lost || ctx.Err() != nil {

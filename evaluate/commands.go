@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
 	"killpoint/sandbox"
@@ -70,7 +70,7 @@ func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, err
 		}
 	}
 	verdict := card.verdict()
-	verdict.Output = explore.Clip(runs.output.String(), maxOutputRunes)
+	verdict.Output = search.Clip(runs.output.String(), maxOutputRunes)
 	verdict.Caveats = append(verdict.Caveats, tamperCaveat)
 	return verdict, nil
 }
@@ -211,5 +211,5 @@ func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.D
 
 func lastLine(text string) string {
 	text = strings.TrimSpace(text)
-	return explore.Clip(text[strings.LastIndex(text, "\n")+1:], maxExcerptRunes)
+	return search.Clip(text[strings.LastIndex(text, "\n")+1:], maxExcerptRunes)
 }

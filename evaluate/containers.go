@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/search"
 	"killpoint/sandbox"
 )
 
@@ -31,7 +31,7 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = started.Close() })()
-	attached, err := probe.Attach(started, probe.Limits{Seconds: g.limits.Seconds, Processes: g.limits.Processes})
+	attached, err := probe.Attach(started, probe.Limits{Seconds: g.limits.Seconds, SearchSeconds: g.limits.Seconds * searchTimeFactor, Processes: g.limits.Processes})
 	if err == nil {
 		var major int
 		if _, _ = fmt.Sscanf(attached.NodeVersion, "v%d", &major); major >= oldestNode {
@@ -42,28 +42,28 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 	_ = started.Close()
 	// Not wrapped: with no candidate code in the container, this is never the program's doing.
 	return nil, fmt.Errorf("Node did not start in %s: %s %s\nhint: the image needs Node %d or later, and limits that let it start", //nolint:staticcheck // Node is a name.
-		g.image.Name(), err.Error(), explore.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
+		g.image.Name(), err.Error(), search.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
 }
 
-// causeOfLoss is a *probe.Halt if the program could have wrecked the container, and else an outage.
+// causeOfLoss is a *search.Halt if the program could have wrecked the container, and else an outage.
 func (c *container) causeOfLoss(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, exitWait)
 	defer cancel()
 	exit, err := c.Wait(ctx)
 	switch {
 	case errors.Is(err, sandbox.ErrClosed), err != nil && ctx.Err() != nil:
-		return &probe.Halt{Cause: "stopped its container from answering"}
+		return &search.Halt{Cause: "stopped its container from answering"}
 	case err != nil:
 		return outage{err}
 	case exit.OutOfMemory:
-		return &probe.Halt{Cause: "ran its container out of memory"}
+		return &search.Halt{Cause: "ran its container out of memory"}
 	case strings.Contains(c.Stderr(), "ENOSPC"):
-		return &probe.Halt{Cause: "filled its container's disk"}
+		return &search.Halt{Cause: "filled its container's disk"}
 	case exit.Code == 0:
 		// The probe ends cleanly only when its input closes, which nothing inside can bring about.
 		return outage{errors.New("the connection to the container was dropped")}
 	}
-	return &probe.Halt{Cause: fmt.Sprintf("brought its container down (exit code %d)", exit.Code)}
+	return &search.Halt{Cause: fmt.Sprintf("brought its container down (exit code %d)", exit.Code)}
 }
 
 // containerPool starts containers ahead of need and removes them behind the caller's back.

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 )
 
@@ -50,8 +50,8 @@ func TestHostileSubmissionsFailWithTheCause(t *testing.T) {
 }
 
 func TestOnlyWhatHappensTwiceIsBlamedOnTheProgram(t *testing.T) {
-	spun, wrecked, flooded := &probe.Halt{Cause: "spun"}, &probe.Halt{Cause: "wrecked"}, &probe.Halt{Cause: "flooded"}
-	unshareable, removed := &explore.Unshareable{}, outage{errors.New("removed")}
+	spun, wrecked, flooded := &search.Halt{Cause: "spun"}, &search.Halt{Cause: "wrecked"}, &search.Halt{Cause: "flooded"}
+	unshareable, removed := &search.Unrepeatable{}, outage{errors.New("removed")}
 	// Each list gives the ends of a draft's passes, of which only the last settles the verdict.
 	for name, passes := range map[string][]error{
 		"the same halt twice":       {spun, spun},

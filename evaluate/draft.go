@@ -65,7 +65,7 @@ func applyChange(files map[string][]byte, change packets.Change) {
 	files[change.Path] = change.Content
 }
 
-// parse reads the main file, the changed code, and the TypeScript that lives may need compiled.
+// parse reads the main file, the changed code, and the TypeScript that the driver may need compiled.
 func (d *draft) parse(ctx context.Context) (err error) {
 	files, originals := map[string][]byte{}, map[string][]byte{}
 	for name, content := range d.runnable {
@@ -96,7 +96,7 @@ func compiledName(name string) string {
 	return name
 }
 
-// program is all that lives load: the driver, and the runnable repo with its TypeScript compiled.
+// program is all that a process loads: the driver, and the runnable repo with its TypeScript compiled.
 func (d *draft) program() map[string][]byte {
 	files := map[string][]byte{"driver.mjs": d.packet.Files["driver.mjs"]}
 	for name, content := range d.runnable {
@@ -113,15 +113,4 @@ func (d *draft) program() map[string][]byte {
 		}
 	}
 	return files
-}
-
-// onlyModules reports whether Node reads every .js file as an ES module, as a shared process does.
-func (d *draft) onlyModules() bool {
-	for name := range d.runnable {
-		if strings.HasSuffix(name, "/package.json") {
-			return false
-		}
-	}
-	manifest := strings.Join(strings.Fields(string(d.runnable["package.json"])), "")
-	return strings.Contains(manifest, `"type":"module"`) && slices.Equal(d.runnable["package.json"], d.packet.Repo["package.json"])
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
+	"killpoint/evaluate/internal/search"
 )
 
 const (
@@ -18,151 +18,142 @@ const (
 	maxLineRunes   = 160
 )
 
-// examination is one pass over a draft: crashes, then test commands, then the referee's review.
+// examination is one pass over a draft: the search, then test commands, then the referee's review.
 type examination struct {
 	*Grader
-	probe    *probe.Probe
-	work     *draft
-	referee  *referee.Referee
-	explorer *explore.Explorer
-	card     *scorecard
-	table    []explore.Replay
-	pointers []Pointer
-	output   strings.Builder
+	probe   *probe.Probe
+	program *probe.Program
+	work    *draft
+	referee *referee.Referee
+	card    *scorecard
+	result  *search.Result
+	// table is the crash table, and processes counts the real ones.
+	table     []Point
+	processes int
+	pointers  []Pointer
+	output    strings.Builder
+}
+
+// withExamination loads a draft and its referee, and uses the container up.
+func (g *Grader) withExamination(ctx context.Context, box *container, work *draft, use func(*examination) error) error {
+	defer g.containers.discard(box)
+	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
+	defer box.probe.KeepAlive()()
+	return g.script.Use(ctx, func(judge *referee.Referee) error {
+		return use(&examination{
+			Grader: g, probe: box.probe, program: box.probe.Load(work.program(), g.packet.Format),
+			work: work, referee: judge, card: newScorecard(g.packet), result: &search.Result{},
+		})
+	})
 }
 
 func (e *examination) run(ctx context.Context, shared bool) (Verdict, error) {
-	err := e.script.Use(ctx, func(judge *referee.Referee) error {
-		e.referee, e.card = judge, newScorecard(e.packet)
-		e.explorer = explore.New(e.probe, judge, explore.Program{Main: e.packet.Main, Seed: e.packet.Seed, Shared: shared})
-		for _, stage := range []func() error{e.load, e.crash, e.runTests, e.review, e.confirm, e.card.check} {
-			if err := stage(); err != nil {
-				return err
-			}
+	searchAll := func() error { return e.search(ctx, shared) }
+	for _, stage := range []func() error{searchAll, e.runTests, e.review, e.confirm, e.card.check} {
+		if err := stage(); err != nil {
+			return Verdict{}, err
 		}
-		return nil
-	})
-	if err != nil {
-		return Verdict{}, err
 	}
 	verdict := e.card.verdict()
-	verdict.Pointers, verdict.Exploration = e.pointers, e.exploration()
-	verdict.Output = explore.Clip(e.explorer.Output.String()+e.output.String(), maxOutputRunes)
-	for _, scenario := range e.explorer.Incomplete {
-		verdict.Caveats = append(verdict.Caveats, fmt.Sprintf("%q left more states than could be explored", scenario))
+	if reason, detail := e.doubt(); reason != "" && verdict.Outcome == Pass {
+		verdict = Unscored(e.packet, reason, detail)
 	}
+	verdict.Pointers, verdict.Exploration, verdict.Caveats = e.pointers, e.exploration(), e.caveats()
+	verdict.Output = search.Clip(e.program.Output.String()+e.output.String(), maxOutputRunes)
 	return verdict, nil
 }
 
-func (e *examination) load() error {
-	e.probe.ResetLimits()
-	return e.probe.Load(e.work.program())
-}
-
-func (e *examination) crash() error {
-	err := e.explorer.Explore()
-	if err == nil {
-		err = e.explorer.Confirm(e.explorer.Specimen())
-	}
-	if err == nil {
-		e.table, err = e.explorer.CrashTable()
-	}
-	var unloadable *explore.Unloadable
-	if err != nil && !errors.As(err, &unloadable) {
-		return err
-	}
-
+func (e *examination) search(ctx context.Context, shared bool) error {
 	for _, scenario := range e.referee.Scenarios {
 		for _, criterion := range scenario.Checks {
 			e.card.checked[criterion] = true
-			if unloadable != nil {
-				e.card.fail(criterion, unloadable.Error())
-			}
 		}
 	}
-	for _, history := range e.explorer.Histories {
+	host := &probe.Shared{Program: e.program}
+	var launcher search.Launcher = host
+	if !shared {
+		launcher = probe.Real{Program: e.program, Searching: true}
+	}
+	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
+	if unloadable, ok := errors.AsType[*search.Unloadable](err); ok {
+		return e.notLoaded(unloadable, shared)
+	} else if err != nil {
+		return err
+	}
+	if err := host.Close(); err != nil {
+		return err
+	}
+	if e.result = result; !shared {
+		e.processes = result.Launches
+	}
+	for _, history := range result.Histories {
 		e.card.addHistory(history)
 	}
-	for _, row := range e.table {
-		if row.History != nil {
-			e.card.addHistory(row.History)
+	if specimen := e.specimen(); specimen != nil {
+		if err := e.confirmHistory(specimen); err != nil {
+			return err
 		}
+	}
+	return e.playCrashTable()
+}
+
+func (e *examination) notLoaded(unloadable *search.Unloadable, shared bool) error {
+	switch end := unloadable.End; {
+	case end.Progress == "driver":
+		return &referee.Error{Message: fmt.Sprintf("driver.mjs %s before it loaded the program: %s", end.How, end.Detail)}
+	case shared:
+		return &search.Unrepeatable{Why: "it did not load"}
+	}
+	for criterion := range e.card.checked {
+		e.card.fail(criterion, unloadable.Error())
 	}
 	return nil
 }
 
-func (e *examination) review() error {
-	submission := referee.Submission{
+func (e *examination) submission(histories []*search.History) referee.Submission {
+	return referee.Submission{
 		Main: e.packet.Main, Note: e.work.patch.Note, Changes: e.work.changes, Sources: e.work.sources,
-		Original: e.packet.Repo, Patched: e.work.whole, RunTests: e.runForReferee,
+		Histories: histories, Original: e.packet.Repo, Patched: e.work.whole, RunTests: e.runForReferee,
 	}
-	histories := e.explorer.Histories
-	for _, h := range histories {
-		submission.Histories = append(submission.Histories, referee.History{Scenario: h.Scenario.Index, Kills: h.Interruptions(), State: h.State, Broken: h.Broken()})
+}
+
+// lossOf places a breach of the review at the end of its history.
+func lossOf(breach referee.Breach) loss {
+	lost := loss{breach.Breach, breach.History}
+	if lost.Final = true; lost.history != nil {
+		lost.Steps = lost.history.Lines
 	}
-	review, err := e.referee.Review(submission)
+	return lost
+}
+
+func (e *examination) review() error {
+	review, err := e.referee.Review(e.submission(e.result.Histories))
 	if err != nil {
 		return err
 	}
-
 	for _, criterion := range review.Checked {
 		e.card.checked[criterion] = true
 	}
 	for _, breach := range review.Breaches {
-		lost := loss{Breach: explore.Breach{Breach: breach, Final: true}}
-		if i := breach.History; i != nil && *i >= 0 && *i < len(histories) {
-			lost.history, lost.Steps = histories[*i], len(histories[*i].Steps)
-		}
-		e.card.lose(lost)
+		e.card.lose(lossOf(breach))
 	}
 	for _, finding := range review.Findings {
 		e.card.find(finding, nil)
 	}
 	for _, pointer := range review.Pointers[:min(len(review.Pointers), maxPointers)] {
-		pointer.Text = explore.Clip(pointer.Text, maxLineRunes)
+		pointer.Text = search.Clip(pointer.Text, maxLineRunes)
 		e.pointers = append(e.pointers, Pointer(pointer))
 	}
 	return nil
 }
 
-// confirm replays, in real processes, every history that costs a point or shows a finding.
-func (e *examination) confirm() error {
-	evidence := e.card.evidence()
-	if len(evidence) == 0 || !e.explorer.Shared() {
-		return nil
+// doubt says why the lack of a breach would not be a pass, if there is a reason.
+func (e *examination) doubt() (reason, detail string) {
+	if i := slices.IndexFunc(e.result.Histories, func(h *search.History) bool { return h.Unmodelled != "" }); i >= 0 {
+		return "unmodelled", (&probe.Unmodelled{What: e.result.Histories[i].Unmodelled}).Error()
 	}
-	// The tests have run since the program was laid out, and were free to change it.
-	if err := e.load(); err != nil {
-		return err
+	if i := slices.IndexFunc(e.result.Progress, func(p search.Progress) bool { return p.Depth < 1 }); i >= 0 {
+		return "search", fmt.Sprintf("the program has more histories than the search's budget: depth 1 of %q was not completed", e.result.Progress[i].Scenario.Name)
 	}
-	for _, history := range evidence {
-		if err := e.explorer.Confirm(history); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (e *examination) exploration() *Exploration {
-	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.explorer.KillPoints, Lives: e.explorer.Lives, FreshProcesses: e.explorer.FreshProcesses}
-	for _, h := range e.explorer.Histories {
-		if len(h.Cuts) > 0 {
-			x.Points = append(x.Points, pointOf(h, h.Scenario.Name, h.Point()))
-		}
-	}
-	x.States = len(x.Points)
-	for _, row := range e.table {
-		point := pointOf(row.History, row.Scenario, row.Point)
-		point.Replay = row.Number
-		x.Replays = append(x.Replays, point)
-	}
-	return x
-}
-
-func pointOf(h *explore.History, scenario, name string) Point {
-	if h == nil {
-		return Point{Scenario: scenario, Point: name, Pass: true, Unreached: true}
-	}
-	broke := slices.Clip(h.Broken())
-	return Point{Scenario: scenario, Point: name, Pass: len(broke) == 0, Broke: broke, Counts: h.Counts}
+	return "", ""
 }

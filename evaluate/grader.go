@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/patch"
+	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
+	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
@@ -20,6 +22,8 @@ const (
 	defaultProcesses = 128
 	// The time limit counts only what the program uses. A machine this much slower gives no verdict.
 	wallClockFactor = 10
+	// A search may itself take this many times the time limit.
+	searchTimeFactor = 10
 )
 
 // DefaultDepth and MaxDepth bound the search. Each step up costs ten times as much or more.
@@ -40,7 +44,7 @@ type Submission struct {
 type Options struct {
 	// Depth is how many departures a history may have, up to MaxDepth. Zero means DefaultDepth.
 	Depth int
-	// RealProcesses gives every life a process of its own. Verdicts are the same, and slower.
+	// RealProcesses searches in real processes throughout. Verdicts are the same, and far slower.
 	RealProcesses bool
 	// Limits override the packet's, where they are not zero.
 	Limits packets.Limits
@@ -64,6 +68,9 @@ type Grader struct {
 
 // NewGrader prepares the packet's image and proves that the sandbox can run it.
 func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options) (*Grader, error) {
+	if options.Depth = cmp.Or(options.Depth, DefaultDepth); options.Depth < 1 || options.Depth > MaxDepth {
+		return nil, fmt.Errorf("the depth is %d; it must be between 1 and %d", options.Depth, MaxDepth)
+	}
 	runtime := sandbox.Runtime{Image: p.Runtime.Image, Programs: p.Runtime.Programs}
 	if folder := p.Runtime.Toolchain; folder != "" {
 		runtime.PackageJSON, runtime.PackageLock = p.Files[folder+"/package.json"], p.Files[folder+"/package-lock.json"]
@@ -81,7 +88,7 @@ func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 	if !p.HasReferee() {
 		return g, g.proveCommands(ctx)
 	}
-	g.script = referee.NewScript(p.Files, p.Seed)
+	g.script = referee.NewScript(p.Files, p.Format, p.Main, p.Seed)
 	if g.containers, err = newContainerPool(ctx, g.startContainer, options); err != nil {
 		return nil, fmt.Errorf("the %s sandbox cannot run %s: %w", box.Kind(), p.ID, err)
 	}
@@ -92,6 +99,7 @@ func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 func (g *Grader) Close() {
 	if g.containers != nil {
 		g.containers.close()
+		g.script.Close()
 	}
 }
 
@@ -101,7 +109,7 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
 	verdict := g.grade(ctx, submission)
 	verdict.Seed, verdict.Sandbox, verdict.Image = g.packet.Seed, g.box.Kind(), g.image.Name()
 	if g.packet.HasReferee() {
-		verdict.Depth = cmp.Or(g.options.Depth, DefaultDepth)
+		verdict.Depth = g.options.Depth
 	}
 	verdict.Caveats = append(verdict.Caveats, g.image.Warnings()...)
 	verdict.GradingMS = time.Since(started).Milliseconds()
@@ -117,7 +125,7 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 
 	var verdict Verdict
 	if err == nil {
-		limited, cancel := context.WithTimeout(ctx, time.Duration(g.limits.Seconds)*wallClockFactor*time.Second)
+		limited, cancel := context.WithTimeout(ctx, g.wallClockLimit())
 		defer cancel()
 		if g.script == nil {
 			verdict, err = g.gradeByCommands(limited, work)
@@ -129,11 +137,17 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		}
 	}
 	var fault *referee.Error
+	var unmodelled *probe.Unmodelled
+	var unrepeatable *search.Unrepeatable
 	switch {
 	case err != nil && ctx.Err() != nil:
 		verdict = Unscored(g.packet, "interrupted", "grading was interrupted")
 	case errors.As(err, &fault):
 		verdict = Unscored(g.packet, "referee", fault.Message)
+	case errors.As(err, &unmodelled):
+		verdict = Unscored(g.packet, "unmodelled", unmodelled.Error())
+	case errors.As(err, &unrepeatable):
+		verdict = Unscored(g.packet, "search", "the program cannot be searched: "+unrepeatable.Why)
 	case err != nil:
 		verdict = Unscored(g.packet, "sandbox", err.Error())
 	}
@@ -141,6 +155,14 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		verdict.Patch = work.patch
 	}
 	return verdict
+}
+
+func (g *Grader) wallClockLimit() time.Duration {
+	limit := time.Duration(g.limits.Seconds) * wallClockFactor * time.Second
+	if g.script != nil {
+		limit *= searchTimeFactor
+	}
+	return limit
 }
 
 func (g *Grader) sandboxLimits() sandbox.Limits {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/patch"
 	"killpoint/evaluate/internal/referee"
+	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 )
 
@@ -16,8 +16,21 @@ const maxSummaryRunes = 400
 
 // loss is points lost on a criterion, with the history that shows it, if there is one.
 type loss struct {
-	explore.Breach
-	history *explore.History
+	search.Breach
+	history *search.History
+}
+
+// departures counts a streak as two, since it is the longer story.
+func (l loss) departures() (count int) {
+	if l.history == nil {
+		return 0
+	}
+	for _, departure := range l.history.Departures {
+		if count++; departure.Streak {
+			count++
+		}
+	}
+	return count
 }
 
 // scorecard collects marks. A criterion gets points only if something was seen to test it.
@@ -27,33 +40,38 @@ type scorecard struct {
 	losses   map[string]loss
 	findings map[string]string
 	// witnesses holds the history that first showed each finding.
-	witnesses map[string]*explore.History
+	witnesses map[string]*search.History
+	// played holds what came of each history that was played in real processes.
+	played map[*search.History]*search.History
 }
 
 func newScorecard(p *packets.Packet) *scorecard {
-	return &scorecard{packet: p, checked: map[string]bool{}, losses: map[string]loss{}, findings: map[string]string{}, witnesses: map[string]*explore.History{}}
+	return &scorecard{
+		packet: p, checked: map[string]bool{}, losses: map[string]loss{}, findings: map[string]string{},
+		witnesses: map[string]*search.History{}, played: map[*search.History]*search.History{},
+	}
 }
 
-// lose keeps the worst loss of each criterion: the lowest score, the heaviest, then the shortest to tell.
+// lose keeps the worst loss of each criterion: the lowest score, the heaviest, then the simplest and shortest to tell.
 func (s *scorecard) lose(next loss) {
 	kept, seen := s.losses[next.Criterion]
-	if !seen || cmp.Or(cmp.Compare(next.Score, kept.Score), cmp.Compare(kept.Weight, next.Weight), cmp.Compare(next.Steps, kept.Steps)) < 0 {
+	if !seen || cmp.Or(cmp.Compare(next.Score, kept.Score), cmp.Compare(kept.Weight, next.Weight), cmp.Compare(next.departures(), kept.departures()), cmp.Compare(next.Steps, kept.Steps)) < 0 {
 		s.losses[next.Criterion] = next
 	}
 }
 
 // fail takes all points for a reason that no history shows.
 func (s *scorecard) fail(criterion, summary string) {
-	s.lose(loss{Breach: explore.Breach{Breach: referee.Breach{Criterion: criterion, Summary: summary}}})
+	s.lose(loss{Breach: search.Breach{Criterion: criterion, Summary: summary}})
 }
 
-func (s *scorecard) find(finding referee.Finding, history *explore.History) {
+func (s *scorecard) find(finding search.Finding, history *search.History) {
 	if _, seen := s.findings[finding.ID]; !seen {
 		s.findings[finding.ID], s.witnesses[finding.ID] = finding.Summary, history
 	}
 }
 
-func (s *scorecard) addHistory(h *explore.History) {
+func (s *scorecard) addHistory(h *search.History) {
 	for _, breach := range h.Breaches {
 		s.lose(loss{breach, h})
 	}
@@ -62,49 +80,59 @@ func (s *scorecard) addHistory(h *explore.History) {
 	}
 }
 
+// decides reports whether a breach is enough to fail the submission.
+func (s *scorecard) decides(breach search.Breach) bool {
+	rule, known := s.rule(breach.Criterion)
+	return known && rule.Required && (breach.Score < rule.Min || rule.Max == 0)
+}
+
+func (s *scorecard) rule(id string) (packets.Criterion, bool) {
+	i := slices.IndexFunc(s.packet.Criteria, func(c packets.Criterion) bool { return c.ID == id })
+	if i < 0 {
+		return packets.Criterion{}, false
+	}
+	return s.packet.Criteria[i], true
+}
+
 // evidence lists the histories that the marks rest on, in the packet's order.
-func (s *scorecard) evidence() []*explore.History {
-	var histories []*explore.History
+func (s *scorecard) evidence() []*search.History {
+	var histories []*search.History
 	for _, criterion := range s.packet.Criteria {
 		histories = append(histories, s.losses[criterion.ID].history)
 	}
 	for _, finding := range s.packet.Findings {
 		histories = append(histories, s.witnesses[finding.ID])
 	}
-	return slices.DeleteFunc(histories, func(h *explore.History) bool { return h == nil })
+	return slices.DeleteFunc(histories, func(h *search.History) bool { return h == nil })
 }
 
 // check refuses marks that do not fit packet.yaml, since they could hide a failure.
 func (s *scorecard) check() error {
 	for id, lost := range s.losses {
-		i := slices.IndexFunc(s.packet.Criteria, func(c packets.Criterion) bool { return c.ID == id })
-		if i < 0 {
-			return refereeErrorf("it fails %q, which is no criterion of packet.yaml", id)
+		rule, known := s.rule(id)
+		if !known {
+			return referee.Errorf("it fails %q, which is no criterion of packet.yaml", id)
 		}
-		if lost.Score < 0 || lost.Score >= max(s.packet.Criteria[i].Max, 1) {
-			return refereeErrorf("it fails %q with a score of %d, which is no loss", id, lost.Score)
+		if lost.Score < 0 || lost.Score >= max(rule.Max, 1) {
+			return referee.Errorf("it fails %q with a score of %d, which is no loss", id, lost.Score)
 		}
 	}
 	for id := range s.checked {
-		if !slices.ContainsFunc(s.packet.Criteria, func(c packets.Criterion) bool { return c.ID == id }) {
-			return refereeErrorf("it checks %q, which is no criterion of packet.yaml", id)
+		if _, known := s.rule(id); !known {
+			return referee.Errorf("it checks %q, which is no criterion of packet.yaml", id)
 		}
 	}
 	for id := range s.findings {
 		if !slices.ContainsFunc(s.packet.Findings, func(f packets.Finding) bool { return f.ID == id }) {
-			return refereeErrorf("it reports %q, which is no finding of packet.yaml", id)
+			return referee.Errorf("it reports %q, which is no finding of packet.yaml", id)
 		}
 	}
 	for _, criterion := range s.packet.Criteria {
 		if _, lost := s.losses[criterion.ID]; !lost && !s.checked[criterion.ID] {
-			return refereeErrorf("nothing tests %q: list it in a scenario's checks, or call check in review", criterion.ID)
+			return referee.Errorf("nothing tests %q: list it in a scenario's checks, or call check in review", criterion.ID)
 		}
 	}
 	return nil
-}
-
-func refereeErrorf(format string, args ...any) error {
-	return &referee.Error{Message: "referee.js: " + fmt.Sprintf(format, args...)}
 }
 
 // verdict applies the packet's pass rule.
@@ -114,9 +142,7 @@ func (s *scorecard) verdict() Verdict {
 	for _, rule := range s.packet.Criteria {
 		mark := Criterion{ID: rule.ID, Passed: true, Score: rule.Max, Max: rule.Max, Required: rule.Required, Estimate: rule.Estimate, Summary: rule.Text, Timeline: []Step{}}
 		if lost, found := s.losses[rule.ID]; found {
-			mark.Passed, mark.Score, mark.Summary = false, lost.Score, explore.Clip(lost.Summary, maxSummaryRunes)
-			mark.Scenario, mark.Timeline = lost.timeline()
-			if rule.Required && (mark.Score < rule.Min || rule.Max == 0) {
+			if s.tell(&mark, lost); s.decides(lost.Breach) {
 				missed = append(missed, rule.ID)
 			}
 		}
@@ -125,7 +151,7 @@ func (s *scorecard) verdict() Verdict {
 	}
 	for _, known := range s.packet.Findings {
 		if summary, found := s.findings[known.ID]; found {
-			v.Findings = append(v.Findings, Finding{ID: known.ID, Criterion: known.Criterion, Summary: explore.Clip(summary, maxSummaryRunes), Harm: known.Harm})
+			v.Findings = append(v.Findings, Finding{ID: known.ID, Criterion: known.Criterion, Summary: search.Clip(summary, maxSummaryRunes), Harm: known.Harm})
 		}
 	}
 	if len(missed) > 0 {
@@ -136,16 +162,24 @@ func (s *scorecard) verdict() Verdict {
 	return v
 }
 
-func (l loss) timeline() (scenario string, steps []Step) {
-	l.Summary = explore.Clip(l.Summary, maxSummaryRunes)
-	history := l.history
-	if history == nil {
-		history = &explore.History{Scenario: &referee.Scenario{}}
+// tell fills in how a mark was lost.
+func (s *scorecard) tell(mark *Criterion, lost loss) {
+	lost.Summary = search.Clip(lost.Summary, maxSummaryRunes)
+	mark.Passed, mark.Score, mark.Summary = false, lost.Score, lost.Summary
+	played := &search.History{}
+	if h := lost.history; h != nil {
+		played, mark.Scenario = s.played[h], h.Scenario.Name
+		mark.Counterexample = &Counterexample{Scenario: h.Scenario.Name, Schedule: h.Schedule.String()}
 	}
-	for _, step := range history.Timeline(l.Breach) {
-		steps = append(steps, Step{Life: step.Life, AtMS: step.AtMS, Lane: step.Lane, Action: step.Action, Detail: step.Detail, Killed: step.Killed, Broke: step.Broke})
+	mark.Timeline = stepsOf(search.Shorten(played.Timeline(lost.Breach)))
+}
+
+func stepsOf(timeline []search.Step) []Step {
+	steps := make([]Step, len(timeline))
+	for i, step := range timeline {
+		steps[i] = Step(step)
 	}
-	return history.Scenario.Name, steps
+	return steps
 }
 
 // halted is the verdict on a program that broke a limit: no criterion can be said to hold.
@@ -155,7 +189,7 @@ func halted(p *packets.Packet, cause error) Verdict {
 		card.fail(criterion.ID, cause.Error())
 	}
 	v := card.verdict()
-	v.Outcome, v.Reason, v.Detail = Fail, "criteria", explore.Clip(cause.Error(), maxSummaryRunes)
+	v.Outcome, v.Reason, v.Detail = Fail, "criteria", search.Clip(cause.Error(), maxSummaryRunes)
 	return v
 }
 

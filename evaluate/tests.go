@@ -10,9 +10,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"killpoint/evaluate/internal/explore"
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
+	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
 )
@@ -84,8 +84,8 @@ func (r testRun) judge(test packets.Test) string {
 	if r.ExitCode == 0 {
 		return ""
 	}
-	said := strings.Join(strings.Fields(explore.Clip(cmp.Or(r.Stdout, r.Stderr), 2*maxExcerptRunes)), " ")
-	summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], r.ExitCode, explore.Clip(said, maxExcerptRunes))
+	said := strings.Join(strings.Fields(search.Clip(cmp.Or(r.Stdout, r.Stderr), 2*maxExcerptRunes)), " ")
+	summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], r.ExitCode, search.Clip(said, maxExcerptRunes))
 	return strings.TrimSuffix(summary, ": ")
 }
 
@@ -126,7 +126,7 @@ func (e *examination) runForReferee(request referee.TestRequest) (referee.TestRu
 	}
 	report, err := testreport.Parse(request.Report, []byte(result.Report))
 	if err != nil {
-		return referee.TestRun{}, refereeErrorf("runTests: %s", err)
+		return referee.TestRun{}, referee.Errorf("runTests: %s", err)
 	}
 	run := referee.TestRun{Tests: []referee.TestCase{}, Problem: unfinished(result, test.Seconds)}
 	if run.Problem == "" && !report.Complete {

@@ -9,7 +9,7 @@ import (
 
 // graderVersion is part of every digest. Raise it when a change to the judging that packets share
 // can change a verdict, so that scores from before and after are not pooled.
-const graderVersion = 1
+const graderVersion = 2
 
 func digest(files map[string][]byte, variation string) string {
 	hash := sha256.New()

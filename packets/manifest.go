@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	currentFormat      = 1
+	currentFormat      = 2
+	defaultFormat      = 1 // what a packet that names none has always meant
 	defaultSeed        = 1
 	defaultTestSeconds = 10
 	usualSeconds       = 60 // what a submission gets when limits.seconds is not set
@@ -31,7 +32,7 @@ type manifest struct {
 
 func parseManifest(dir string, files map[string][]byte) (*Packet, error) {
 	name := filepath.Join(dir, manifestFile)
-	p := &Packet{Format: currentFormat, Version: 1, Seed: defaultSeed, Files: files, Repo: under(files, repoDir)}
+	p := &Packet{Format: defaultFormat, Version: 1, Seed: defaultSeed, Files: files, Repo: under(files, repoDir)}
 	m := manifest{p, yamlfile.Decode(name, files[manifestFile], p)}
 	// A newer format's keys are unknown here, and listing them would hide the real cause.
 	if p.Format > currentFormat {

@@ -1,10 +1,12 @@
-// Runs inside the container, once for each life of the program.
+// Runs inside the container, once in each process of the program.
 
-/** @param {import('killpoint').Life} life */
-export default async function drive(life) {
-  const { runOnce } = await life.load();
-  const orders = life.service('orders', { receive: {}, ack: {} });
-  // The bank is slower than the queue, so a refund that is not awaited loses to the ack.
-  const bank = life.service('bank', { refund: { travelMs: 20 } });
-  await life.drain(() => runOnce({ orders, bank }));
+/** @param {import('killpoint').Harness} harness */
+export default async function drive(harness) {
+  const { runOnce } = await harness.load();
+  const orders = harness.service('orders', { receive: 'async', ack: 'async' });
+  const bank = harness.service('bank', { refund: 'async' });
+  for (;;) {
+    await runOnce({ orders, bank });
+    await harness.sleep(1000, Infinity);
+  }
 }

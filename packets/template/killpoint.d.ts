@@ -1,97 +1,145 @@
-// The types of a packet's referee.js and driver.mjs.
+// The types of a packet's referee.js and driver.mjs, in packet format 2.
 declare module 'killpoint' {
   // ---- referee.js: CommonJS, run outside the container, with no I/O and no timers. ----
 
   /** What referee.js assigns to `module.exports`. `Extra` holds your own fields of a scenario. */
   export interface Referee<State, Extra = object> {
     scenarios: (Scenario<State, Extra> & Extra)[];
-    /** The state in which every scenario begins. */
-    initialState(): State;
     /**
      * The services that the driver hands to the program. What a method returns is the reply.
      * Arguments come from the candidate as JSON, so expect any value, with null for undefined.
      */
     services?: Record<string, Record<string, (world: World<State, Extra>, ...args: any[]) => unknown>>;
-    /** Handlers for the driver's `life.note`. A note comes from inside, so let it fail a program, not vouch for one. */
-    notes?: Record<string, (world: World<State, Extra>, value: any) => void>;
-    /** What the driver sees as `life.brief`. Asked when a life begins and after each call. */
-    brief?(world: World<State, Extra>): unknown;
-    /** The disk faults in force. Asked when `brief` is. */
-    faults?(world: World<State, Extra>): Fault[];
     /**
-     * The part of the state that a recovery and its judgement depend on, if that is less than all of it.
-     * Kills that leave the same essence and the same data folder are explored once.
+     * What the prompt says can go wrong. The search decides where. The keys are:
+     * - `process`: kill, signal, power-cut.
+     * - `SERVICE.METHOD`: hold, long-hold, request-lost, reply-lost, lands-late.
+     * - `disk.open`, `.read`, `.write`, `.sync`, `.rename`, `.name` (mkdir, link, unlink…), `.look` (stat…) and `.meta`:
+     *   hold, long-hold, disk-fault; and torn-write for `disk.write`.
      */
-    essence?(world: World<State, Extra>): unknown;
-    /** The data folder has changed. */
-    diskChanged?(world: World<State, Extra>): void;
-    /** One of `faults` has made a read or a write fail. */
-    diskFailed?(world: World<State, Extra>): void;
-    /** A life is about to start after a kill or a signal. */
-    restarted?(world: World<State, Extra>): void;
-    /** A life has ended by itself. A killed life does not end. */
+    departures: Record<string, Allowed<State, Extra>[]>;
+    /** The kinds that may also repeat each time that the call comes round: 3, 4, 5 or 25 times. */
+    streaks?: Kind[];
+    /** `world.state` until it is first changed. `{}` by default. */
+    initialState?(): State;
+    /** Handlers for the driver's `harness.note`. A note comes from inside, so let it fail a program, not vouch for one. */
+    notes?: Record<string, (world: World<State, Extra>, value: any) => void>;
+
+    /** What must hold at every step. Called after each change to a queue, a table, a blob store or the disk. */
+    invariants?(world: World<State, Extra>): void;
+    /** A process is about to start. */
+    started?(world: World<State, Extra>): void;
+    /**
+     * A departure has come, at `call` if that is not empty. A torn write comes as a kill; a late call whose sender
+     * is killed comes as both; a streak comes once for each repeat. `world.scratch` is still the process's.
+     */
+    departed?(world: World<State, Extra>, departure: { kind: Kind; call: string }): void;
+    /** A process has ended by itself. A killed one does not end. */
     ended?(world: World<State, Extra>, end: End): void;
-    /** The last life of a history has ended: judge the state that is left. */
+    /**
+     * Whether the phase is over. Asked when nothing can run, no call is held and no process is down or shutting down.
+     * Without it, a phase lasts until every process has ended.
+     */
+    settled?(world: World<State, Extra>): boolean;
+    /** The last phase is over, or patience has run out: judge what never happened. */
     finish?(world: World<State, Extra>): void;
     /** Whole numbers for this history's line in `killpoint show --points`. */
     measure?(world: World<State, Extra>): Record<string, number>;
-    /** Runs once, after all scenarios: judge the source, or compare histories. */
+    /** Runs once, after the search: judge the source, or compare histories. */
     review?(submission: Submission<State, Extra>): void;
   }
 
-  /** One life, and its recoveries. */
-  export interface Act<State, Extra> {
-    /** Sets the scene. It does not run again for a recovery. */
+  export type Kind =
+    /** Before or after any call or file operation. The process starts again at once, or after `downMs`. */
+    | 'kill'
+    /** A kill inside a write, which leaves half of it, or all but the last byte. */
+    | 'torn-write'
+    /** The call waits, with the clock still, until nothing else can run. */
+    | 'hold'
+    /** The call waits for up to `holdMs`, while leases and timeouts run out and others go on. */
+    | 'long-hold'
+    /** The call rejects, with no effect. */
+    | 'request-lost'
+    /** The call takes effect, and rejects. */
+    | 'reply-lost'
+    /** The call rejects, or its sender is killed. It takes effect before any later call to its service, or at the end. */
+    | 'lands-late'
+    /** SIGTERM, during any call or wait. The process has `graceMs` to end, and then starts again. */
+    | 'signal'
+    /** The operation rejects, with none, part or all of its effect. */
+    | 'disk-fault'
+    /** Every process dies, and the disk is left in each state that its unsynced changes allow. */
+    | 'power-cut';
+
+  /** A lost call rejects with ECONNRESET, unless `reply` answers in its place. List a kind twice for two ways to fail. */
+  export type Allowed<State, Extra> =
+    | Kind
+    | { kind: 'request-lost' | 'reply-lost' | 'lands-late'; reply(world: World<State, Extra>, ...args: any[]): unknown };
+
+  export interface Phase<State, Extra> {
+    /** Sets the scene. */
     setup?(world: World<State, Extra>): void;
-    /** What the driver sees as `life.input`. */
-    input?: unknown;
+    /** The processes by name, each with what its driver sees as `harness.input`. In a later phase they replace those that are running. */
+    processes?: Record<string, unknown>;
   }
 
-  export interface Scenario<State, Extra> extends Act<State, Extra> {
+  export interface Scenario<State, Extra> extends Phase<State, Extra> {
     name: string;
     /** The criteria that this scenario tests. A criterion that nothing tests is an error. */
     checks: string[];
-    /** Further acts, each in a fresh process on what the one before left. */
-    then?: Act<State, Extra>[];
-    /** 1 (the default) explores every kill point; 2 explores those of each recovery too; 0, none. */
-    kills?: 0 | 1 | 2;
-    /**
-     * Also sends this signal during each call, holding the reply until its handlers have run. The life goes on until it ends,
-     * and a recovery follows. A call that repeats an earlier one in the same state, as idle polling does, is passed over.
-     */
-    signal?: 'SIGTERM' | 'SIGINT';
-    /** How long a killed program stays down. 1,000 by default. */
-    restartAfterMs?: number;
-    /** A life still going after this much virtual time, jumps aside, is stalled. One hour by default. */
-    timeLimitMs?: number;
-    /**
-     * Replaces the time limit: timers that bring no call and no change to the disk fire ever later,
-     * so that any lease runs out. Leave it off where the program has a deadline to meet.
-     */
-    patient?: boolean;
-    /** How long an asynchronous change to the disk takes to start. 2 by default; a read takes 1. */
-    writeMs?: number;
-    /** Named points of the uninterrupted run, each killed twice for real for `show --points`. */
+    processes: Record<string, unknown>;
+    /** Further phases, each begun when the one before has settled. */
+    then?: Phase<State, Extra>[];
+    /** Narrows the packet's departures to these kinds. With `[]` the scenario is only an input, and has only its plain run. */
+    departures?: (Kind | 'streak')[];
+    /** The longest hold. A day by default. */
+    holdMs?: number;
+    /** How long a killed process stays down, when it is not restarted at once. A day by default; 0 for always at once. */
+    downMs?: number;
+    /** How long a process may take to end after SIGTERM. 10 s by default. Its timers are punctual meanwhile. */
+    graceMs?: number;
+    /** How late the program's timers may fire once waiting brings no change. Unlimited by default, which outlasts any lease. */
+    lateMs?: number;
+    /** How long after the last departure, or the last message to leave a queue, the history is given up. 400 days by default. */
+    patienceMs?: number;
+    /** Named points of the plain run, each killed twice for real for `show --points`. */
     crashTable?: string[];
   }
 
+  /** A ruling is remembered by what it looked at, so look at little, and keep nothing in a module's variable. */
   export interface World<State, Extra = object> {
-    /** All that survives a kill. It must be plain JSON. Keep it small. */
+    /** The referee's own memory. It must be plain JSON. Each value that differs makes a new state to search, so keep counters out. */
     state: State;
-    /** Lasts for one life, and starts empty. Counters kept here do not make equal states differ. */
+    /** The same, for the present process alone. It starts empty, and goes with the process. */
     readonly scratch: Record<string, any>;
     readonly scenario: Scenario<State, Extra> & Extra;
-    /** The act, from 0, and the life, from 1. */
-    readonly act: number;
-    readonly life: number;
+    /** From 0. */
+    readonly phase: number;
+    /** The name of the process that this event is of. It is empty for a call that lands late, and in `setup`, `settled` and `finish`. */
+    readonly process: string;
+    /** Whether the process is a restart. */
+    readonly recovering: boolean;
     /** Virtual Unix time in milliseconds: what the program's `Date.now()` gives. */
     readonly now: number;
-    /** The kills and signals before this life. States that are equal are explored once, whatever led to them. */
-    readonly kills: Kill[];
-    /** Whether this life's handlers for the scenario's signal have run. */
+    /** The time so far that the search has skipped in long holds and late restarts or, under a finite `lateMs`, by late timers. */
+    readonly skippedMs: number;
+    /** Whether the process's SIGTERM handlers had run when it made this call, or ended. */
     readonly signalled: boolean;
-    /** The criteria that have broken in this history. */
-    readonly broken: string[];
+    /** In a service: the caller will not get this reply, as it is lost or the caller is dead. */
+    readonly unheard: boolean;
+
+    /** The durable services. Each name is a store of its own, and starts empty. */
+    queue(name?: string): Queue;
+    table(name?: string): Table;
+    blobs(name?: string): Blobs;
+    /** The text of a regular file in the data folder, or null. */
+    readFile(path: string): string | null;
+    /** Every path in the data folder. Folders end in a slash. */
+    listFiles(): string[];
+    /** In `setup` only: puts a durable file in the data folder, or a folder if the path ends in a slash. */
+    writeFile(path: string, text?: string): void;
+    /** In `setup` or a service: moves the clock on at once. */
+    skip(ms: number): void;
 
     /** Takes points from a criterion. The timeline up to here explains why. */
     fail(criterion: string, summary: string, options?: Loss): void;
@@ -100,18 +148,11 @@ declare module 'killpoint' {
     /** Words this event's line in the timeline. An empty action leaves the line out. */
     say(action: string, detail?: string): void;
 
-    /** The text of a regular file in the data folder, or null. */
-    readFile(path: string): string | null;
-    /** In `setup` only: puts a file in the data folder, or a folder if the path ends in a slash. */
-    writeFile(path: string, text?: string): void;
-    /** In `setup`, `restarted` or a service: moves the clock on at once. */
-    skip(ms: number): void;
-
     /** In a service: return this to make the call reject. `fields`, such as `code`, are set on the error. */
     reject(message: string, fields?: Record<string, unknown>): unknown;
     /** In a service: the call has taken effect, but its reply comes this much later. */
     delay(ms: number): void;
-    /** In a service: ends the life instead of replying. */
+    /** In a service: ends the process for good, instead of replying. */
     stop(why: string): void;
     /** In a service: names the kill point before or after this call, for `crashTable`. */
     pointBefore(name: string): void;
@@ -127,35 +168,75 @@ declare module 'killpoint' {
     finding?: string;
   }
 
-  export interface Kill {
-    point: string;
-    signal?: string;
-  }
-
   export interface End {
     /**
-     * finished: the driver returned. exited: `process.exit`. crashed: an uncaught error.
-     * signalled: a signal had no handler, or the program raised it again. stalled: it would never finish. stopped: `world.stop`, or 3,000 calls.
+     * finished: the driver has returned, and Node has nothing left to wait for. drained: the same, but the driver has not returned.
+     * exited: `process.exit`. crashed: an uncaught error. signalled: a signal had no handler, or the program raised it again.
+     * stalled: it outstayed `graceMs`, or waits for what cannot come. stopped: `world.stop`.
+     * A process is started again after SIGTERM and, three times at most, if it exited, crashed or was signalled.
      */
-    how: 'finished' | 'exited' | 'crashed' | 'signalled' | 'stalled' | 'stopped';
+    how: 'finished' | 'drained' | 'exited' | 'crashed' | 'signalled' | 'stalled' | 'stopped';
     detail: string;
-    /** When this life was sent the scenario's signal, if it was. */
-    signalledAt?: number;
+    /** How long ago it was sent SIGTERM, if it was. */
+    sinceSignalMs?: number;
   }
 
-  /** Makes reads or writes of any file in the data folder fail. */
-  export interface Fault {
-    /**
-     * `open` fails the opening of an existing file for reading only. `read` and `write` fail the moving of bytes.
-     * `change` fails every change, such as making a file, as a read-only disk does.
-     */
-    on: 'open' | 'read' | 'write' | 'change';
-    /** EIO by default. */
-    code?: string;
-    /** Only writes whose bytes hold this text. */
-    containing?: string;
-    /** At most this often in a life, for as long as the list of faults stays the same. */
-    times?: number;
+  export interface Message {
+    id: string;
+    body: any;
+    /** How often it was released. */
+    attempts: number;
+    deliveries: number;
+    /** The handle of its latest delivery, until it is released. */
+    receipt?: string;
+    /** It cannot be received at present. With a receipt, that means that it is in flight. */
+    hidden: boolean;
+  }
+
+  /** An at-least-once queue. A method that takes a receipt gives the message, or null unless that is its latest. */
+  export interface Queue {
+    add(id: string, body: unknown, options?: { attempts?: number; delayMs?: number }): void;
+    /** Delivers the first visible message, and hides it for a while. */
+    receive(visibilityMs: number): Message | null;
+    find(receipt: unknown): Message | null;
+    remove(receipt: unknown): Message | null;
+    /** Hides it for this long from now. */
+    hide(receipt: unknown, ms: number): Message | null;
+    /** Counts an attempt, then puts it at the back or, at `maxAttempts`, in the dead letters. */
+    release(receipt: unknown, options?: { delayMs?: number; maxAttempts?: number }): Message | null;
+    messages(): Message[];
+    deadLetters(): Message[];
+  }
+
+  export interface Row {
+    key: string;
+    value: any;
+    /** From 1, for each key. */
+    version: number;
+  }
+
+  /** A key-value store of JSON. Keys are turned into strings. A write says whether it was made. */
+  export interface Table {
+    get(key: unknown): Row | null;
+    /** In the order of their keys. */
+    list(prefix?: unknown): Row[];
+    put(key: unknown, value: unknown): void;
+    insertIfAbsent(key: unknown, value: unknown): boolean;
+    compareAndSet(key: unknown, version: unknown, value: unknown): boolean;
+    remove(key: unknown): boolean;
+  }
+
+  /** Returned from a service, it reaches the program as a Buffer. */
+  export interface Blob extends Bytes {
+    key: string;
+    sha256: string;
+  }
+
+  export interface Blobs {
+    get(key: unknown): Blob | null;
+    list(): Blob[];
+    /** Stores bytes, or any other value's text, whole. False if `ifAbsent` left one that is there. */
+    put(key: unknown, content: unknown, options?: { ifAbsent?: boolean }): boolean;
   }
 
   export interface Submission<State = any, Extra = any> {
@@ -166,7 +247,7 @@ declare module 'killpoint' {
     readonly changes: { path: string; added: boolean; deleted: boolean; ignored: boolean }[];
     /** The main file and every changed JavaScript or TypeScript file, parsed, by path. */
     readonly sources: Record<string, Source>;
-    /** Every path that was explored. It is empty if the program did not load. */
+    /** The simplest history for each distinct ending: its scenario, state and broken criteria. Empty if the program did not load. */
     readonly histories: History<State, Extra>[];
     /** A file of the repo after the whole patch, before it, and a file of the packet; or null. */
     file(path: string): string | null;
@@ -190,7 +271,7 @@ declare module 'killpoint' {
 
   export interface History<State, Extra> {
     readonly scenario: Scenario<State, Extra> & Extra;
-    readonly kills: Kill[];
+    readonly departures: { kind: Kind; point: string; process?: string; streak?: boolean }[];
     /** The state at its end. */
     readonly state: State;
     readonly broken: string[];
@@ -209,54 +290,7 @@ declare module 'killpoint' {
     tests?: { status: 'extended' | 'changed' | 'weakened'; why: string };
   }
 
-  // ---- require('killpoint'): the parts that referees share. All their state is plain JSON. ----
-
-  export interface Message<Body> {
-    id: string;
-    body: Body;
-    /** Failures reported by the consumer. */
-    attempts: number;
-    deliveries: number;
-    visibleAt: number;
-    /** The handle of its latest delivery, until it is released. */
-    receipt: string | null;
-  }
-
-  export interface Queue<Body> {
-    messages: Message<Body>[];
-    dead: Message<Body>[];
-    deliveries: number;
-  }
-
-  /** An at-least-once queue with visibility timeouts and dead letters. */
-  export const queue: {
-    create<Body>(): Queue<Body>;
-    add<Body>(queue: Queue<Body>, id: string, body: Body, options?: { attempts?: number; visibleAt?: number }): void;
-    /** Delivers the first visible message, and hides it for a while. */
-    receive<Body>(queue: Queue<Body>, now: number, visibilityMs: number): Message<Body> | null;
-    /** The first message that matches and whose delivery has not timed out. */
-    inFlight<Body>(queue: Queue<Body>, now: number, matches: (message: Message<Body>) => boolean): Message<Body> | null;
-    remove<Body>(queue: Queue<Body>, message: Message<Body>): void;
-    /** Counts a failure, then puts the message at the back or, at maxAttempts, in the dead letters. */
-    release<Body>(queue: Queue<Body>, message: Message<Body>, visibleAt: number, maxAttempts?: number): 'requeued' | 'dead';
-    /** The brief that `life.drain` needs: how many messages are left, and when one is next visible. */
-    outlook(queue: Queue<unknown>): { pending: number; nextAt: number };
-  };
-
-  export type Store = { key: string; value: any; version: number }[];
-
-  /** A durable key-value store. Values are copied in and out, and keys are turned into strings. */
-  export const store: {
-    create(): Store;
-    get(store: Store, key: unknown): { key: string; value: any; version: number } | null;
-    put(store: Store, key: unknown, value: unknown): void;
-    insertIfAbsent(store: Store, key: unknown, value: unknown): boolean;
-    /** Writes only if the record still has that version. Versions count from 1. */
-    compareAndSet(store: Store, key: unknown, version: unknown, value: unknown): boolean;
-    remove(store: Store, key: unknown): boolean;
-    /** In the order of their keys. */
-    list(store: Store, prefix: unknown): { key: string; value: any; version: number }[];
-  };
+  // ---- require('killpoint'): the parts that referees share. ----
 
   /** When every scenario begins. */
   export const epoch: number;
@@ -279,6 +313,19 @@ declare module 'killpoint' {
   /** In hexadecimal, of bytes or of `textOf(value)`. */
   export function sha256(value: unknown): string;
 
+  /** Inputs that show flaws which no schedule can. Use each that the prompt allows. */
+  export const inputs: {
+    /** How many items make a backlog. */
+    backlog: number;
+    /** When a duplicate comes that any expiry has forgotten: in ten years. */
+    muchLaterMs: number;
+    notAscii: string;
+    /** Ids that start with this one and end with it, and then the id itself. */
+    nestedIds(id: string): string[];
+    /** The least whole value over a limit. */
+    justPast(limit: number): number;
+  };
+
   /** Checks for `review`. Each marks its criterion as tested. */
   export const checks: {
     /** No network module, `fetch` or dependency anywhere in the patch, judged from the parsed code. */
@@ -287,52 +334,36 @@ declare module 'killpoint' {
     newDependencies(submission: Submission): string[];
     /** The patch did not remove, skip or weaken the tests in a supplied `node:test` file. */
     testsIntact(submission: Submission, criterion: string, file: string): void;
-    /** The added `node:test` tests pass, and fail once `mutant`, a file of the packet, overrides the main file's exports. */
+    /** The added `node:test` tests pass, and fail once `mutant`, a file of the packet, overrides the main file's exports. A test that only reads the source does not count. */
     ownTests(submission: Submission, criterion: string, options: { supplied: string[]; mutant: string; flaw: string }): void;
     /** Points at the changed source lines that match, by topic. It judges nothing. */
     pointers(submission: Submission, topics: Record<string, RegExp>): void;
   };
 
-  // ---- driver.mjs: runs inside the container, once a life. Its default export takes a Life. ----
+  // ---- driver.mjs: runs inside the container, once in each process. Its default export takes a Harness. ----
 
-  export interface Timing {
-    /** The method returns its reply, not a promise. */
-    sync?: boolean;
-    /** How long a call takes to reach the service: 0 by default. A slow call that nobody awaits loses to a quick one. */
-    travelMs?: number;
-    /** How long the reply takes to come back: 1 by default. */
-    replyMs?: number;
-  }
+  /** A method returns a promise of its reply, or the reply itself, or at once and with none. A one-way call can only be killed. */
+  export type Style = 'async' | 'sync' | 'one-way';
 
-  export interface Life {
+  export interface Harness {
+    /** The scenario's input for this process. */
     readonly input: any;
-    /** From 1. */
-    readonly number: number;
-    /** Whether the life before was killed or signalled. */
-    readonly recovering: boolean;
-    /** Whether the program's handlers for the scenario's signal have run. The driver must add no handler of its own. */
-    readonly signalled: boolean;
-    /** The only writable folder, and the working directory. It is kept through a kill. */
+    /** The only writable folder, and the working directory. All processes share it. */
     readonly dataFolder: string;
-    /** The referee's latest `brief`. */
-    readonly brief: any;
+    /** Differs after each power cut. */
+    readonly bootId: string;
     /** Imports the main file, or another file of the repo. TypeScript is compiled. */
     load(file?: string): Promise<any>;
     /** An object whose methods call the referee's service of that name. */
-    service(name: string, methods: Record<string, Timing>): Record<string, (...args: any[]) => any>;
+    service(name: string, methods: Record<string, Style>): Record<string, (...args: any[]) => any>;
     /** Tells the referee something, without waiting. */
     note(name: string, value?: unknown): void;
-    /** Waits in virtual time, in which the program's timers run. */
-    sleep(ms: number): Promise<void>;
-    /** Moves the clock on at once. */
-    jump(ms: number): void;
-    /** Resolves to true once the condition holds, or to false when the time is up. */
-    until(condition: () => unknown, timeoutMs: number): Promise<boolean>;
-    /** The same, for the moment at which a real process would have nothing left to keep it alive. */
-    idle(timeoutMs: number): Promise<boolean>;
-    /** Repeats `attempt` until a brief from `queue.outlook` shows nothing pending, or 20 rounds bring no progress. It jumps over the waits. */
-    drain(attempt: () => Promise<unknown>): Promise<void>;
-    /** Sets a global, such as `fetch`, for this life. Assigning to `globalThis` makes grading slower. */
+    /**
+     * Waits in virtual time, while others run. Given `atMostMs`, which may be Infinity, it lasts until a hidden
+     * message comes back, and grows while waiting brings no change. That is how to pause between polls.
+     */
+    sleep(ms: number, atMostMs?: number): Promise<void>;
+    /** Sets a global, such as `fetch`, for this process. */
     setGlobal(name: string, value: unknown): void;
   }
 }

@@ -1,4 +1,4 @@
-format: 1
+format: 2
 id: my-packet
 version: 1
 title: A refund worker that loses orders

@@ -1,33 +1,37 @@
 // Runs outside the container. It plays the queue and the bank, and judges what they are left with.
-const { queue, textOf } = require('killpoint');
+const { textOf } = require('killpoint');
 
-/** @typedef {{ orders: import('killpoint').Queue<number>, refunds: number }} State */
+/** @typedef {{ refunds: number }} State */
 
 const ORDER = { id: 'order-7', cents: 1250 };
 const VISIBILITY_MS = 30_000;
 
 /** @type {import('killpoint').Referee<State>} */
 module.exports = {
-  initialState: () => ({ orders: queue.create(), refunds: 0 }),
+  initialState: () => ({ refunds: 0 }),
 
   scenarios: [
     {
       name: 'one order',
       checks: ['refunded'],
-      setup: ({ state }) => queue.add(state.orders, ORDER.id, ORDER.cents),
+      processes: { worker: {} },
+      setup: (world) => world.queue().add(ORDER.id, ORDER.cents),
     },
   ],
+
+  // What the prompt says can go wrong. The hold makes a refund that is not awaited lose to the ack.
+  departures: { process: ['kill'], 'bank.refund': ['hold'] },
 
   services: {
     orders: {
       receive(world) {
-        const message = queue.receive(world.state.orders, world.now, VISIBILITY_MS);
+        const message = world.queue().receive(VISIBILITY_MS);
         world.say('receive', message?.id ?? 'nothing to deliver');
         return message && { id: message.id, cents: message.body };
       },
-      ack({ state }, id) {
-        const message = state.orders.messages.find((each) => each.id === id);
-        if (message) queue.remove(state.orders, message);
+      ack(world, id) {
+        const message = world.queue().messages().find((each) => each.id === id);
+        if (message) world.queue().remove(message.receipt);
       },
     },
     bank: {
@@ -38,12 +42,10 @@ module.exports = {
     },
   },
 
-  // Tells life.drain, in the driver, whether orders are left.
-  brief: ({ state }) => queue.outlook(state.orders),
+  settled: (world) => world.queue().messages().length === 0 && world.state.refunds > 0,
 
   finish(world) {
-    const { orders, refunds } = world.state;
-    if (refunds === 0) world.fail('refunded', `${ORDER.id} is never refunded`);
-    else if (orders.messages.length > 0) world.fail('refunded', `${ORDER.id} is never acknowledged`);
+    if (world.state.refunds === 0) world.fail('refunded', `${ORDER.id} is never refunded`);
+    else if (world.queue().messages().length > 0) world.fail('refunded', `${ORDER.id} is never acknowledged`);
   },
 };

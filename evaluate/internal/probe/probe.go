@@ -1,21 +1,22 @@
-// Package probe talks to the small program that runs inside a submission's container, and holds
-// that program's source. Nothing that it reports is trusted further than the docs say.
+// Package probe talks to the supervisor that runs inside a submission's container, and holds its source and that of
+// the shim for Node. Nothing that comes out of the container is trusted further than the docs say.
 package probe
 
 import (
 	"bufio"
 	"bytes"
-	"crypto/hmac"
-	"crypto/rand"
-	"crypto/sha256"
 	"embed"
-	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
+	"strconv"
 	"sync"
 	"time"
+
+	"killpoint/evaluate/internal/search"
 )
 
 //go:embed js
@@ -23,31 +24,26 @@ var scripts embed.FS
 
 const (
 	maxLineBytes = 24 << 20
-	// maxReceivedBytes bounds the snapshots that one submission can make the harness hold.
-	maxReceivedBytes = 32 << 20
-	// The probe sends a heartbeat every second.
+	// Each side sends a heartbeat every second while the other waits for it.
+	heartbeat         = time.Second
 	maxSilence        = 30 * time.Second
-	maxUnheardBeats   = 10
 	outputLimitMiB    = 64
-	entryPointInImage = "/work/probe/probe.cjs"
+	entryPointInImage = "/work/probe/supervisor.cjs"
 )
 
-// Halt says that the program broke a limit or a rule of the container, which ends its grading.
-type Halt struct{ Cause string }
-
-func (h *Halt) Error() string { return "the program " + h.Cause }
-
-// Lost says that the probe stopped answering. The sandbox or the program may be to blame.
+// Lost says that the supervisor stopped answering. The sandbox or the program may be to blame.
 type Lost struct{ Err error }
 
 func (l *Lost) Error() string { return "the container stopped answering: " + l.Err.Error() }
 func (l *Lost) Unwrap() error { return l.Err }
 
-// Limits are those that the probe enforces itself.
+// Limits are those that the supervisor enforces itself.
 type Limits struct {
-	Seconds   int `json:"seconds"`
-	Processes int `json:"processes"`
-	OutputMiB int `json:"outputMiB"`
+	Seconds int `json:"seconds"`
+	// SearchSeconds is for all the processes of a search.
+	SearchSeconds int `json:"searchSeconds"`
+	Processes     int `json:"processes"`
+	OutputMiB     int `json:"outputMiB"`
 }
 
 // Probe is a connection to one container. It is not safe for concurrent use.
@@ -55,122 +51,123 @@ type Probe struct {
 	// NodeVersion is the version of Node in the container, such as "v20.20.2".
 	NodeVersion string
 
-	stream        io.ReadWriteCloser
-	lines         *bufio.Reader
-	key           string
-	sent, heard   int
-	receivedBytes int
-	restart       bool
+	stream  io.ReadWriteCloser
+	lines   *bufio.Scanner
+	silence *time.Timer
+	// unsent holds requests that need no answer, and go with the next that does.
+	unsent  []byte
+	writing sync.Mutex
+	spawned int
 }
 
-// Sources returns the probe's files by their path under js/.
-var Sources = sync.OnceValue(func() map[string]string {
-	sources := map[string]string{}
+// sources returns the container's files by their path under js/.
+var sources = sync.OnceValue(func() map[string]string {
+	files := map[string]string{}
 	_ = fs.WalkDir(scripts, "js", func(name string, _ fs.DirEntry, _ error) error {
 		if text, err := scripts.ReadFile(name); err == nil {
-			sources[name[len("js/"):]] = string(text)
+			files[name[len("js/"):]] = string(text)
 		}
 		return nil
 	})
-	return sources
+	return files
 })
 
 // Command is what the container must be started with.
 func Command() []string {
-	return []string{"node", "--v8-pool-size=1", "-e", Sources()["bootstrap.cjs"]}
+	return []string{"node", "--v8-pool-size=1", "-e", sources()["bootstrap.cjs"]}
 }
 
-// Attach sends the probe its own source and waits until it is ready. No candidate code has run by then.
+func connect(stream io.ReadWriteCloser) *Probe {
+	p := &Probe{stream: stream, lines: bufio.NewScanner(stream)}
+	p.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	p.lines.Split(wholeLines)
+	p.silence = time.AfterFunc(maxSilence, func() { _ = stream.Close() })
+	p.silence.Stop()
+	return p
+}
+
+// wholeLines drops a last line that was cut short.
+func wholeLines(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) }
+
+// Attach sends the supervisor its own source and waits until it is ready. No candidate code has run by then.
 func Attach(stream io.ReadWriteCloser, limits Limits) (*Probe, error) {
-	p := &Probe{stream: stream, lines: bufio.NewReaderSize(stream, 64<<10), key: rand.Text()}
+	p := connect(stream)
 	limits.OutputMiB = outputLimitMiB
-	var ready struct{ Node string }
-	err := p.exchange(map[string]any{"key": p.key, "limits": limits, "files": Sources(), "entry": entryPointInImage}, &ready)
-	p.NodeVersion, p.sent = ready.Node, 0
+	p.unsent, _ = json.Marshal(map[string]any{"limits": limits, "files": sources(), "entry": entryPointInImage})
+	version, err := p.await("ready")
+	if err == nil {
+		err = json.Unmarshal(version, &p.NodeVersion)
+	}
 	return p, err
 }
 
-// ResetLimits gives the submission its full time and output again, so that its tests cannot use up what a replay needs.
-func (p *Probe) ResetLimits() {
-	p.restart, p.receivedBytes = true, 0
-}
-
-func (p *Probe) send(request any) error {
-	line, err := json.Marshal(request)
-	if err != nil {
-		return err
-	}
-	defer p.closeAfterSilence()()
-	// The first line brings the key, before any candidate code has run.
-	if p.heard > 0 {
-		line = fmt.Appendf(nil, "%s %s", p.sign("harness", p.sent, line), line)
-	}
-	p.sent++
-	if _, err := p.stream.Write(append(line, '\n')); err != nil {
-		return &Lost{err}
-	}
-	return nil
-}
-
-func (p *Probe) exchange(request, answer any) error {
-	if err := p.send(request); err != nil {
-		return err
-	}
-	for unheard := 0; unheard < maxUnheardBeats; {
-		body, err := p.receive()
-		if err != nil {
-			return err
-		}
-		if !bytes.HasPrefix(body, []byte(`{"type":"heartbeat"`)) {
-			if json.Unmarshal(body, answer) != nil {
-				return &Halt{Cause: "sent the probe a message that makes no sense"}
+// KeepAlive tells the supervisor that the harness is still there, until the function that it returns is called.
+func (p *Probe) KeepAlive() (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		for ticks := time.Tick(heartbeat); ; {
+			select {
+			case <-done:
+				return
+			case <-ticks:
+				_ = p.write([]byte("\n")) // the next request finds out
 			}
-			return nil
 		}
-		var beat struct{ Received int }
-		if json.Unmarshal(body, &beat) != nil || beat.Received < p.sent {
-			unheard++
-		}
-	}
-	return &Lost{fmt.Errorf("a request did not arrive in %d s", maxUnheardBeats)}
+	}()
+	return func() { close(done) }
 }
 
-// receive returns the next line's body, once its signature has shown that the probe wrote it.
-func (p *Probe) receive() ([]byte, error) {
-	defer p.closeAfterSilence()()
-	var line []byte
-	for {
-		part, err := p.lines.ReadSlice('\n')
-		line = append(line, part...)
-		if len(line) > maxLineBytes {
-			return nil, &Halt{Cause: "flooded the probe's channel to the harness"}
-		}
-		if err == nil {
-			break
-		}
-		if err != bufio.ErrBufferFull { //nolint:errorlint // ReadSlice returns it bare.
-			return nil, &Lost{err}
-		}
-	}
-	signature, body, _ := bytes.Cut(line[:len(line)-1], []byte(" "))
-	if string(signature) != p.sign("probe", p.heard, body) || string(body) == `{"type":"tampered"}` {
-		return nil, &Halt{Cause: "tampered with the probe's channel to the harness"}
-	}
-	p.heard++
-	if p.receivedBytes += len(body); p.receivedBytes > maxReceivedBytes {
-		return nil, &Halt{Cause: fmt.Sprintf("produced over %d MiB of calls and file changes", maxReceivedBytes>>20)}
-	}
-	return body, nil
+func (p *Probe) write(line []byte) error {
+	p.writing.Lock()
+	defer p.writing.Unlock()
+	_, err := p.stream.Write(line)
+	return err
 }
 
-// sign covers a line's sender and number too, so that none can be replayed, dropped or sent back.
-func (p *Probe) sign(sender string, number int, body []byte) string {
-	mac := hmac.New(sha256.New, []byte(p.key))
-	fmt.Fprintf(mac, "%s %d %s", sender, number, body)
-	return hex.EncodeToString(mac.Sum(nil))
+// tell queues a request that has no answer.
+func (p *Probe) tell(operation string, request any) {
+	text, _ := json.Marshal(request) // requests are plain data
+	p.unsent = fmt.Appendf(p.unsent, "- %s %s\n", operation, text)
 }
 
-// closeAfterSilence unblocks a read or write that hangs. It returns the function that calls this off.
-func (p *Probe) closeAfterSilence() func() bool {
-	return time.AfterFunc(maxSilence, func() { _ = p.stream.Close() }).Stop
+// exchange returns an answer that is good until the next.
+func (p *Probe) exchange(operation string, request []byte) ([]byte, error) {
+	tag := strconv.FormatUint(rand.Uint64(), 36)
+	p.unsent = fmt.Appendf(p.unsent, "%s %s %s", tag, operation, request)
+	return p.await(tag)
+}
+
+func (p *Probe) ask(operation string, request, answer any) error {
+	text, _ := json.Marshal(request)
+	body, err := p.exchange(operation, text)
+	if err == nil && json.Unmarshal(body, answer) != nil {
+		return errTampered
+	}
+	return err
+}
+
+var errTampered = &search.Halt{Cause: "tampered with the supervisor's channel to the harness"}
+
+func (p *Probe) await(tag string) ([]byte, error) {
+	p.silence.Reset(maxSilence)
+	defer p.silence.Stop()
+	err := p.write(append(p.unsent, '\n'))
+	if p.unsent = p.unsent[:0]; err != nil {
+		return nil, &Lost{err}
+	}
+	for p.lines.Scan() {
+		if line := p.lines.Bytes(); len(line) > 0 {
+			if got, body, _ := bytes.Cut(line, []byte(" ")); string(got) == tag {
+				return body, nil
+			}
+			return nil, errTampered
+		}
+		p.silence.Reset(maxSilence)
+	}
+	if err = p.lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		return nil, &search.Halt{Cause: "flooded the supervisor's channel to the harness"}
+	} else if err == nil {
+		err = io.EOF
+	}
+	return nil, &Lost{err}
 }

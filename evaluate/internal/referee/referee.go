@@ -1,165 +1,200 @@
 package referee
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
+	"io/fs"
+	"strconv"
 	"strings"
 
-	"github.com/dop251/goja"
+	"github.com/tidwall/gjson"
 
-	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/referee/interpreter"
+	"killpoint/evaluate/internal/search"
+	"killpoint/evaluate/internal/stores"
 )
-
-// Epoch is when every scenario begins, in virtual Unix milliseconds: the start of 2024.
-const Epoch = 1_704_067_200_000
-
-// Scenario is one story that the referee puts the program through. killpoint.d.ts explains the fields.
-type Scenario struct {
-	Index          int
-	Name           string
-	Checks         []string
-	Kills          int
-	Signal         string
-	RestartAfterMS int64
-	TimeLimitMS    int64
-	WriteMS        int64
-	Patient        bool
-	CrashTable     []string
-	// Inputs holds what the driver is told in each act.
-	Inputs []json.RawMessage
-}
-
-// Event is something for the referee to judge.
-type Event struct {
-	// Kind is begin, call, note, disk, fault, signal, ended or finish.
-	Kind  string          `json:"kind"`
-	Now   int64           `json:"now"`
-	Begin *Beginning      `json:"begin,omitempty"`
-	Call  *probe.Call     `json:"call,omitempty"`
-	Name  string          `json:"name,omitempty"`
-	Value json.RawMessage `json:"value,omitempty"`
-	// WantState asks for the referee's state after the event.
-	WantState bool `json:"wantState,omitempty"`
-	// WantEssence asks for the part of it that tells one kill's leavings from another's.
-	WantEssence bool `json:"wantEssence,omitempty"`
-}
-
-// Beginning puts the referee where a life starts.
-type Beginning struct {
-	Scenario   int             `json:"scenario"`
-	Act        int             `json:"act"`
-	Life       int             `json:"life"`
-	Recovering bool            `json:"recovering"`
-	State      json.RawMessage `json:"state,omitempty"`
-	Kills      []Interruption  `json:"kills"`
-	Broken     []string        `json:"broken"`
-}
-
-// Interruption is a kill or a signal, as the referee is told of it.
-type Interruption struct {
-	Point  string `json:"point"`
-	Signal string `json:"signal,omitempty"`
-}
-
-// Ruling is what the referee made of an event.
-type Ruling struct {
-	Reply probe.Reply
-	// Unknown is set when the program called a service that the referee does not offer.
-	Unknown bool
-	// Said replaces the event's line in the timeline. With an empty action there is no line.
-	Said     *struct{ Action, Detail string }
-	Breaches []Breach
-	Findings []Finding
-	// Before and After name the kill points around a call.
-	Before, After []string
-	Files         []struct{ Path, Text string }
-	// State and Essence are JSON.
-	State, Essence string `json:"-"`
-	Counts         map[string]int
-}
-
-// Breach is a criterion that lost points.
-type Breach struct {
-	Criterion string
-	Summary   string
-	Score     int
-	// Weight ranks breaches of one criterion: the heaviest is the one that is shown.
-	Weight int
-	// History is the index of the history that shows a breach found in the review.
-	History *int
-}
-
-// Finding is a named mistake.
-type Finding struct{ ID, Summary string }
 
 // Referee judges the histories of one submission. It is not safe for concurrent use.
 type Referee struct {
-	Scenarios []Scenario
+	search.Referee
+	Scenarios []search.Scenario
 
-	runtime *runtime
-	judge   goja.Callable
-	review  goja.Callable
-	data    probe.Folder
+	script  *Script
+	process *process
+	// file is the latest that was read from the disk, with its JSON, since one file is read again and again.
+	file     []byte
+	fileJSON string
 }
 
 // Use loads the referee afresh, so that no submission sees what another left in it, and hands it to work.
-// If it returns an error, work may still be running.
 func (s *Script) Use(ctx context.Context, work func(*Referee) error) error {
-	r := &Referee{runtime: newRuntime(ctx, s)}
-	return r.runtime.guard.supervise(func() error {
-		if err := r.load(); err != nil {
-			return err
-		}
-		return work(r)
-	})
-}
-
-func (r *Referee) load() error {
-	r.runtime.offer("readFile", func(name string) any {
-		if content, ok := r.data.File(name); ok {
-			return string(content)
-		}
-		return nil
-	})
-	load, _ := goja.AssertFunction(r.runtime.vm.ToValue(func() goja.Value {
-		session := r.runtime.require(kitPrefix, "session.js").(*goja.Object)
-		r.judge, _ = goja.AssertFunction(session.Get("judge"))
-		r.review, _ = goja.AssertFunction(session.Get("review"))
-		return session.Get("scenarios")
-	}))
-	_, err := r.ask(load, nil, &r.Scenarios)
+	p, err := s.take()
+	if err != nil {
+		return err
+	}
+	unwatch := context.AfterFunc(ctx, p.kill)
+	r := &Referee{script: s, process: p}
+	if err = r.load(); err == nil {
+		err = work(r)
+	}
+	if unwatch() && !p.busy {
+		s.keep(p)
+	} else {
+		p.close()
+	}
 	return err
 }
 
-// Judge shows the referee an event, with the data folder as it then stood.
-func (r *Referee) Judge(event Event, data probe.Folder) (Ruling, error) {
-	r.data = data
-	var ruling Ruling
-	rest, err := r.ask(r.judge, event, &ruling)
-	ruling.State, ruling.Essence, _ = strings.Cut(rest, "\n")
-	ruling.Essence = cmp.Or(ruling.Essence, ruling.State)
-	return ruling, err
+func (r *Referee) load() error {
+	start := interpreter.Start{Format: r.script.format, Seed: r.script.seed, Epoch: search.Epoch}
+	text, err := r.process.call(r.answerAbout(nil, search.Event{}), "load", encode(start))
+	if err != nil {
+		return err
+	}
+	if r.script.format == 1 {
+		return r.loadFormat1(text)
+	}
+	return r.loadFormat2(text)
 }
 
-// ask calls a function whose answer is a line of JSON. It returns any further lines.
-func (r *Referee) ask(function goja.Callable, request, answer any) (string, error) {
-	text, err := json.Marshal(request)
-	if err != nil {
-		return "", err
+// question is what a referee wants to know of the world, or to do to it.
+type question struct {
+	text, topic string
+	// path and more are its arguments, unless it is for a store.
+	path string
+	more gjson.Result
+	op   *stores.Op
+}
+
+func parseQuestion(text string) (*question, error) {
+	q := &question{text: text, topic: gjson.Get(text, "0").Str, path: gjson.Get(text, "1").Str, more: gjson.Get(text, "2")}
+	if q.topic != "store" {
+		return q, nil
 	}
-	result, err := r.runtime.call(function, r.runtime.parseJSON(text))
-	if err != nil {
-		return "", err
+	q.op = &stores.Op{}
+	return q, decode(gjson.Get(text, "1").Raw, q.op)
+}
+
+func (r *Referee) answerAbout(w *search.World, event search.Event) func(string) (string, error) {
+	return func(text string) (string, error) {
+		q, err := parseQuestion(text)
+		if err != nil {
+			return "", err
+		}
+		return r.answer(q, w, event)
 	}
-	first, rest, _ := strings.Cut(result, "\n")
-	var mistyped *json.UnmarshalTypeError
-	if err := json.Unmarshal([]byte(first), answer); errors.As(err, &mistyped) {
-		return "", &Error{fmt.Sprintf("referee.js: %s cannot be the %s; killpoint.d.ts gives its type, and numbers must be whole", mistyped.Field, mistyped.Value)}
-	} else if err != nil {
-		return "", &Error{"referee.js: its answer cannot be read: " + err.Error()}
+}
+
+func (r *Referee) answer(q *question, w *search.World, event search.Event) (answer string, err error) {
+	if q.topic == "packetFile" {
+		return textOrNull(r.script.files, q.path), nil
+	} else if w == nil {
+		return "", Errorf("a world can be used only by the hook that was given it")
 	}
-	return rest, nil
+	var slot search.Slot
+	if event.Process >= 0 {
+		slot = w.Processes[event.Process]
+	}
+	switch q.topic {
+	case "store":
+		if w.Stores, answer, err = w.Stores.Apply(q.op, w.Now); err != nil {
+			return "", Errorf("%s", err)
+		}
+		return answer, nil
+	case "state":
+		return orNull(w.State), nil
+	case "scratch":
+		return orNull(slot.Scratch), nil
+	case "now":
+		return strconv.FormatInt(w.Now, 10), nil
+	case "skippedMs":
+		return strconv.FormatInt(w.SkippedMS, 10), nil
+	case "scenario":
+		return strconv.Itoa(w.Scenario.Index), nil
+	case "phase":
+		return strconv.Itoa(w.Phase), nil
+	case "process":
+		return encode(slot.Name), nil
+	case "recovering":
+		return strconv.FormatBool(slot.Recovering), nil
+	case "signalled":
+		return strconv.FormatBool(event.Signalled), nil
+	case "unheard":
+		return strconv.FormatBool(event.Unheard), nil
+	case "readFile":
+		return r.readFile(w, q.path), nil
+	case "listFiles":
+		return encode(append([]string{}, w.Disk.Names()...)), nil
+	case "writeFile":
+		return "null", writeFile(w, q.path, q.more.Str)
+	case "skip":
+		w.Now += q.more.Int()
+		return "null", nil
+	}
+	return "", Errorf("%s cannot be used here", q.topic)
+}
+
+func (r *Referee) readFile(w *search.World, name string) string {
+	content, found := w.Disk.File(name)
+	if !found {
+		return "null"
+	}
+	if r.fileJSON == "" || string(content) != string(r.file) {
+		r.file, r.fileJSON = content, encode(string(content))
+	}
+	return r.fileJSON
+}
+
+func writeFile(w *search.World, name, text string) error {
+	if path := strings.TrimSuffix(name, "/"); !fs.ValidPath(path) || path == "." {
+		return Errorf("%q is not a path inside the data folder", name)
+	}
+	w.Disk = w.Disk.With(name, []byte(text), w.Now)
+	return nil
+}
+
+func orNull(text string) string {
+	if text == "" {
+		return "null"
+	}
+	return text
+}
+
+func textOrNull(files map[string][]byte, name string) string {
+	if content, ok := files[name]; ok {
+		return encode(string(content))
+	}
+	return "null"
+}
+
+// ruling is a search.Ruling as the script gives it.
+type ruling struct {
+	search.Ruling
+	Reply struct {
+		Value, Error    json.RawMessage
+		DelayMS, JumpMS int64
+		Stop            string
+		// Conditions holds the brief and the faults of format 1, if they have changed.
+		Conditions json.RawMessage
+	}
+	Files []struct{ Path, Text string }
+}
+
+// parseRuling also returns the two fields that follow a ruling.
+func parseRuling(text string) (r *ruling, second, third string, err error) {
+	first, rest, _ := strings.Cut(text, "\t")
+	second, third, _ = strings.Cut(rest, "\t")
+	r = &ruling{}
+	err = decode(first, r)
+	if r.Stop = r.Reply.Stop; r.Reply.Error != nil {
+		r.Ruling.Reply = `"error":` + string(r.Reply.Error)
+	} else if r.Reply.Value != nil {
+		r.Ruling.Reply = `"value":` + string(r.Reply.Value)
+	}
+	return r, second, third, err
+}
+
+// callJSON gives a call's fields as the script reads them.
+func callJSON(call *search.Request) string {
+	return `{"service":` + encode(call.Service) + `,"method":` + encode(call.Method) + `,"args":` + string(call.Args) + `}`
 }

@@ -2,19 +2,22 @@ package referee
 
 import (
 	"encoding/json"
-	"errors"
+	"fmt"
 
+	"github.com/tidwall/gjson"
+
+	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/source"
 )
 
 // Submission is what the referee's review sees.
 type Submission struct {
-	Main      string                 `json:"main"`
-	Note      string                 `json:"note"`
-	Changes   []Change               `json:"changes"`
-	Sources   map[string]source.File `json:"sources"`
-	Histories []History              `json:"histories"`
+	Main    string                 `json:"main"`
+	Note    string                 `json:"note"`
+	Changes []Change               `json:"changes"`
+	Sources map[string]source.File `json:"sources"`
 
+	Histories []*search.History `json:"-"`
 	// Original and Patched hold the repo before and after the whole patch.
 	Original map[string][]byte `json:"-"`
 	Patched  map[string][]byte `json:"-"`
@@ -30,12 +33,13 @@ type Change struct {
 	Ignored bool   `json:"ignored"`
 }
 
-// History is the end of one path through a scenario.
-type History struct {
-	Scenario int            `json:"scenario"`
-	Kills    []Interruption `json:"kills"`
-	State    string         `json:"state"`
-	Broken   []string       `json:"broken"`
+// history is the end of one path through a scenario.
+type history struct {
+	Scenario   int                `json:"scenario"`
+	Kills      []kill             `json:"kills"`
+	Departures []search.Departure `json:"departures"`
+	State      string             `json:"state"`
+	Broken     []string           `json:"broken"`
 }
 
 // TestRequest is a command that the review wants run.
@@ -64,8 +68,15 @@ type TestCase struct {
 type Review struct {
 	Checked  []string
 	Breaches []Breach
-	Findings []Finding
+	Findings []search.Finding
 	Pointers []Pointer
+}
+
+// Breach is one that the review found, with the history that shows it, if any does.
+type Breach struct {
+	search.Breach
+	History *search.History `json:"-"`
+	Index   *int            `json:"history"`
 }
 
 // Pointer is a line for a reviewer to read.
@@ -77,29 +88,45 @@ type Pointer struct {
 }
 
 // Review lets the referee judge the source and compare the histories.
-func (r *Referee) Review(submission Submission) (Review, error) {
-	var runErr error
-	r.runtime.offer("original", func(name string) any { return textOrNull(submission.Original, name) })
-	r.runtime.offer("patched", func(name string) any { return textOrNull(submission.Patched, name) })
-	r.runtime.offer("runTests", func(text string) (string, error) {
-		var request TestRequest
-		if json.Unmarshal([]byte(text), &request) != nil || len(request.Run) == 0 {
-			return "", errors.New("runTests needs { run: [program, ...arguments] }")
+func (r *Referee) Review(submission Submission) (review Review, err error) {
+	// Histories of format 2 are many, and the script is shown only the first of each ending.
+	var shown []*search.History
+	var summaries []history
+	seen := map[string]bool{}
+	for _, h := range submission.Histories {
+		summary := history{h.Scenario.Index, killsOf(h.Departures), append([]search.Departure{}, h.Departures...), orNull(h.State), h.Broken()}
+		ending := fmt.Sprint(summary.Scenario, summary.State, summary.Broken)
+		if h.Ended() && (r.script.format == 1 || !seen[ending]) {
+			seen[ending] = true
+			shown, summaries = append(shown, h), append(summaries, summary)
 		}
-		r.runtime.guard.stop()
-		defer r.runtime.guard.start()
-		run, err := submission.RunTests(request)
-		if err != nil {
-			runErr = err
-			return "", err
+	}
+	text, err := r.process.call(func(text string) (string, error) {
+		switch topic, argument := gjson.Get(text, "0").Str, gjson.Get(text, "1"); topic {
+		case "original":
+			return textOrNull(submission.Original, argument.Str), nil
+		case "patched":
+			return textOrNull(submission.Patched, argument.Str), nil
+		case "runTests":
+			var request TestRequest
+			if json.Unmarshal([]byte(argument.Raw), &request) != nil || len(request.Run) == 0 {
+				return "", Errorf("runTests needs { run: [program, ...arguments] }")
+			}
+			run, err := submission.RunTests(request)
+			return encode(run), err
 		}
-		answer, err := json.Marshal(run)
-		return string(answer), err
-	})
-	var review Review
-	_, err := r.ask(r.review, submission, &review)
-	if runErr != nil {
-		return review, runErr
+		return r.answerAbout(nil, search.Event{})(text)
+	}, "review", encode(struct {
+		Submission
+		Histories []history `json:"histories"`
+	}{submission, summaries}))
+	if err == nil {
+		err = decode(text, &review)
+	}
+	for i, breach := range review.Breaches {
+		if at := breach.Index; at != nil && *at >= 0 && *at < len(shown) {
+			review.Breaches[i].History = shown[*at]
+		}
 	}
 	return review, err
 }

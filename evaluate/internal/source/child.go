@@ -3,11 +3,11 @@ package source
 import (
 	"bytes"
 	"encoding/gob"
-	"fmt"
 	"os"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
+
+	"killpoint/evaluate/internal/child"
 )
 
 const (
@@ -23,14 +23,7 @@ const (
 
 // init turns the process into the child, so that any binary that imports this package can be one.
 func init() {
-	if os.Getenv(childVariable) == "" {
-		return
-	}
-	if err := serve(); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	os.Exit(0)
+	child.Become(childVariable, serve)
 }
 
 // serve writes each result as soon as it has it, so that the parent knows which file killed it.
@@ -54,12 +47,11 @@ func serve() error {
 }
 
 func enforceLimits() {
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range time.Tick(10 * time.Millisecond) {
-		if metrics.Read(heap); heap[0].Value.Uint64() > maxMemory {
+		if child.HeapBytes() > maxMemory {
 			os.Exit(exitMemory)
 		}
-		if cpuTime() > maxCPUTime {
+		if child.CPUTime() > maxCPUTime {
 			os.Exit(exitTime)
 		}
 	}

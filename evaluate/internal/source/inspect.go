@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"time"
+
+	"killpoint/evaluate/internal/child"
 )
 
 const (
@@ -68,20 +69,18 @@ func Inspect(ctx context.Context, files, originals map[string][]byte) (map[strin
 
 // runChild returns the results in order, up to and including that of a file that killed the child.
 func runChild(ctx context.Context, requests []request) ([]File, error) {
-	self, err := executable()
-	if err != nil {
-		return nil, err
-	}
 	var stdin, stdout, stderr bytes.Buffer
 	if err := gob.NewEncoder(&stdin).Encode(requests); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, childDeadline)
 	defer cancel()
-	child := exec.CommandContext(ctx, self)
-	child.Env = []string{childVariable + "=1", "GOMAXPROCS=2", "GOTRACEBACK=none"}
-	child.Stdin, child.Stdout, child.Stderr = &stdin, &stdout, &stderr
-	runErr := child.Run()
+	parser, err := child.Command(ctx, childVariable)
+	if err != nil {
+		return nil, err
+	}
+	parser.Stdin, parser.Stdout, parser.Stderr = &stdin, &stdout, &stderr
+	runErr := parser.Run()
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -120,14 +119,6 @@ func causeOfDeath(err error, stderr string) string {
 		return "the parser could not read the code"
 	}
 	return ""
-}
-
-func executable() (string, error) {
-	// On Linux this still works after the binary has been replaced or removed.
-	if _, err := os.Stat("/proc/self/exe"); err == nil {
-		return "/proc/self/exe", nil
-	}
-	return os.Executable()
 }
 
 func unreadable(r request, why string) File {

@@ -12,6 +12,6 @@ for (let last = 0; last !== 10; ) {
   last = chunk[size - 1];
 }
 const setup = JSON.parse(Buffer.concat(chunks).toString());
-fs.mkdirSync('/work/probe/life', { recursive: true });
+for (const folder of ['fs', 'format1']) fs.mkdirSync(`/work/probe/shim/${folder}`, { recursive: true });
 for (const [name, text] of Object.entries(setup.files)) fs.writeFileSync(`/work/probe/${name}`, text);
 require(setup.entry).serve(setup);

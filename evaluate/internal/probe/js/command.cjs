@@ -1,7 +1,7 @@
 // Runs one test command in a fresh copy of the repo.
 'use strict';
 const { spawn } = require('node:child_process');
-const { layOut, readStart, restore } = require('./folder.cjs');
+const { DATA, empty, layOut, readStart } = require('./folder.cjs');
 const { killAll } = require('./watchdog.cjs');
 
 const REPO = '/work/repo';
@@ -39,7 +39,7 @@ function readReport(file) {
  * @returns {Promise<Result>}
  */
 async function runCommand({ argv, files, reportFile, seconds }, watchdog) {
-  restore([]);
+  empty(DATA);
   layOut(REPO, files);
   const child = spawn(argv[0], argv.slice(1), {
     cwd: REPO,

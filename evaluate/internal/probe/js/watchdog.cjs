@@ -6,22 +6,21 @@ const fs = require('node:fs');
 
 const TICK_MS = 100;
 const MS_PER_CLOCK_TICK = 10;
-/** The end of our input tells us that the harness has died, but a program can hold that input open. */
-const MAX_WAIT_FOR_HARNESS_MS = 8000;
 
 /**
  * @typedef {object} Limits
- * @property {number} seconds For the whole submission.
+ * @property {number} seconds For one history in real processes, or for all test commands.
+ * @property {number} searchSeconds
  * @property {number} processes
  * @property {number} outputMiB
  *
  * @typedef {object} Watch
  * @property {(chargedMs: number) => void} charge
  * @property {(cause: string) => void} halt Called with words that follow "the program".
- * @property {() => boolean} [waitsForUs]
+ * @property {boolean} [searching] The time is the search's own, which has a limit of another kind.
  */
 
-/** Every running process but the probe. */
+/** Every running process but the supervisor. */
 function processes() {
   const found = [];
   for (const name of fs.readdirSync('/proc')) {
@@ -40,7 +39,7 @@ function processes() {
   return found;
 }
 
-/** Ends every process of the container but the probe. */
+/** Ends every process of the container but the supervisor. */
 function killAll() {
   try {
     if (process.pid === 1) process.kill(-1, 'SIGKILL');
@@ -52,9 +51,10 @@ function killAll() {
 class Watchdog {
   /** @type {Watch | null} */
   watch = null;
+  /** @type {Watch | null} That of the tick before. */
+  #watched = null;
   #chargedMs = 0;
   #printedBytes = 0;
-  #waitedMs = 0;
   /** @type {Map<number, number>} */
   #cpuMsByPid = new Map();
   #limits;
@@ -63,10 +63,6 @@ class Watchdog {
   constructor(limits) {
     this.#limits = limits;
     setInterval(() => this.#tick(), TICK_MS);
-  }
-
-  heardFromHarness() {
-    this.#waitedMs = 0;
   }
 
   /** Forgets what was used so far. */
@@ -104,14 +100,14 @@ class Watchdog {
   #tick() {
     const { watch } = this;
     if (!watch) return;
-    this.#waitedMs = watch.waitsForUs?.() ? this.#waitedMs + TICK_MS : 0;
-    if (this.#waitedMs > MAX_WAIT_FOR_HARNESS_MS) process.exit(1);
     const running = processes();
     const cpuMs = running.reduce((sum, each) => sum + each.cpuMs - (this.#cpuMsByPid.get(each.pid) ?? 0), 0);
     this.#cpuMsByPid = new Map(running.map((each) => [each.pid, each.cpuMs]));
-    const asleep = !running.some((each) => each.runnable) && this.#waitedMs === 0;
+    // A process is asleep by its own choice only if it was not just waiting for the harness.
+    const asleep = !running.some((each) => each.runnable) && watch === this.#watched;
+    this.#watched = watch;
     const chargedMs = asleep ? TICK_MS : cpuMs;
-    this.#chargedMs += chargedMs;
+    this.#chargedMs += watch.searching ? 0 : chargedMs;
 
     // The kernel's limit counts threads, ours too. Near it, a program's own children start to fail.
     const threads = running.reduce((sum, each) => sum + each.threads, 0);

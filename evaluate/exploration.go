@@ -1,0 +1,60 @@
+package evaluate
+
+import (
+	"fmt"
+	"slices"
+
+	"killpoint/evaluate/internal/search"
+)
+
+func (e *examination) exploration() *Exploration {
+	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, Lives: e.result.Lives, FreshProcesses: e.processes, Replays: e.table}
+	for i, progress := range e.result.Progress {
+		depth := max(progress.Depth, 0)
+		if legacy := progress.Scenario.Legacy; legacy != nil && len(progress.Scenario.Departures) > 0 {
+			depth = min(depth, max(legacy.Kills, 1))
+		}
+		if i == 0 || depth < x.Depth {
+			x.Depth = depth
+		}
+		x.Histories += progress.Histories
+		x.Searches = append(x.Searches, Search{
+			Scenario: progress.Scenario.Name, Departures: progress.Scenario.Kinds(),
+			Depth: depth, Sampled: progress.Sampled, Histories: progress.Histories, States: progress.States,
+		})
+	}
+	evidence := e.card.evidence()
+	for _, h := range e.result.Histories {
+		if len(h.Departures) > 0 && ((h.New() && isOneInterruption(h)) || slices.Contains(evidence, h)) {
+			x.Points = append(x.Points, pointOf(h))
+		}
+	}
+	x.States = len(x.Points)
+	return x
+}
+
+// isOneInterruption picks the histories that are few enough to list: all of format 1, and else a lone kill, signal or power cut.
+func isOneInterruption(h *search.History) bool {
+	first := h.Departures[0]
+	return h.Scenario.Legacy != nil ||
+		(len(h.Schedule) == 1 && !first.Streak && slices.Contains([]search.Kind{search.Kill, search.Signal, search.PowerCut}, first.Kind))
+}
+
+func pointOf(h *search.History) Point {
+	ending := h.Ending()
+	broke := slices.Clip(ending.Broken())
+	return Point{Scenario: h.Scenario.Name, Point: h.Point(), Pass: len(broke) == 0, Broke: broke, Counts: ending.Counts}
+}
+
+// caveats say where the search fell short of the depth that was asked for.
+func (e *examination) caveats() (caveats []string) {
+	if reason, detail := e.doubt(); reason == "unmodelled" {
+		caveats = append(caveats, detail)
+	}
+	short := slices.DeleteFunc(slices.Clone(e.result.Progress), func(p search.Progress) bool { return p.Depth >= e.options.Depth })
+	if len(short) > 0 && !e.result.Decided {
+		caveats = append(caveats, fmt.Sprintf("depth %d was not completed in %d of %d scenarios, such as %q: the search's budget ran out",
+			e.options.Depth, len(short), len(e.result.Progress), short[0].Scenario.Name))
+	}
+	return caveats
+}

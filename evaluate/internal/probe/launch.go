@@ -1,0 +1,185 @@
+package probe
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"killpoint/evaluate/internal/search"
+)
+
+const (
+	shimInImage = "/work/probe/shim/main.cjs"
+	// realCapacity keeps the threads and memory of waiting processes well within the container's limits.
+	realCapacity = 3
+	// A shared process is replaced after this many guests, since Node never frees all of a module.
+	maxGuests = 3000
+	// exitSpent is how a shared process ends when a guest would not.
+	exitSpent      = "exit code 75"
+	maxOutputBytes = 1 << 20
+)
+
+// Unmodelled says that the program did something that the harness cannot see or repeat.
+type Unmodelled struct{ What string }
+
+func (u *Unmodelled) Error() string {
+	return "the program uses " + u.What + ", which the harness cannot model"
+}
+
+// Program is a program that a container has been given.
+type Program struct {
+	// Output is what its real processes printed.
+	Output strings.Builder
+
+	probe *Probe
+	files map[string][]byte
+	args  []string
+}
+
+// Load lays out a driver and the program that it runs.
+func (p *Probe) Load(files map[string][]byte, format int) *Program {
+	program := &Program{probe: p, files: files, args: []string{strconv.Itoa(format)}}
+	for _, content := range files {
+		if bytes.Contains(content, []byte("child_process")) && len(program.args) == 1 {
+			program.args = append(program.args, "may-start-processes")
+		}
+	}
+	program.Reload()
+	return program
+}
+
+// Reload undoes whatever a test command has done to the program's files.
+func (p *Program) Reload() { p.probe.tell("load", p.files) }
+
+func (p *Program) spawn(args []string, quiet, searching bool) *process {
+	p.probe.spawned++
+	p.probe.tell("spawn", map[string]any{"number": p.probe.spawned, "args": append(args, p.args...), "quiet": quiet, "searching": searching})
+	return &process{Program: p, number: p.probe.spawned, searching: searching}
+}
+
+// Real starts a Node process for each process of a history. A search's own time is not the submission's.
+type Real struct {
+	*Program
+	Searching bool
+}
+
+// Capacity implements search.Launcher.
+func (Real) Capacity() int { return realCapacity }
+
+// Launch implements search.Launcher.
+func (r Real) Launch() (search.Process, error) {
+	return r.spawn([]string{shimInImage, "own"}, false, r.Searching), nil
+}
+
+type process struct {
+	*Program
+	number    int
+	searching bool
+	// died is how it ended, if it did so without a word.
+	died string
+}
+
+func (p *process) Step(message []byte, inputs int) ([]byte, error) {
+	answer, err := p.probe.exchange(fmt.Sprintf("%d:%d", p.number, inputs), message)
+	if err != nil || bytes.HasPrefix(answer, []byte("[")) {
+		return answer, err
+	}
+	var report struct {
+		Halted string
+		Spent  bool
+		End    search.End
+	}
+	switch {
+	case json.Unmarshal(answer, &report) != nil:
+		return nil, errTampered
+	case report.Halted != "":
+		return nil, &search.Halt{Cause: report.Halted}
+	case report.Spent:
+		return nil, search.ErrSpent
+	}
+	p.died = report.End.Detail
+	return json.Marshal([]map[string]search.End{{"end": report.End}})
+}
+
+func (p *process) Kill() error {
+	var report struct{ Output, Halted, Left string }
+	if err := p.probe.ask("kill", p.number, &report); err != nil {
+		return err
+	}
+	if report.Output != "" && !p.searching && p.Output.Len()+len(report.Output) <= maxOutputBytes {
+		fmt.Fprintln(&p.Output, strings.TrimRight(report.Output, "\n"))
+	}
+	if report.Halted != "" {
+		return &search.Halt{Cause: report.Halted}
+	} else if report.Left != "" {
+		return &Unmodelled{What: "some other way than node:fs to write " + strconv.Quote(report.Left)}
+	}
+	return nil
+}
+
+// Shared runs the processes of a search one after another in one Node process. What they show must be confirmed.
+type Shared struct {
+	*Program
+	host   *process
+	guests int
+}
+
+// Capacity implements search.Launcher.
+func (*Shared) Capacity() int { return 1 }
+
+// Launch implements search.Launcher. The guest before ends when the next is sent its start.
+func (s *Shared) Launch() (search.Process, error) {
+	if s.guests++; s.guests%maxGuests == 0 {
+		return s, s.Close()
+	}
+	return s, nil
+}
+
+// Kill implements search.Process.
+func (*Shared) Kill() error { return nil }
+
+// Step implements search.Process.
+func (s *Shared) Step(message []byte, inputs int) ([]byte, error) {
+	fresh := s.host == nil
+	if fresh {
+		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", shimInImage, "shared"}, true, true)
+	}
+	answer, err := s.host.Step(message, inputs)
+	if err != nil || s.host.died == "" {
+		return answer, err
+	}
+	if s.host.died != exitSpent || fresh {
+		return nil, &search.Unrepeatable{Why: "it ends the process that it shares, with " + s.host.died}
+	}
+	if err := s.dismiss(); err != nil {
+		return nil, err
+	}
+	return s.Step(message, inputs)
+}
+
+// Close ends the shared process. The error is a *search.Unrepeatable if guests have left anything behind in it.
+func (s *Shared) Close() error {
+	if s.host == nil {
+		return nil
+	}
+	answer, err := s.host.Step([]byte(`{"inputs":[{"audit":true}]}`), 1)
+	if errors.Is(err, search.ErrSpent) {
+		return s.dismiss()
+	} else if err != nil {
+		return err
+	}
+	var soiled []string
+	if s.host.died != exitSpent && (json.Unmarshal(answer, &soiled) != nil || len(soiled) != 1 || soiled[0] != "") {
+		return &search.Unrepeatable{Why: search.Clip(strings.Join(soiled, ""), 160)}
+	}
+	return s.dismiss()
+}
+
+func (s *Shared) dismiss() error {
+	host := s.host
+	s.host = nil
+	return host.Kill()
+}

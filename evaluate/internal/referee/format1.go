@@ -1,0 +1,273 @@
+package referee
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"killpoint/evaluate/internal/disk"
+	"killpoint/evaluate/internal/search"
+)
+
+// maxCallsOfProcess is where a format 1 process is stopped, and the referee judges what it left.
+const maxCallsOfProcess = 3000
+
+// format1 puts a referee of packet format 1 on the search. Such a referee keeps live objects from one event of a
+// process to the next, so it cannot branch. Its rulings are remembered by the events that led to them, and it is
+// told those events again when a history leaves them midway.
+type format1 struct {
+	*Referee
+	settings []scenario1
+	// moments holds each point of each process. A world's Moment is an index into it.
+	moments []*moment
+	next    map[momentKey]int
+	// current is the moment at which the script stands.
+	current *moment
+	rulings int
+}
+
+type scenario1 struct {
+	Index                                int
+	Name, Signal                         string
+	Checks, CrashTable                   []string
+	Kills                                int
+	RestartAfterMS, TimeLimitMS, WriteMS int64
+	Patient                              bool
+	// Inputs holds what the driver is told in each act.
+	Inputs []json.RawMessage
+}
+
+type momentKey struct {
+	from  *moment
+	event string
+	disk  uint64
+}
+
+// moment is the referee after an event.
+type moment struct {
+	parent         *moment
+	event          string
+	disk           *disk.Disk
+	ruling         *ruling
+	state, essence string
+	calls          int
+	// faults are in force. faultsAsGiven tells when the referee's list changes, which starts their counts again.
+	faults        []fault
+	faultsAsGiven string
+}
+
+type fault struct {
+	On, Code, Containing string
+	Times                *int
+}
+
+func (r *Referee) loadFormat1(text string) error {
+	f := &format1{Referee: r, next: map[momentKey]int{}}
+	if err := decode(text, &f.settings); err != nil {
+		return err
+	}
+	for _, s := range f.settings {
+		scenario := search.Scenario{Index: s.Index, Name: s.Name, Checks: s.Checks, Signal: s.Signal, CrashTable: s.CrashTable, Legacy: &search.Legacy{Kills: s.Kills}}
+		for range s.Inputs {
+			scenario.Phases = append(scenario.Phases, search.Phase{Processes: []string{""}})
+		}
+		var kinds []search.Kind
+		if s.Kills > 0 {
+			kinds = append(kinds, search.Kill)
+		}
+		if s.Signal != "" {
+			kinds = append(kinds, search.Signal)
+		}
+		if kinds != nil {
+			scenario.Departures = map[string][]search.Kind{search.AnyCall: kinds}
+		}
+		r.Scenarios = append(r.Scenarios, scenario)
+	}
+	r.Referee = f
+	return nil
+}
+
+func (f *format1) Rulings() int { return f.rulings }
+
+var silence = &search.Ruling{}
+
+func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, error) {
+	if event.Kind == search.Setup {
+		return silence, nil
+	} else if event.Kind == search.Started {
+		return f.begin(w)
+	}
+	from := f.moments[w.Moment]
+	var fields string
+	switch call := event.Call; event.Kind {
+	case search.Departed:
+		if event.Departure == search.Signal {
+			return &search.Ruling{Essence: from.state + w.Departures[0].Point}, nil
+		}
+		return &search.Ruling{Essence: cmp.Or(from.essence, from.state)}, nil
+	case search.Touching:
+		return f.touch(w, from, event)
+	case search.Changed:
+		fields = `"kind":"disk"`
+	case search.Finished:
+		fields = `"kind":"finish"`
+	case search.Ended:
+		end := struct {
+			*search.End
+			SignalledAt int64 `json:"signalledAt,omitempty"`
+		}{event.End, w.Processes[0].SignalledAt}
+		fields = `"kind":"ended","value":` + encode(end)
+	case search.Called:
+		if call.ID != 0 && from.calls == maxCallsOfProcess {
+			return &search.Ruling{Said: &search.Words{}, Stop: fmt.Sprintf("it was still going after %d calls", maxCallsOfProcess)}, nil
+		}
+		fields = `"kind":"call","call":` + callJSON(call)
+	}
+	at, err := f.judge(w, from, event, fields)
+	if err != nil {
+		return nil, err
+	}
+	return &at.ruling.Ruling, nil
+}
+
+// begin has the referee set the scene, or take note of a restart.
+func (f *format1) begin(w *search.World) (*search.Ruling, error) {
+	settings, recovering := f.settings[w.Scenario.Index], w.Processes[0].Recovering
+	if recovering {
+		w.Now += settings.RestartAfterMS
+	}
+	at, err := f.judge(w, nil, search.Event{Kind: search.Started}, fmt.Sprintf(
+		`"kind":"begin","begin":{"scenario":%d,"act":%d,"life":%d,"recovering":%t,"state":%s,"kills":%s,"broken":%s}`,
+		settings.Index, w.Phase, w.Lives, recovering, orNull(w.State), encode(killsOf(w.Departures)), encode(w.Broken())))
+	if err != nil {
+		return nil, err
+	}
+	w.Now += at.ruling.Reply.JumpMS
+	for _, file := range at.ruling.Files {
+		if err := writeFile(w, file.Path, file.Text); err != nil {
+			return nil, err
+		}
+	}
+	started := at.ruling.Ruling
+	started.Reply = `"start":` + encode(map[string]any{
+		"format": 1, "main": f.script.main, "input": settings.Inputs[w.Phase], "now": w.Now, "number": w.Lives, "recovering": recovering,
+		"patient": settings.Patient, "timeLimitMs": settings.TimeLimitMS, "writeMs": settings.WriteMS, "brief": briefOf(at.ruling),
+	})
+	return &started, nil
+}
+
+type kill struct {
+	Point  string `json:"point"`
+	Signal string `json:"signal,omitempty"`
+}
+
+func killsOf(departures []search.Departure) []kill {
+	kills := []kill{}
+	for _, d := range departures {
+		if d.Kind == search.Kill || d.Kind == search.Signal {
+			kills = append(kills, kill{d.Point, d.Signal})
+		}
+	}
+	return kills
+}
+
+func briefOf(r *ruling) json.RawMessage {
+	return json.RawMessage(orNull(gjson.GetBytes(r.Reply.Conditions, "brief").Raw))
+}
+
+// judge finds the moment that follows an event, and moves the world to it.
+func (f *format1) judge(w *search.World, from *moment, event search.Event, fields string) (*moment, error) {
+	// Writing the state out is slow, so it is done only where a process may start from it.
+	used := len(w.Departures)
+	mayDepart := len(w.Scenario.Departures) > 0 && (used == 0 || (used < w.Scenario.Legacy.Kills && w.Departures[0].Signal == ""))
+	wantState := mayDepart || event.Kind == search.Ended || event.Kind == search.Finished
+	key := momentKey{from, fmt.Sprintf(`{%s,"now":%d,"wantState":%t,"wantEssence":%t}`, fields, w.Now, wantState, mayDepart), w.Disk.HashWithoutTimes()}
+	index, known := f.next[key]
+	if !known {
+		at := &moment{parent: from, event: key.event, disk: w.Disk}
+		if err := f.workOut(at); err != nil {
+			return nil, err
+		}
+		if event.Kind == search.Called && event.Call.ID != 0 {
+			at.calls++
+		}
+		index = len(f.moments)
+		f.moments, f.next[key] = append(f.moments, at), index
+	}
+	at := f.moments[index]
+	w.Moment, w.State = index, cmp.Or(at.state, w.State)
+	return at, nil
+}
+
+func (f *format1) workOut(at *moment) error {
+	path := []*moment{at}
+	for before := at.parent; before != nil && at.parent != f.current; before = before.parent {
+		path = append(path, before)
+	}
+	var text string
+	var err error
+	for _, step := range slices.Backward(path) {
+		if text, err = f.process.call(f.answerAbout(&search.World{Disk: step.disk}, search.Event{Process: -1}), "judge", step.event); err != nil {
+			return err
+		}
+	}
+	f.current = at
+	f.rulings++
+	if at.ruling, at.state, at.essence, err = parseRuling(text); err != nil {
+		return err
+	}
+	if from := at.parent; from != nil {
+		at.calls, at.faults, at.faultsAsGiven = from.calls, from.faults, from.faultsAsGiven
+	}
+
+	reply := at.ruling.Reply
+	fields := []string{`"delayMs":` + strconv.FormatInt(reply.DelayMS, 10), `"jumpMs":` + strconv.FormatInt(reply.JumpMS, 10)}
+	if at.ruling.Ruling.Reply != "" {
+		fields = append(fields, at.ruling.Ruling.Reply)
+	}
+	if reply.Conditions != nil {
+		fields = append(fields, `"brief":`+string(briefOf(at.ruling)))
+		if given := gjson.GetBytes(reply.Conditions, "faults").Raw; given != at.faultsAsGiven {
+			at.faults, at.faultsAsGiven = nil, given
+			err = decode(orNull(given), &at.faults)
+		}
+	}
+	at.ruling.Ruling.Reply, at.ruling.SkipMS = strings.Join(fields, ","), reply.JumpMS
+	return err
+}
+
+// touch makes a disk operation fail, if one of the referee's faults is for it.
+func (f *format1) touch(w *search.World, from *moment, event search.Event) (*search.Ruling, error) {
+	if len(from.faults) == 0 {
+		return silence, nil
+	}
+	name, exists, changes := w.Disk.Target(event.Process, event.Op)
+	method := event.Call.Method
+	strikes := map[string]bool{"change": changes, "write": method == "write", "read": method == "read", "open": method == "open" && exists && !changes}
+	i := slices.IndexFunc(from.faults, func(each fault) bool {
+		return strikes[each.On] && (each.Times == nil || *each.Times != 0) && bytes.Contains(event.Op.Bytes(), []byte(each.Containing))
+	})
+	if i < 0 {
+		return silence, nil
+	}
+	struck := from.faults[i]
+	at, err := f.judge(w, from, event, `"kind":"fault","fault":`+strconv.Itoa(i))
+	if err != nil {
+		return nil, err
+	}
+	if struck.Times != nil {
+		at.faults = slices.Clone(from.faults)
+		at.faults[i].Times = new(*struck.Times - 1)
+	}
+	failed, code := at.ruling.Ruling, cmp.Or(struck.Code, "EIO")
+	failed.Reply = `"error":{"code":` + encode(code) + `}`
+	failed.Said = cmp.Or(failed.Said, &search.Words{Action: struck.On, Detail: path.Base(name) + " fails with " + code})
+	return &failed, nil
+}

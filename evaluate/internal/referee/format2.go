@@ -1,0 +1,144 @@
+package referee
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"killpoint/evaluate/internal/search"
+)
+
+// format2 remembers the referee as the search remembers a process: as a tree of the answers that it has had.
+// A ruling is worked out once for all worlds that are alike in what it looked at.
+type format2 struct {
+	*Referee
+	// orders holds what each scenario's phases tell each of their processes.
+	orders  [][][]search.Ruling
+	roots   map[eventKey]*memo
+	known   []string
+	rulings int
+}
+
+// eventKey is all of an event that the script is told without asking.
+type eventKey struct {
+	kind          search.EventKind
+	service, name string
+	args          string
+	departure     search.Kind
+	form          int
+	end           search.End
+	sinceSignalMS int64
+}
+
+// memo is a question with what followed each answer, or a ruling with the state and scratch that it wrote.
+type memo struct {
+	question       *question
+	next           map[string]*memo
+	ruling         *search.Ruling
+	state, scratch string
+}
+
+func (r *Referee) loadFormat2(text string) error {
+	var scenarios []struct {
+		search.Scenario
+		Inputs [][]json.RawMessage
+	}
+	if err := decode(text, &scenarios); err != nil {
+		return err
+	}
+	f := &format2{Referee: r, roots: map[eventKey]*memo{}}
+	for _, scenario := range scenarios {
+		phases := make([][]search.Ruling, len(scenario.Inputs))
+		for i, inputs := range scenario.Inputs {
+			for _, input := range inputs {
+				phases[i] = append(phases[i], search.Ruling{Reply: fmt.Sprintf(`"start":{"format":2,"main":%s,"input":%s}`, encode(r.script.main), input)})
+			}
+			if len(inputs) == 0 {
+				phases[i] = phases[i-1]
+			}
+		}
+		r.Scenarios, f.orders = append(r.Scenarios, scenario.Scenario), append(f.orders, phases)
+	}
+	r.Referee = f
+	return nil
+}
+
+func (f *format2) Rulings() int { return f.rulings }
+
+func keyOf(w *search.World, event search.Event) eventKey {
+	key := eventKey{kind: event.Kind, departure: event.Departure, form: event.Form, sinceSignalMS: -1}
+	if call := event.Call; call != nil {
+		if key.service, key.name = call.Service, call.Method; event.Kind != search.Departed {
+			key.args = string(call.Args)
+		}
+	}
+	if event.End != nil {
+		key.end = search.End{How: event.End.How, Detail: event.End.Detail}
+		if at := w.Processes[event.Process].SignalledAt; at != 0 {
+			key.sinceSignalMS = w.Now - at
+		}
+	}
+	return key
+}
+
+func (k eventKey) json() string {
+	return fmt.Sprintf(`{"kind":%q,"service":%s,"method":%s,"args":%s,"departure":%q,"form":%d,"end":%s,"sinceSignalMs":%d}`,
+		k.kind, encode(k.service), encode(k.name), orNull(k.args), k.departure, k.form, encode(k.end), k.sinceSignalMS)
+}
+
+func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, error) {
+	key := keyOf(w, event)
+	at := f.roots[key]
+	if at == nil {
+		at = &memo{}
+		f.roots[key] = at
+	}
+	f.known = f.known[:0]
+	follow := func() (string, error) {
+		answer, err := f.answer(at.question, w, event)
+		f.known = append(f.known, at.question.text, answer)
+		next := at.next[answer]
+		if next == nil {
+			next = &memo{}
+			at.next[answer] = next
+		}
+		at = next
+		return answer, err
+	}
+	for at.question != nil {
+		if _, err := follow(); err != nil {
+			return nil, err
+		}
+	}
+	if at.ruling == nil {
+		f.rulings++
+		text, err := f.process.call(func(text string) (_ string, err error) {
+			if at.question, err = parseQuestion(text); err != nil {
+				return "", err
+			}
+			at.next = map[string]*memo{}
+			return follow()
+		}, append([]string{"rule", key.json()}, f.known...)...)
+		if err != nil {
+			return nil, err
+		}
+		parsed, state, scratch, err := parseRuling(text)
+		if err != nil {
+			return nil, err
+		}
+		parsed.DelayMS = parsed.Reply.DelayMS
+		at.ruling, at.state, at.scratch = new(parsed.Ruling), state, scratch
+	}
+
+	if at.state != "" {
+		w.State = at.state
+	}
+	if at.scratch != "" && event.Process >= 0 {
+		w.Processes[event.Process].Scratch = at.scratch
+	}
+	if event.Kind == search.Started {
+		started := *at.ruling
+		started.Reply = f.orders[w.Scenario.Index][w.Phase][event.Process].Reply
+		return &started, nil
+	}
+	return at.ruling, nil
+}

@@ -1,0 +1,146 @@
+// Package referee joins a packet's referee.js to the search. The script itself runs in package interpreter.
+package referee
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"killpoint/evaluate/internal/child"
+	"killpoint/evaluate/internal/referee/interpreter"
+)
+
+// maxLineBytes bounds what a referee can make the harness hold at once.
+const maxLineBytes = 16 << 20
+
+// Error is a fault of the referee, never of the candidate.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+// Errorf words a fault of the referee that has no line.
+func Errorf(format string, args ...any) error {
+	return &Error{"referee.js: " + fmt.Sprintf(format, args...)}
+}
+
+// Script is a packet's referee. It is safe for concurrent use.
+type Script struct {
+	files  map[string][]byte
+	format int
+	main   string
+	seed   int64
+
+	mu sync.Mutex
+	// idle holds interpreters that have compiled the script already.
+	idle []*process
+}
+
+// NewScript takes the files of a packet, of which referee.js is the entry point, and the repo's main file.
+func NewScript(files map[string][]byte, format int, main string, seed int64) *Script {
+	return &Script{files: files, format: format, main: main, seed: seed}
+}
+
+// Close ends the interpreters.
+func (s *Script) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.idle {
+		p.close()
+	}
+	s.idle = nil
+}
+
+func (s *Script) take() (*process, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if n := len(s.idle); n > 0 {
+		p := s.idle[n-1]
+		s.idle = s.idle[:n-1]
+		return p, nil
+	}
+	return startProcess()
+}
+
+func (s *Script) keep(p *process) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.idle = append(s.idle, p)
+}
+
+type process struct {
+	command *exec.Cmd
+	input   io.Writer
+	lines   *bufio.Scanner
+	kill    context.CancelFunc
+	// busy stays set if a call did not return, which leaves the process of no use.
+	busy bool
+}
+
+func startProcess() (p *process, err error) {
+	ctx, kill := context.WithCancel(context.Background())
+	p = &process{kill: kill}
+	if p.command, err = child.Command(ctx, interpreter.Role); err != nil {
+		return nil, err
+	}
+	input, inputErr := p.command.StdinPipe()
+	output, outputErr := p.command.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr, p.command.Start()); err != nil {
+		return nil, fmt.Errorf("the referee's process did not start: %w", err)
+	}
+	p.input, p.lines = input, bufio.NewScanner(output)
+	p.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
+	return p, nil
+}
+
+func (p *process) close() {
+	p.kill()
+	_ = p.command.Wait() // it was killed
+}
+
+// call calls a function of the referee's session, and answers its questions. The fields are described in package interpreter.
+func (p *process) call(answer func(question string) (string, error), fields ...string) (string, error) {
+	p.busy = true
+	for line := strings.Join(fields, "\t"); ; {
+		_, _ = io.WriteString(p.input, line+"\n") // if it has died, reading says how
+		if !p.lines.Scan() || len(p.lines.Bytes()) == 0 {
+			if p.lines.Err() != nil {
+				return "", Errorf("the referee gave an answer of over %d MiB", maxLineBytes>>20)
+			}
+			return "", Errorf("the referee's process died: it may have run out of memory")
+		}
+		var err error
+		switch text := p.lines.Text(); text[0] {
+		case interpreter.Returned:
+			p.busy = false
+			return text[1:], nil
+		case interpreter.Asks:
+			if line, err = answer(text[1:]); err != nil {
+				return "", err
+			}
+		default:
+			return "", &Error{text[1:]}
+		}
+	}
+}
+
+// decode reads what a referee returned.
+func decode(text string, into any) error {
+	err := json.Unmarshal([]byte(text), into)
+	if mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		return Errorf("%s cannot be the %s; killpoint.d.ts gives its type, and numbers must be whole", mistyped.Field, mistyped.Value)
+	} else if err != nil {
+		return Errorf("its answer cannot be read: %s", err)
+	}
+	return nil
+}
+
+func encode(value any) string {
+	text, _ := json.Marshal(value) // all that is sent is plain data
+	return string(text)
+}

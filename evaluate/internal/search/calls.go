@@ -1,0 +1,144 @@
+package search
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"killpoint/evaluate/internal/disk"
+)
+
+var noRuling = &Ruling{}
+
+// rule shows the referee an event, and writes its ruling into the history.
+func (p *player) rule(event Event, lane string, words Words) *Ruling {
+	if p.over {
+		return noRuling
+	}
+	ruling, err := p.referee.Rule(p.World, event)
+	if err != nil {
+		p.fail(err)
+		return noRuling
+	}
+	if ruling.Said != nil {
+		words = *ruling.Said
+	}
+	if p.log(event.Process, Step{Lane: lane, Action: words.Action, Detail: words.Detail}) {
+		p.said = words
+	}
+	for _, breach := range ruling.Breaches {
+		breach.Steps, breach.Final = p.lines, event.Kind == Finished
+		p.addBreach(breach)
+	}
+	for _, finding := range ruling.Findings {
+		if !slices.ContainsFunc(p.Findings, func(other Finding) bool { return other.ID == finding.ID }) {
+			p.Findings = append(p.Findings, finding)
+		}
+	}
+	p.essence = ruling.Essence
+	return ruling
+}
+
+// addBreach keeps a criterion's first breach, and any that is worse.
+func (w *World) addBreach(next Breach) {
+	if !slices.ContainsFunc(w.Breaches, func(kept Breach) bool {
+		return kept.Criterion == next.Criterion && kept.Score == next.Score && kept.Weight >= next.Weight
+	}) {
+		w.Breaches = append(w.Breaches, next)
+	}
+}
+
+// takeEffect carries out a pending call.
+func (p *player) takeEffect(m move, unheard bool) *Ruling {
+	it := &p.Processes[m.process].pending[m.item]
+	p.Now = max(p.Now, it.request.At)
+	return p.serve(Event{Kind: Called, Process: m.process, Call: it.request, Op: it.request.op, Signalled: it.signalled, Unheard: unheard})
+}
+
+func (p *player) serve(event Event) *Ruling {
+	call, state, stores := event.Call, p.State, p.Stores
+	p.said, p.changed = Words{call.Method, call.arguments}, false
+	switch {
+	case event.Op != nil:
+		p.last = p.touchDisk(event)
+	case call.Service == machineService && call.Method == "alive":
+		p.last = &Ruling{Reply: `"value":` + strconv.FormatBool(p.isAlive(gjson.Get(string(call.Args), "0").Int()))}
+	case call.Service == machineService || call.Service == NoteService:
+		p.last = p.rule(event, programLane, Words{})
+	default:
+		p.last = p.rule(event, call.Service, p.said)
+		if p.last.Unknown {
+			p.fail(&Halt{Cause: "called " + Clip(call.name, maxPointRunes) + ", which the referee does not offer"})
+		}
+	}
+	if p.Stores != stores {
+		p.rule(Event{Kind: Changed, Process: event.Process}, programLane, Words{})
+	}
+	p.changed = p.changed || p.Stores != stores || p.State != state
+	p.pace.note(call, p.changed, p.Now)
+	if p.Stores.Queued() < stores.Queued() {
+		p.calm()
+	}
+	return p.last
+}
+
+func (p *player) touchDisk(event Event) *Ruling {
+	if p.Scenario.Legacy != nil {
+		event.Kind = Touching
+		if fault := p.rule(event, diskLane, Words{}); fault.Reply != "" {
+			return fault
+		}
+	}
+	after, result, err := p.Disk.Apply(event.Process, event.Op, p.Now)
+	if err != nil {
+		p.fail(&Halt{Cause: err.Error()})
+		return noRuling
+	}
+	p.Disk, p.said = after, Words{result.Action, result.Detail}
+	if p.changed = result.Changed; p.changed {
+		p.rule(Event{Kind: Changed, Process: event.Process}, diskLane, p.said)
+	}
+	return &Ruling{Reply: string(result.Reply[1 : len(result.Reply)-1])}
+}
+
+// describe words a call that has not taken effect.
+func (p *player) describe(process int, call *Request) string {
+	if call.op == nil {
+		return joinWords(call.Method, call.arguments)
+	}
+	name, _, _ := p.Disk.Target(process, call.op)
+	return joinWords(call.Method, name)
+}
+
+func laneOf(call *Request) string {
+	if call.Service == diskService {
+		return diskLane
+	}
+	return call.Service
+}
+
+func (w *World) isAlive(pid int64) bool {
+	return slices.ContainsFunc(w.Processes, func(slot Slot) bool { return slot.at != nil && firstPID+int64(slot.life) == pid })
+}
+
+// answer sends a ruling's reply on its way.
+func (p *player) answer(m move, ruling *Ruling) {
+	slot := &p.Processes[m.process]
+	switch it := &slot.pending[m.item]; {
+	case ruling.Stop != "":
+		p.ended(m.process, &End{How: "stopped", Detail: Clip(ruling.Stop, maxTextRunes), Progress: "loaded"})
+	case it.request.ID == 0:
+		slot.pending = slices.Delete(slot.pending, m.item, m.item+1)
+	default:
+		it.answered, it.reply, it.due = true, ruling.Reply, p.Now+ruling.DelayMS
+	}
+}
+
+// faultCode is the error of a disk operation that is made to fail.
+func faultCode(op *disk.Op) string {
+	if op.Class() == "write" {
+		return "ENOSPC"
+	}
+	return "EIO"
+}

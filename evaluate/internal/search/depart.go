@@ -1,0 +1,250 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+
+	"killpoint/evaluate/internal/disk"
+)
+
+// choose takes a choice in place of the move.
+func (p *player) choose(c Choice, m move) {
+	p.steps++
+	p.schedule = append(p.schedule, c)
+	switch c.Kind {
+	case landing:
+		p.land(c.Variant)
+	case streakEnd:
+		p.streak, p.used = streak{}, noMore
+	default:
+		if p.used++; c.Kind == Signal && p.Scenario.Legacy != nil {
+			p.used = noMore
+		}
+		if c.Streak {
+			p.streak = streak{choice: c, shape: p.Processes[m.process].pending[m.item].request.shape, count: 1}
+		}
+		p.depart(c, m)
+	}
+}
+
+// repeat is the next strike of a streak.
+func (p *player) repeat(m move) {
+	c := p.streak.choice
+	c.Step, c.Process, c.Streak = p.steps, m.process, false
+	// The call may differ from the first, as a write of one byte cannot be torn.
+	if c.Kind != PowerCut && !slices.Contains(p.departuresAtCall(m), c) {
+		p.answer(m, p.takeEffect(m, false))
+		return
+	}
+	if p.streak.count++; p.streak.count == maxStreak {
+		p.streak = streak{}
+	}
+	told := p.Departures
+	p.depart(c, m)
+	p.Departures = told
+}
+
+func (p *player) depart(c Choice, m move) {
+	if m.kind == effect {
+		p.Now = max(p.Now, p.Processes[m.process].pending[m.item].request.At)
+	}
+	switch c.Kind {
+	case Kill, TornWrite:
+		p.kill(c, m)
+	case Hold, LongHold:
+		p.record(c, m, "at "+p.callAt(m))
+		p.hold(m, c.Kind)
+	case RequestLost, ReplyLost:
+		p.lose(c, m)
+	case LandsLate:
+		p.putOff(c, m)
+	case DiskFault:
+		p.failDisk(c, m)
+	case Signal:
+		p.signal(c, m)
+	case stall:
+		p.stall(c)
+	case PowerCut:
+		p.cutPower(c)
+	}
+	p.calm()
+}
+
+func (p *player) requestAt(m move) *Request { return p.Processes[m.process].pending[m.item].request }
+
+func (p *player) callAt(m move) string { return p.describe(m.process, p.requestAt(m)) }
+
+// record adds a departure to the history, and tells the referee.
+func (p *player) record(c Choice, m move, point string) {
+	departure := Departure{Kind: c.Kind, Point: Clip(point, maxPointRunes), Streak: c.Streak}
+	event := Event{Kind: Departed, Process: c.Process, Departure: c.Kind}
+	if c.Kind == PowerCut {
+		event.Process = -1
+	} else {
+		departure.Process = p.Processes[c.Process].Name
+	}
+	if c.Kind == Signal {
+		departure.Signal = p.Scenario.Signal
+	}
+	if m.kind == effect && m.process == event.Process {
+		event.Call = p.requestAt(m)
+	}
+	p.Departures = append(slices.Clip(p.Departures), departure)
+	p.rule(event, programLane, Words{})
+}
+
+func (p *player) kill(c Choice, m move) {
+	call := p.requestAt(m)
+	point, detail := "before "+call.Method, ""
+	switch {
+	case c.Kind == TornWrite:
+		point, detail = "inside "+p.callAt(m), "inside that write"
+		p.serve(Event{Kind: Called, Process: m.process, Call: call, Op: call.op.Partials()[c.Variant/killVariants], Unheard: true})
+	case c.Variant&afterEffect != 0:
+		p.takeEffect(m, p.Scenario.Legacy == nil)
+		point = joinWords("after", p.said.Action, p.said.Detail)
+	case p.Scenario.Legacy == nil:
+		detail = "before " + p.callAt(m)
+	}
+	p.log(m.process, Step{Lane: programLane, Action: "killed", Detail: detail, Departure: string(c.Kind), Killed: true})
+	c.Kind = Kill
+	p.record(c, m, point)
+	p.restart(m.process, c.Variant&restartLater != 0)
+}
+
+func (p *player) restart(process int, later bool) {
+	p.remove(process)
+	p.Processes[process].startsAt = p.Now
+	if later {
+		p.Processes[process].startsAt += p.Scenario.DownMS
+		p.pace.skipTo = max(p.pace.skipTo, p.Now+p.Scenario.DownMS)
+	}
+}
+
+func (p *player) hold(m move, kind Kind) {
+	it := &p.Processes[m.process].pending[m.item]
+	it.held, it.heldAt = kind, p.steps
+	step := Step{Lane: laneOf(it.request), Action: "held", Detail: p.callAt(m) + ", while others run", Departure: string(kind)}
+	if kind == LongHold {
+		it.due = p.Now + p.Scenario.HoldMS
+		step.Detail = p.callAt(m) + ", for up to " + duration(p.Scenario.HoldMS)
+		if skipTo := it.due - heldWindowMS; skipTo > p.Now && !p.Processes[m.process].stalled {
+			p.pace.skipTo = max(p.pace.skipTo, skipTo)
+		}
+	}
+	p.log(m.process, step)
+	p.order = append(p.without(m.process), m.process)
+}
+
+func (p *player) lose(c Choice, m move) {
+	words := Words{"request lost", p.callAt(m) + " has no effect"}
+	p.record(c, m, "at "+p.callAt(m))
+	if c.Kind == ReplyLost {
+		words = Words{"reply lost", p.requestAt(m).Method + " took effect, but its caller is not told"}
+		if ruling := p.takeEffect(m, true); ruling.Stop != "" {
+			p.answer(m, ruling)
+			return
+		}
+	}
+	p.reject(m, c.Kind, c.Variant, words)
+}
+
+// reject gives the reply that the referee has for a lost call.
+func (p *player) reject(m move, kind Kind, form int, words Words) {
+	it, lines := &p.Processes[m.process].pending[m.item], p.lines
+	ruling := p.rule(Event{Kind: Lost, Process: m.process, Call: it.request, Departure: kind, Form: form, Signalled: it.signalled}, laneOf(it.request), words)
+	if p.timeline != nil && p.lines > lines {
+		(*p.timeline)[lines].Departure = string(kind)
+	}
+	p.answer(m, ruling)
+}
+
+// putOff leaves a call to land later. Its sender gets a rejection, or is killed.
+func (p *player) putOff(c Choice, m move) {
+	p.late = append(p.late, lateCall{p.requestAt(m), m.process})
+	p.record(c, m, "at "+p.callAt(m))
+	if c.Variant&afterEffect == 0 {
+		p.reject(m, LandsLate, c.Variant/killVariants, Words{"rejects", p.callAt(m) + ", which is still on its way"})
+		return
+	}
+	p.log(m.process, Step{Lane: programLane, Action: "killed", Detail: "with " + p.callAt(m) + " still on its way", Departure: string(LandsLate), Killed: true})
+	p.rule(Event{Kind: Departed, Process: m.process, Departure: Kill, Call: p.requestAt(m)}, programLane, Words{})
+	p.restart(m.process, c.Variant&restartLater != 0)
+}
+
+// land lets a late call take effect. It is no longer any process's.
+func (p *player) land(i int) {
+	call := p.late[i]
+	p.late = slices.Delete(p.late, i, i+1)
+	if p.timeline != nil {
+		sender := p.Processes[call.process].Name
+		p.log(-1, Step{Lane: laneOf(call.request), Action: "lands late", Detail: "the " + call.request.Method + " of " + sender, Departure: string(LandsLate)})
+	} else {
+		p.lines++
+	}
+	p.serve(Event{Kind: Called, Process: -1, Call: call.request, Unheard: true})
+}
+
+func (p *player) failDisk(c Choice, m move) {
+	call := p.requestAt(m)
+	described, extent := p.callAt(m), "with no effect"
+	p.record(c, m, "at "+described)
+	if c.Variant > 0 {
+		op := append([]*disk.Op{call.op}, call.op.Partials()...)[c.Variant-1]
+		if extent = "after all of its effect"; c.Variant > 1 {
+			extent = "after part of its effect"
+		}
+		p.serve(Event{Kind: Called, Process: m.process, Call: call, Op: op, Unheard: true})
+	}
+	code := faultCode(call.op)
+	p.log(m.process, Step{Lane: diskLane, Action: "disk fault", Detail: fmt.Sprintf("%s fails with %s, %s", described, code, extent), Departure: string(DiskFault)})
+	p.answer(m, &Ruling{Reply: `"error":{"code":"` + code + `"}`})
+}
+
+// signal comes during a sleep, or while a call's reply is on its way.
+func (p *player) signal(c Choice, m move) {
+	slot, point, ruling := &p.Processes[c.Process], "during a wait", noRuling
+	if m.kind == effect {
+		ruling = p.takeEffect(m, false)
+		point = joinWords("during", p.said.Action, p.said.Detail)
+	}
+	if ruling.Stop == "" {
+		p.log(c.Process, Step{Lane: programLane, Action: p.Scenario.Signal, Departure: string(Signal), Killed: true})
+		p.record(c, m, point)
+		slot.SignalledAt = p.Now + ruling.SkipMS
+	}
+	if m.kind == effect {
+		p.answer(m, ruling)
+	}
+	if slot.SignalledAt != 0 {
+		p.tell(c.Process, input{body: `"signal":"` + p.Scenario.Signal + `"`})
+	}
+}
+
+func (p *player) stall(c Choice) {
+	slot := &p.Processes[c.Process]
+	slot.stalled = true
+	p.log(c.Process, Step{Lane: programLane, Action: "held", Detail: "every call that can be, from now on", Departure: string(LongHold)})
+	c.Kind, c.Streak = LongHold, true
+	p.record(c, move{}, "of every call")
+	for i := range slot.pending {
+		if it := &slot.pending[i]; it.answered && p.Scenario.allows(it.request.name, LongHold) {
+			it.due = p.Now + p.Scenario.HoldMS
+		}
+	}
+}
+
+func (p *player) cutPower(c Choice) {
+	states, _ := p.Disk.PowerCut(maxPowerCuts)
+	left := states[c.Variant]
+	p.log(-1, Step{Lane: programLane, Action: "power cut", Detail: left.Words, Departure: string(PowerCut), Killed: true})
+	p.record(c, move{}, "where "+left.Words)
+	for process := range p.Processes {
+		if slot := &p.Processes[process]; slot.at != nil || slot.startsAt != 0 {
+			p.restart(process, false)
+		}
+	}
+	p.Disk = left.Disk
+	p.boot++
+	p.rule(Event{Kind: Changed, Process: -1}, diskLane, Words{})
+}

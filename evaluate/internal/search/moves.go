@@ -1,0 +1,265 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
+
+// maxCrashes is how often in a row a process that ends by itself is started again, each time after crashPauseMS.
+const (
+	maxCrashes   = 3
+	crashPauseMS = 1000
+)
+
+type moveKind int
+
+const (
+	// rest is the move when no process can run.
+	rest moveKind = iota
+	start
+	// effect is a call that takes effect. Only here, and at rest, can a history depart.
+	effect
+	reply
+	timers
+	end
+)
+
+// move is what the plain run does next.
+type move struct {
+	kind          moveKind
+	process, item int
+}
+
+// next lets the first process in the order go on, with what it asked for first.
+func (w *World) next() move {
+	for _, p := range w.order {
+		if m := w.nextOf(p, -1); m.kind != rest {
+			return m
+		}
+	}
+	return move{kind: rest}
+}
+
+// nextOf passes over the pending item at index except.
+func (w *World) nextOf(p, except int) move {
+	slot := &w.Processes[p]
+	if slot.at == nil {
+		if slot.startsAt != 0 && slot.startsAt <= w.Now {
+			return move{start, p, 0}
+		}
+		return move{kind: rest}
+	}
+	deaf := slot.deaf()
+	for i := range slot.pending {
+		switch it := &slot.pending[i]; {
+		case i == except || it.due > w.Now || it.held != "":
+		case it.end != nil:
+			return move{end, p, i}
+		case !it.answered && !it.isTimer():
+			return move{effect, p, i}
+		case deaf && !it.request.Blocks:
+		case it.answered:
+			return move{reply, p, i}
+		default:
+			return move{timers, p, i}
+		}
+	}
+	return move{kind: rest}
+}
+
+// deaf reports whether the process is blocked in a call, or has ended.
+func (s *Slot) deaf() bool {
+	return slices.ContainsFunc(s.pending, func(it item) bool { return it.end != nil || it.request.Blocks })
+}
+
+// player carries one history forward.
+type player struct {
+	*World
+	tree    *tree
+	referee Referee
+	// timeline is nil unless the history is being told.
+	timeline *[]Step
+	// last is the latest call's ruling, and said its line.
+	last *Ruling
+	said Words
+	// changed says whether the latest call changed anything that outlives a kill.
+	changed bool
+	err     error
+}
+
+func (p *player) fail(err error) {
+	if p.err == nil && err != nil {
+		p.err, p.over = err, true
+	}
+}
+
+func (p *player) move(m move) {
+	p.steps++
+	if m.kind == rest {
+		p.rest()
+		return
+	}
+	if p.order[0] != m.process {
+		p.order = slices.Insert(p.without(m.process), 0, m.process)
+	}
+	slot := &p.Processes[m.process]
+	switch m.kind {
+	case start:
+		p.start(m.process)
+	case effect:
+		if it := &slot.pending[m.item]; p.streak.strikes(m.process, it.request) {
+			p.repeat(m)
+		} else if slot.stalled && it.heldAt == 0 && p.Scenario.allows(it.request.name, LongHold) {
+			p.hold(m, LongHold)
+		} else {
+			p.answer(m, p.takeEffect(m, false))
+		}
+	case reply:
+		it := slot.pending[m.item]
+		slot.pending = slices.Delete(slot.pending, m.item, m.item+1)
+		p.tell(m.process, input{it.request.ID, it.reply})
+	case timers:
+		p.fireTimers(m.process)
+	case end:
+		p.Now = max(p.Now, slot.pending[m.item].end.At)
+		p.ended(m.process, slot.pending[m.item].end)
+	}
+	p.checkPace(m.process)
+}
+
+func (w *World) without(process int) []int {
+	return slices.DeleteFunc(w.order, func(other int) bool { return other == process })
+}
+
+func (p *player) start(process int) {
+	p.Lives++
+	slot := &p.Processes[process]
+	slot.life, slot.startsAt = int32(p.Lives), 0
+	var words Words
+	if slot.Recovering && p.Scenario.Legacy == nil {
+		words.Action = "restarted"
+	}
+	orders := p.rule(Event{Kind: Started, Process: process}, programLane, words).Reply
+	slot.at, slot.startedAt = p.tree.root, p.Now
+	p.tell(process, input{body: orders})
+}
+
+// tell gives a process an input, and queues what it asks for in return.
+func (p *player) tell(process int, in input) {
+	if p.over {
+		return
+	}
+	slot := &p.Processes[process]
+	at, err := p.tree.step(slot.at, in, surroundings{now: p.Now, startedAt: slot.startedAt, life: slot.life, boot: p.boot})
+	if err != nil {
+		p.fail(err)
+		return
+	}
+	slot.at = at
+	if end := at.turn.end; end != nil && end.How == "unmodelled" {
+		p.unmodelled, p.over = end.Detail, true
+		return
+	}
+	for _, request := range at.turn.requests {
+		switch {
+		case request.Cancel != 0:
+			slot.pending = slices.DeleteFunc(slot.pending, func(it item) bool { return it.isTimer() && it.request.ID == request.Cancel })
+		case request.Sleep != nil:
+			slot.pending = append(slot.pending, item{request: request, due: p.Now + *request.Sleep})
+		default:
+			slot.handled = slot.handled || (request.Service == machineService && request.Method == "handled" && slot.SignalledAt != 0)
+			slot.pending = append(slot.pending, item{request: request, signalled: slot.handled})
+		}
+	}
+	if at.turn.end != nil {
+		slot.pending = append(slot.pending, item{end: at.turn.end})
+	}
+	if len(slot.pending) > maxPending {
+		p.fail(&Halt{Cause: "had over " + strconv.Itoa(maxPending) + " calls and timers under way at once"})
+	}
+}
+
+const maxPending = 5000
+
+// fireTimers fires all of a process's timers that are due, the earliest first.
+func (p *player) fireTimers(process int) {
+	slot := &p.Processes[process]
+	var due []item
+	slot.pending = slices.DeleteFunc(slot.pending, func(it item) bool {
+		fires := it.isTimer() && it.due <= p.Now
+		if fires {
+			due = append(due, it)
+		}
+		return fires
+	})
+	slices.SortStableFunc(due, func(a, b item) int { return cmp.Compare(a.due, b.due) })
+	body := []byte(`"timers":[`)
+	for _, it := range due {
+		body = append(strconv.AppendInt(body, int64(it.request.ID), 10), ',')
+	}
+	body[len(body)-1] = ']'
+	p.pace.busy += busyIdling
+	p.tell(process, input{body: string(body)})
+}
+
+// ended is a process's end by any means but a kill.
+func (p *player) ended(process int, how *End) {
+	slot := &p.Processes[process]
+	if p.Lives == 1 && len(p.Departures) == 0 && how.Progress != "loaded" && (how.Progress != "" || slot.at.parent == p.tree.root) {
+		p.fail(cmp.Or(p.tree.close(), error(&Unloadable{End: *how})))
+		return
+	}
+	var words Words
+	if how.How != "finished" {
+		words = Words{how.How, how.Detail}
+	}
+	p.rule(Event{Kind: Ended, Process: process, End: how, Signalled: slot.handled}, programLane, words)
+	signalled, crashes := slot.SignalledAt != 0, slot.crashes
+	p.remove(process)
+	switch {
+	case signalled:
+		slot.startsAt = p.Now
+	case p.Scenario.Legacy == nil && (how.How == "crashed" || how.How == "exited" || how.How == "signalled") && crashes < maxCrashes:
+		slot.startsAt, slot.crashes = p.Now+crashPauseMS, crashes+1
+	}
+}
+
+// remove empties a slot, and puts it last in the order.
+func (p *player) remove(process int) {
+	slot := &p.Processes[process]
+	if slot.at != nil {
+		p.fail(p.tree.died(slot.at))
+	}
+	*slot = Slot{Name: slot.Name, Recovering: true, life: slot.life}
+	p.Disk = p.Disk.CloseAll(process)
+	p.order = append(p.without(process), process)
+}
+
+// Unloadable says that the first process ended before the program's code was loaded.
+type Unloadable struct{ End End }
+
+func (u *Unloadable) Error() string {
+	return "the program did not load; it " + u.End.How + ": " + u.End.Detail
+}
+
+// nextPhase sets the next scene, or judges the end.
+func (p *player) nextPhase() {
+	if p.Phase+1 == len(p.Scenario.Phases) {
+		p.counts = p.rule(Event{Kind: Finished, Process: -1}, programLane, Words{}).Counts
+		p.over = true
+		return
+	}
+	p.Phase++
+	if names := p.Scenario.Phases[p.Phase].Processes; len(names) > 0 {
+		for process := range p.Processes {
+			p.remove(process)
+		}
+		p.Processes, p.order = nil, nil
+		for i, name := range names {
+			p.Processes, p.order = append(p.Processes, Slot{Name: name, startsAt: p.Now}), append(p.order, i)
+		}
+	}
+	p.rule(Event{Kind: Setup, Process: -1}, programLane, Words{})
+	p.calm()
+}

@@ -1,0 +1,265 @@
+// Package search finds the histories in which a program breaks a rule. It owns the clock, the disk and the order of
+// events, and tries every way in which the scenario allows a history to depart from the plain run, fewest departures
+// first. What is right or wrong is for the referee to say. It knows no container and no language.
+package search
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"slices"
+)
+
+// A budget counts steps of the search. What has to be asked for costs more, roughly as its time does.
+const (
+	costOfTurn, costOfRuling = 40, 60
+	bytesPerCost             = 32
+	// DefaultBudget serves depth 2. It doubles with each further depth.
+	DefaultBudget = 3_000_000
+	// Once the verdict is a fail, each further depth gets this part of the budget.
+	shareOnceFailed = 10
+	// A call is offered departures this often while nothing changes, and in this many rounds after the last departure.
+	offersOfRepeat, offeredRounds = 2, 24
+)
+
+// Options adjust a search.
+type Options struct {
+	Depth int
+	Seed  int64
+	// Budget is DefaultBudget if it is 0.
+	Budget int
+	// Decides reports whether a breach makes the verdict a fail.
+	Decides func(Breach) bool
+	// NoMerging goes on from states that were met before, for tests.
+	NoMerging bool
+}
+
+// Progress is how far one scenario was searched.
+type Progress struct {
+	Scenario *Scenario
+	// Depth is the depth completed, or -1 if not even the plain run was.
+	Depth int
+	// Sampled means that a part of the next depth was searched too.
+	Sampled           bool
+	Histories, States int
+}
+
+// NamedPoint is a place in a scenario's plain run that the referee has named.
+type NamedPoint struct {
+	Scenario int
+	Name     string
+}
+
+// Result is what a search found.
+type Result struct {
+	// Histories holds each that came to a new state or broke a rule, those with fewer departures first.
+	Histories []*History
+	Progress  []Progress
+	// Named gives the kill at each named point.
+	Named                map[NamedPoint]Choice
+	KillPoints, Launches int
+	// Lives counts the modelled processes, and Turns their distinct steps.
+	Lives, Turns int
+	// Decided means that a breach makes the verdict a fail.
+	Decided bool
+}
+
+type visit struct {
+	history int32
+	used    int32
+}
+
+type searcher struct {
+	Result
+	Options
+	ctx     context.Context
+	referee Referee
+	tree    *tree
+	seen    map[uint64]visit
+	// cut marks the scenarios of which something was left out at the present depth.
+	cut          map[*Scenario]bool
+	steps, limit int
+}
+
+// Search searches every scenario. The error is the launcher's or the referee's, a *Halt, an *Unrepeatable or an *Unloadable.
+func Search(ctx context.Context, scenarios []Scenario, referee Referee, launcher Launcher, options Options) (*Result, error) {
+	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, options.Seed, false), seen: map[uint64]visit{}, cut: map[*Scenario]bool{}}
+	if s.limit = options.Budget; s.limit == 0 {
+		s.limit = DefaultBudget << max(0, options.Depth-2)
+	}
+	s.Named = map[NamedPoint]Choice{}
+	for i := range scenarios {
+		s.Progress = append(s.Progress, Progress{Scenario: &scenarios[i], Depth: -1})
+	}
+	err := s.deepen(scenarios)
+	if err == nil || errors.Is(err, ErrSpent) {
+		err = s.tree.close()
+	}
+	s.Launches, s.Turns = s.tree.launches, int(s.tree.nodes)
+	return &s.Result, err
+}
+
+func (s *searcher) deepen(scenarios []Scenario) error {
+	for i := range scenarios {
+		if err := s.follow(s.player(newWorld(&scenarios[i]))); err != nil {
+			return err
+		}
+		s.Progress[i].Depth = 0
+	}
+	share := s.limit / shareOnceFailed
+	for depth := 1; depth <= s.Depth; depth++ {
+		parents := slices.DeleteFunc(slices.Clone(s.Histories), func(h *History) bool { return h.used != depth-1 || !h.new || !h.Scenario.allowsMore(h.used) })
+		if s.Decided {
+			s.limit = min(s.limit, s.cost()+share*max(1, 4-depth))
+		}
+		// If the budget runs out, what was searched of this depth is a fair sample.
+		if depth > 1 && scenarios[0].Legacy == nil {
+			rand.New(rand.NewPCG(uint64(s.Seed), uint64(depth))).Shuffle(len(parents), func(i, j int) { parents[i], parents[j] = parents[j], parents[i] })
+		}
+		var err error
+		for _, parent := range parents {
+			if err == nil {
+				s.Progress[parent.Scenario.Index].Sampled = true
+				err = s.expand(parent)
+			}
+			s.cut[parent.Scenario] = s.cut[parent.Scenario] || err != nil
+		}
+		for i := range s.Progress {
+			if progress := &s.Progress[i]; !s.cut[progress.Scenario] {
+				progress.Depth, progress.Sampled = depth, false
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *searcher) cost() int { return s.steps + s.tree.cost + costOfRuling*s.referee.Rulings() }
+
+func (s *searcher) player(w *World) *player {
+	return &player{World: w, tree: s.tree, referee: s.referee}
+}
+
+// expand plays a history again, from memory, and tries each departure that can follow its last choice.
+func (s *searcher) expand(parent *History) error {
+	p, schedule := s.player(newWorld(parent.Scenario)), parent.Schedule
+	offered := map[uint64]int{}
+	for p.steps < parent.steps && !p.over {
+		m := p.next()
+		if len(schedule) > 0 {
+			if schedule[0].Step == p.steps {
+				p.choose(schedule[0], m)
+				schedule = schedule[1:]
+			} else {
+				p.move(m)
+			}
+			continue
+		}
+		choices, complete := p.departures(m)
+		s.cut[p.Scenario] = s.cut[p.Scenario] || !complete
+		if m.kind == effect {
+			call := p.requestAt(m)
+			// Polling would otherwise bring the same departures without end.
+			key := call.hash + uint64(m.process)
+			if offered[key]++; offered[key] > offersOfRepeat || p.pace.rounds > offeredRounds {
+				choices = nil
+			}
+			if call.ID != 0 && slices.ContainsFunc(choices, func(c Choice) bool { return c.Kind == Kill }) {
+				s.KillPoints += 2
+			}
+		}
+		if err := s.branch(p, m, choices); err != nil {
+			return err
+		}
+		if p.move(m); m.kind == effect && p.changed {
+			clear(offered)
+		}
+	}
+	return p.err
+}
+
+func (s *searcher) branch(from *player, m move, choices []Choice) error {
+	for _, choice := range choices {
+		p := s.player(from.clone())
+		p.choose(choice, m)
+		if err := s.follow(p); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// follow plays on with no further departure, to the end or to a state that was met before.
+func (s *searcher) follow(p *player) error {
+	progress := &s.Progress[p.Scenario.Index]
+	h, index, inherited := &History{Scenario: p.Scenario}, len(s.Histories), len(p.Breaches)+len(p.Findings)
+	s.Histories = append(s.Histories, h)
+	s.Lives -= p.Lives
+	for first := true; !p.over; first = false {
+		if s.steps++; s.steps%64 == 0 && s.cost() > s.limit {
+			p.fail(ErrSpent)
+		}
+		if p.fail(s.ctx.Err()); p.over {
+			break
+		}
+		m := p.next()
+		if first || (p.Scenario.Legacy == nil && (m.kind == effect || m.kind == rest)) {
+			if h.merged = s.visit(p.World, index); h.merged != nil {
+				break
+			}
+			progress.States++
+		}
+		h.new = true
+		if p.fail(s.branch(p, m, p.freeChoices(m))); p.over {
+			break
+		}
+		step := p.steps
+		if p.move(m); p.used == 0 && m.kind == effect {
+			s.name(p, Choice{Step: step, Kind: Kill, Process: m.process})
+		}
+	}
+	h.conclude(p.World)
+	s.Lives += p.Lives
+	h.new = h.new || h.merged == nil
+	if h.new {
+		progress.Histories++
+	} else if inherited == 0 {
+		s.Histories = s.Histories[:index]
+	}
+	s.Decided = s.Decided || (s.Decides != nil && slices.ContainsFunc(h.Breaches, s.Decides))
+	if errors.Is(p.err, ErrSpent) {
+		// It has no end to show, nor to replay.
+		h.Breaches, h.Findings, h.abandoned = nil, nil, true
+	}
+	return p.err
+}
+
+// visit returns the history that has been at this state with no more departures, or notes that this one has.
+func (s *searcher) visit(w *World, index int) *History {
+	if s.NoMerging {
+		return nil
+	}
+	key := w.hash()
+	if before, seen := s.seen[key]; seen && int(before.used) <= w.used && int(before.history) != index {
+		return s.Histories[before.history]
+	}
+	s.seen[key] = visit{int32(index), int32(w.used)}
+	return nil
+}
+
+func (s *searcher) name(p *player, kill Choice) {
+	if p.last == nil || len(p.Scenario.CrashTable) == 0 {
+		return
+	}
+	for variant, names := range map[int][]string{0: p.last.Before, afterEffect: p.last.After} {
+		for _, name := range names {
+			point := NamedPoint{p.Scenario.Index, name}
+			if _, taken := s.Named[point]; !taken {
+				kill.Variant = variant
+				s.Named[point] = kill
+			}
+		}
+	}
+}

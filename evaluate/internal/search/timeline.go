@@ -1,0 +1,137 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	programLane = "program"
+	diskLane    = "disk"
+	// A long timeline keeps this many steps at its start, around each marked step, and at its end.
+	headSteps, contextSteps, tailSteps = 4, 3, 8
+	// It marks this many departures, which leaves out the middle of a streak.
+	markedDepartures            = 6
+	maxTextRunes, maxPointRunes = 160, 60
+)
+
+// Step is one line of a timeline. Package evaluate documents the fields.
+type Step struct {
+	Life      int
+	Process   string
+	AtMS      int64
+	Lane      string
+	Action    string
+	Detail    string
+	Departure string
+	Killed    bool
+	Broke     bool
+}
+
+// log adds a line to the timeline, unless it has no action, and says whether it did.
+func (p *player) log(process int, step Step) bool {
+	if step.Action == "" {
+		return false
+	}
+	if p.lines++; p.timeline == nil {
+		return true
+	}
+	step.Life, step.AtMS = max(p.Lives, 1), p.Now-Epoch
+	if process >= 0 {
+		step.Life, step.Process = int(p.Processes[process].life), p.Processes[process].Name
+	}
+	step.Action, step.Detail = Clip(step.Action, maxPointRunes), Clip(step.Detail, maxTextRunes)
+	*p.timeline = append(*p.timeline, step)
+	return true
+}
+
+// Timeline tells a played history up to a breach, and ends with that breach in words.
+func (h *History) Timeline(shown Breach) []Step {
+	steps := slices.Clone(h.Steps[:min(shown.Steps, len(h.Steps))])
+	marked := shown.Final
+	for _, breach := range append(slices.Clip(h.Breaches), shown) {
+		if breach.Criterion == shown.Criterion && !breach.Final && breach.Steps > 0 && breach.Steps <= len(steps) {
+			steps[breach.Steps-1].Broke, marked = true, true
+		}
+	}
+	conclusion := Step{Lane: programLane, Action: shown.Summary, Broke: shown.Final || !marked}
+	if len(steps) > 0 {
+		conclusion.AtMS = steps[len(steps)-1].AtMS
+	}
+	return append(steps, conclusion)
+}
+
+// shortTimeline is the most steps that are told whole.
+const shortTimeline = 30
+
+// Shorten replaces each dull stretch of a long timeline with one line that counts it.
+func Shorten(steps []Step) []Step {
+	if len(steps) <= shortTimeline {
+		return steps
+	}
+	var departures []int
+	keep := make([]bool, len(steps))
+	mark := func(i int) {
+		for near := max(0, i-contextSteps); near <= min(len(steps)-1, i+contextSteps); near++ {
+			keep[near] = true
+		}
+	}
+	for i, step := range steps {
+		keep[i] = keep[i] || i < headSteps || i > len(steps)-tailSteps-2
+		if step.Departure != "" {
+			departures = append(departures, i)
+		} else if step.Broke {
+			mark(i)
+		}
+	}
+	for n, i := range departures {
+		if n < markedDepartures/2 || n >= len(departures)-markedDepartures/2 {
+			mark(i)
+		}
+	}
+	var short []Step
+	for i := 0; i < len(steps); {
+		dull := slices.Index(keep[i:], true)
+		if dull < contextSteps {
+			short = append(short, steps[i])
+			i++
+			continue
+		}
+		detail := fmt.Sprintf("%d more steps", dull)
+		if n := len(slices.DeleteFunc(slices.Clone(departures), func(at int) bool { return at < i || at >= i+dull })); n > 0 {
+			detail += fmt.Sprintf(", %d of them departures", n)
+		}
+		short = append(short, Step{Life: steps[i].Life, Process: steps[i].Process, AtMS: steps[i].AtMS, Lane: programLane, Action: "…", Detail: detail})
+		i += dull
+	}
+	return short
+}
+
+func joinWords(words ...string) string { return strings.TrimSpace(strings.Join(words, " ")) }
+
+func duration(ms int64) string {
+	const day = 24 * time.Hour
+	switch d := time.Duration(ms) * time.Millisecond; {
+	case d == day:
+		return "a day"
+	case d > day:
+		return fmt.Sprintf("%d days", d/day)
+	case d >= 2*time.Minute:
+		return fmt.Sprintf("%d min", d/time.Minute)
+	case d >= time.Second:
+		return fmt.Sprintf("%d s", d/time.Second)
+	}
+	return fmt.Sprintf("%d ms", ms)
+}
+
+// Clip bounds text that the candidate may have chosen.
+func Clip(text string, runes int) string {
+	for i := range text {
+		if runes--; runes < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}

@@ -1,0 +1,54 @@
+import { appendFile, readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export function createWorker({ broker, ledgerPath, hooks = {} }) {
+  // The check and the append must not interleave with another job's.
+  let turn = Promise.resolve();
+
+  async function isRecorded(deliveryId) {
+    try {
+      const ledger = await readFile(ledgerPath, 'utf8');
+      return `\n${ledger}`.includes(`\n${deliveryId}\t`);
+    } catch (error) {
+      // Any other error leaves the question open, and the job must wait.
+      if (error.code === 'ENOENT') return false;
+      throw error;
+    }
+  }
+
+  async function record(job) {
+    if (await isRecorded(job.deliveryId)) return;
+    await hooks.beforeLedgerWrite?.(job);
+    const { action, targetId } = job.payload;
+    await appendFile(ledgerPath, `${job.deliveryId}\t${action}\t${targetId}\n`);
+  }
+
+  /** Waits for the next job and handles it. Resolves to false only if it is aborted first. */
+  async function runOnce(signal) {
+    let job;
+    while (!(job = await broker.receive({ visibilityMs: 5000 }))) {
+      if (signal?.aborted) return false;
+      await sleep(25);
+    }
+
+    const recorded = turn.then(() => record(job));
+    turn = recorded.catch(() => {});
+    try {
+      await recorded;
+    } catch (error) {
+      await broker.nack(job.deliveryId);
+      throw error;
+    }
+    await broker.ack(job.deliveryId);
+    return true;
+  }
+
+  /** Handles jobs until the AbortSignal is aborted. */
+  async function runLoop(signal) {
+    while (!signal?.aborted) {
+      await runOnce(signal).catch(() => {});
+    }
+  }
+
+  return { runOnce, runLoop };
+}
