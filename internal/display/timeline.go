@@ -2,37 +2,151 @@ package display
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"killpoint/evaluate"
 	"killpoint/internal/text"
 )
 
-// widestAction keeps one long action from pushing every detail to the right.
-const widestAction = 32
+const (
+	// widestAction keeps one long action from pushing every detail to the right.
+	widestAction = 32
+	widestName   = 24
+	// widestLanes leaves room for the words. Lanes that need more overlap, like the steps of a stair.
+	widestLanes   = 40
+	departureMark = ">> "
+	// omission is the action of a step that counts the steps left out.
+	omission = "…"
+)
 
-// Timeline writes steps as indented lines that are safe for a terminal.
+// Story is a timeline that ends with the summary, unless it has a conclusion of its own.
+func Story(steps []evaluate.Step, summary string) string {
+	if summary == "" || slices.ContainsFunc(steps, isConclusion) {
+		return Timeline(steps)
+	}
+	return Timeline(steps) + text.Hang("  ", summary)
+}
+
+// Timeline writes steps as indented lines that are safe for a terminal. Where several processes
+// take part, each step has the name of its process in that process's lane.
 func Timeline(steps []evaluate.Step) string {
-	width := 0
+	width, markWidth := 0, 0
 	for _, step := range steps {
-		if step.Life > 0 && step.Detail != "" {
+		if !isConclusion(step) && step.Detail != "" {
 			width = max(width, min(widestAction, text.Width(text.Line(step.Action))))
 		}
-	}
-	var out strings.Builder
-	life := 0
-	for _, step := range steps {
-		lead, line := "  ", strings.TrimSpace(step.Action+" "+step.Detail)
-		if step.Life > 0 {
-			label := ""
-			if step.Life != life {
-				label = fmt.Sprintf("life %d", step.Life)
-			}
-			lead += text.Pad(label, len("life 1   "))
-			line = text.Pad(text.Line(step.Action), width) + "   " + step.Detail
+		if step.Departure != "" {
+			markWidth = len(departureMark)
 		}
-		life = step.Life
-		out.WriteString(text.Hang(lead, line))
+	}
+	lanes := newLanes(steps)
+	var out strings.Builder
+	for i, step := range steps {
+		if isConclusion(step) {
+			out.WriteString(text.Hang("  ", strings.TrimSpace(step.Action+" "+step.Detail)))
+			continue
+		}
+		label, mark := "", ""
+		if lived, found := lanes.lives[lifeOf(step)]; found && lived.first == i {
+			label = fmt.Sprintf("life %d", step.Life)
+		}
+		if step.Departure != "" {
+			mark = departureMark
+		}
+		lead := "  " + text.Pad(label, len("life 1   ")) + lanes.draw(i, step) + text.Pad(mark, markWidth)
+		out.WriteString(text.Hang(lead, text.Pad(text.Line(step.Action), width)+"   "+text.Line(step.Detail)))
 	}
 	return out.String()
+}
+
+func isConclusion(step evaluate.Step) bool {
+	return step.Life == 0 && step.Departure == "" && step.Action != omission
+}
+
+func isPowerCut(step evaluate.Step) bool { return step.Process == "" && step.Departure != "" }
+
+type life struct {
+	process string
+	number  int
+}
+
+func lifeOf(step evaluate.Step) life { return life{step.Process, step.Life} }
+
+// span holds the indexes of a life's first and last steps.
+type span struct {
+	first, last int
+	killed      bool
+}
+
+// lanes lays out the processes of one timeline.
+type lanes struct {
+	processes []string
+	lives     map[life]span
+	// pitch is the distance from one lane to the next, and width that of them all.
+	pitch, width int
+}
+
+func newLanes(steps []evaluate.Step) lanes {
+	l := lanes{lives: map[life]span{}}
+	named := slices.ContainsFunc(steps, func(step evaluate.Step) bool { return step.Process != "" })
+	for i, step := range steps {
+		if isPowerCut(step) {
+			for key, lived := range l.lives {
+				lived.killed = true
+				l.lives[key] = lived
+			}
+		}
+		if step.Life == 0 || isPowerCut(step) || named && step.Process == "" {
+			continue
+		}
+		if !slices.Contains(l.processes, step.Process) {
+			l.processes = append(l.processes, step.Process)
+			l.pitch = max(l.pitch, text.Width(text.Cut(step.Process, widestName))+2)
+		}
+		// A call may land after its sender was killed, which does not bring the sender back.
+		if lived, found := l.lives[lifeOf(step)]; !found {
+			l.lives[lifeOf(step)] = span{i, i, step.Killed}
+		} else if !lived.killed {
+			l.lives[lifeOf(step)] = span{lived.first, i, step.Killed}
+		}
+	}
+	if others := len(l.processes) - 1; others > 0 {
+		last := l.pitch
+		l.pitch = max(1, min(l.pitch, (widestLanes-last)/others))
+		l.width = others*l.pitch + last
+	}
+	return l
+}
+
+// draw gives the lanes at one step: the name of its process, and a line for each other that has steps to come.
+func (l lanes) draw(index int, step evaluate.Step) string {
+	if l.width == 0 {
+		return ""
+	}
+	if isPowerCut(step) {
+		return strings.Repeat("═", l.width-1) + " "
+	}
+	row := ""
+	for lane, process := range l.processes {
+		if text.Width(row) > lane*l.pitch {
+			continue // a name covers this lane
+		}
+		row = text.Pad(row, lane*l.pitch)
+		if process == step.Process {
+			row += text.Cut(process, widestName) + " "
+		} else if l.isAlive(process, index) {
+			row += "│"
+		}
+	}
+	return text.Pad(row, l.width)
+}
+
+func (l lanes) isAlive(process string, index int) bool {
+	for key, lived := range l.lives {
+		if key.process == process && lived.first < index && index < lived.last {
+			return true
+		}
+	}
+	return false
 }
