@@ -68,8 +68,13 @@ func newCheck(before, now *report.Row) *Check {
 }
 
 func (c *Check) comparable() bool {
-	return c.before != nil && c.now != nil && c.before.PacketDigest == c.now.PacketDigest &&
+	return c.before != nil && c.now != nil && c.before.PacketDigest == c.now.PacketDigest && !c.depthsDiffer() &&
 		c.before.Kind == c.now.Kind && string(c.before.Parameters) == string(c.now.Parameters)
+}
+
+// depthsDiffer is false if a side has no score, as after an outage: then there is nothing to compare.
+func (c *Check) depthsDiffer() bool {
+	return c.before.Depth != c.now.Depth && c.before.Scored > 0 && c.now.Scored > 0
 }
 
 func (c *Check) tooManyUnconfirmed() bool {
@@ -153,20 +158,30 @@ func remedies(row *report.Row, run string) string {
 	if row.UnconfirmedBy["endpoint"]+row.UnconfirmedBy["sandbox"] > 0 {
 		advice += fmt.Sprintf("; once the outage is over, `killpoint run --resume %s` tries them again", run)
 	}
+	if row.UnconfirmedBy["search"]+row.UnconfirmedBy["unmodelled"] > 0 {
+		advice += "; search and unmodelled come from the answers themselves, so a resume or a regrade gives the same"
+	}
 	return advice
 }
 
 func (c *Check) explainDifference(d *Decision) {
 	digests := fmt.Sprintf("the packet digests differ (baseline %s, run %s)", display.Digest(c.before.PacketDigest), display.Digest(c.now.PacketDigest))
 	pinAnew := fmt.Sprintf("pin anew with `killpoint baseline %s`", d.Run.ID)
+	regrade := d.Baseline.ID
+	if c.now.Depth > 0 {
+		regrade += fmt.Sprintf(" --depth %d", c.now.Depth)
+	}
+	regrade = fmt.Sprintf("regrade the baseline with `killpoint regrade %s` (import a file first, and export it again after)", regrade)
 	switch {
 	case c.before.Variation != c.now.Variation:
 		c.conclude(Incomparable, "%s, because a varied packet is kept apart from the frozen one and from other seeds; use the baseline's --vary, or %s", digests, pinAnew)
 	case c.before.PacketDigest != c.now.PacketDigest && c.before.MessageHash != c.now.MessageHash:
 		c.conclude(Incomparable, "%s and the prompt changed, so a regrade cannot help; %s", digests, pinAnew)
 	case c.before.PacketDigest != c.now.PacketDigest:
-		c.conclude(Incomparable, "%s but the prompt is the same; regrade the baseline with `killpoint regrade %s` (import a file first, and export it again after), or %s",
-			digests, d.Baseline.ID, pinAnew)
+		c.conclude(Incomparable, "%s but the prompt is the same; %s, or %s", digests, regrade, pinAnew)
+	case c.depthsDiffer():
+		c.conclude(Incomparable, "the depths differ (baseline %s, run %s); run at the baseline's, or %s, or %s",
+			report.DepthName(c.before.Depth), report.DepthName(c.now.Depth), regrade, pinAnew)
 	}
 	if c.before.Kind != c.now.Kind {
 		c.conclude(Incomparable, "the baseline's candidate is of kind %s and this one of kind %s; rename one, or %s", c.before.Kind, c.now.Kind, pinAnew)

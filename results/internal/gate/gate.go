@@ -24,7 +24,7 @@ const (
 	OK         Status = "ok"
 	CannotTell Status = "cannot_tell"
 	Worse      Status = "worse"
-	// Incomparable means that the digests or the request parameters differ.
+	// Incomparable means that the digests, the depths or the request parameters differ.
 	Incomparable Status = "incomparable"
 )
 

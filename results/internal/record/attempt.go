@@ -42,10 +42,18 @@ type Summary struct {
 	Findings []string `json:"findings,omitempty"`
 	// Repaired is true when the reply had to be mended before it applied.
 	Repaired bool `json:"repaired,omitempty"`
+	// Depth is the verdict's setting. It is 0 if the packet has no referee, or the answer was never graded.
+	Depth int `json:"depth,omitempty"`
 }
 
 // Scored reports whether the outcome is a pass or a fail.
 func (s *Summary) Scored() bool { return s.Outcome == evaluate.Pass || s.Outcome == evaluate.Fail }
+
+// Judged reports whether the verdict follows from the answer alone, so that grading it again gives the
+// same: a pass, a fail, or a program that the harness cannot search or model.
+func (s *Summary) Judged() bool {
+	return s.Scored() || s.Reason == "search" || s.Reason == "unmodelled"
+}
 
 // CriterionScore is the harness's mark for one row of the rubric.
 type CriterionScore struct {
@@ -90,7 +98,7 @@ type Answer struct {
 	Extra json.RawMessage `json:"extra,omitempty"`
 }
 
-// Grading is one verdict on an attempt. The latest pass or fail counts; with none, the latest of all.
+// Grading is one verdict on an attempt. The latest that is Judged counts; with none, the latest of all.
 type Grading struct {
 	// ID and Time are filled in by the store.
 	ID   string    `json:"id"`
@@ -103,7 +111,7 @@ type Grading struct {
 
 // Summarize cuts a verdict down to what lists and reports need.
 func Summarize(v evaluate.Verdict) Summary {
-	s := Summary{Outcome: v.Outcome, Reason: v.Reason, Score: v.Score, MaxScore: v.MaxScore}
+	s := Summary{Outcome: v.Outcome, Reason: v.Reason, Score: v.Score, MaxScore: v.MaxScore, Depth: v.Depth}
 	for _, c := range v.Criteria {
 		s.Criteria = append(s.Criteria, CriterionScore{ID: c.ID, Passed: c.Passed, Score: c.Score, Max: c.Max, Estimate: c.Estimate})
 	}

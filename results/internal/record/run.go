@@ -32,6 +32,8 @@ type Plan struct {
 	Started time.Time
 	// Settings is whatever the caller needs to resume. The store does not read it. It holds no secret.
 	Settings json.RawMessage
+	// Depth is the search's setting, or 0 if no packet has a referee. Shards join only at one depth.
+	Depth int
 	// Shard picks this machine's share of Attempts, which still lists the whole plan.
 	Shard      Shard
 	Packets    []Packet

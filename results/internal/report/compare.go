@@ -36,11 +36,11 @@ type Comparison struct {
 	brief bool
 }
 
-// byPacket splits sorted rows where the digest changes.
+// byPacket splits sorted rows where the digest or the depth changes.
 func byPacket(rows []*Row) [][]*Row {
 	var groups [][]*Row
 	for i, row := range rows {
-		if i == 0 || row.PacketDigest != rows[i-1].PacketDigest {
+		if i == 0 || row.grading() != rows[i-1].grading() {
 			groups = append(groups, nil)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], row)

@@ -90,6 +90,7 @@ func (r *Report) detailFields(row *Row) []field {
 		{"median_latency_ms", number(latency)},
 		{"findings", text.Inert(strings.Join(findings, ", "))},
 		{"runs_finished", strconv.FormatBool(r.finished())},
+		{"depth", depthCell(row)},
 	}
 }
 

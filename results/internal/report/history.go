@@ -35,6 +35,8 @@ type Series struct {
 
 	// served is what the endpoint last called its model. A night of outage leaves it as it was.
 	served []string
+	// scored is the last row with a score. One without has no depth to compare.
+	scored *Row
 }
 
 // Point is one run's row in a series.
@@ -44,7 +46,7 @@ type Point struct {
 	Started  time.Time `json:"started"`
 	Finished bool      `json:"finished"`
 	Baseline bool      `json:"baseline"`
-	// Changes says how the packet, the parameters or the model differ from the point before.
+	// Changes says how the packet, the depth, the parameters or the model differ from the point before.
 	Changes []string `json:"changes"`
 	*Row
 }
@@ -98,6 +100,12 @@ func (s *Series) add(run record.Run, row *Row) {
 	changes := []string{}
 	if len(s.Points) > 0 {
 		changes = append(changes, changesBetween(s.Points[len(s.Points)-1].Row, row)...)
+	}
+	if row.Scored > 0 {
+		if s.scored != nil && s.scored.Depth != row.Depth {
+			changes = append(changes, depthChange(s.scored.Depth, row.Depth))
+		}
+		s.scored = row
 	}
 	if len(row.ServedModels) > 0 {
 		if len(s.served) > 0 && !slices.Equal(s.served, row.ServedModels) {
@@ -189,7 +197,10 @@ func (h *History) WriteCSV(w io.Writer) error {
 			{"run_name", text.Inert(p.RunName)},
 			{"finished", strconv.FormatBool(p.Finished)},
 		}
-		return slices.Concat(run, identityFields(p.Row), rateFields(p.Row), []field{{"changes", text.Inert(strings.Join(p.Changes, ", "))}})
+		return slices.Concat(run, identityFields(p.Row), rateFields(p.Row), []field{
+			{"changes", text.Inert(strings.Join(p.Changes, ", "))},
+			{"depth", depthCell(p.Row)},
+		})
 	}
 	var lines [][]field
 	for _, series := range h.Series {

@@ -68,10 +68,15 @@ type junitFault struct {
 // timelines; whatever has no score, a missing shard included, is an error.
 func (r *Report) WriteJUnit(ctx context.Context, w io.Writer, s *store.Store) error {
 	attempts := map[rowKey][]record.Attempt{}
+	depths := depthIndex{}
+	for _, row := range r.Rows {
+		depths.add(row.key())
+	}
 	var total junitCounts
 	err := Walk(ctx, s, r.Runs, r.query, func(_ record.Run, batch []record.Attempt) {
 		for _, a := range batch {
-			attempts[keyOf(a)] = append(attempts[keyOf(a)], a)
+			key, _ := depths.place(keyOf(a))
+			attempts[key] = append(attempts[key], a)
 			total.add(a.Outcome)
 		}
 	})
@@ -142,6 +147,7 @@ func rowProperties(row *Row) []junitProperty {
 		{"packet_digest", text.Line(row.PacketDigest)},
 		{"pass_rate", number(row.PassRate)},
 		{"score_includes_estimate", strconv.FormatBool(row.Estimated)},
+		{"depth", depthCell(row)},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/evaluate"
 	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results/internal/record"
@@ -45,6 +46,13 @@ func label(rows []*Row) {
 		if vary(versions, func(r *Row) string { return r.PacketDigest }) {
 			for _, row := range versions {
 				row.PacketLabel += " @" + display.Digest(row.PacketDigest)
+			}
+		}
+		if vary(versions, depthCell) {
+			for _, row := range versions {
+				if row.Depth > 0 {
+					row.PacketLabel += fmt.Sprintf(" (depth %d)", row.Depth)
+				}
 			}
 		}
 	}
@@ -109,16 +117,24 @@ func (r *Report) notes() []string {
 				row.Label(), row.Unconfirmed, Reasons(row.UnconfirmedBy), display.Percent(*row.WorstRate), row.Passed, row.Scored+row.Unconfirmed)
 		}
 	}
+	firstOfDigest := map[string]*Row{}
 	firstOfName, firstOfPacket := map[string]*Row{}, map[[2]string]*Row{}
 	for _, row := range r.Rows {
 		packet := [2]string{row.Packet, row.Variation}
 		firstOfName[row.Candidate] = cmp.Or(firstOfName[row.Candidate], row)
 		firstOfPacket[packet] = cmp.Or(firstOfPacket[packet], row)
+		firstOfDigest[row.PacketDigest] = cmp.Or(firstOfDigest[row.PacketDigest], row)
 		if string(firstOfName[row.Candidate].Parameters) != string(row.Parameters) {
 			note("%s ran with different request parameters, which are not pooled.", row.Candidate)
 		}
 		if firstOfPacket[packet].PacketDigest != row.PacketDigest {
 			note("%s was graded under different digests, which are neither pooled nor compared.", row.Packet)
+		}
+		if firstOfDigest[row.PacketDigest].Depth != row.Depth {
+			note("%s was graded at different depths, which are neither pooled nor compared.", row.Packet)
+		}
+		if row.Depth > 0 && row.Depth != evaluate.DefaultDepth {
+			note("%s was graded with --depth %d; the default is %d.", row.Packet, row.Depth, evaluate.DefaultDepth)
 		}
 		if len(row.Models) > 1 || len(row.ServedModels) > 1 {
 			models := slices.Compact(slices.Sorted(slices.Values(slices.Concat(row.Models, row.ServedModels))))

@@ -118,6 +118,7 @@ func Walk(ctx context.Context, s *store.Store, runs []record.Run, q Query, fn fu
 	flush := func() {
 		if len(batch) > 0 {
 			followRegrade(batch)
+			followDepth(batch)
 			fn(byID[batch[0].Run], batch)
 			batch = batch[:0]
 		}

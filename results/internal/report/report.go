@@ -33,7 +33,7 @@ type Report struct {
 	query Query
 }
 
-// Row is one candidate's attempts at one packet, under one digest and one set of parameters.
+// Row is one candidate's attempts at one packet, under one digest, one depth and one set of parameters.
 // A nil figure is unknown, which is not zero.
 type Row struct {
 	Candidate string `json:"candidate"`
@@ -47,6 +47,8 @@ type Row struct {
 	PacketDigest  string          `json:"packet_digest"`
 	MessageHash   string          `json:"message_hash"`
 	Variation     string          `json:"variation,omitempty"`
+	// Depth is the search's setting. It is 0 for a packet with no referee.
+	Depth int `json:"depth,omitempty"`
 	// CandidateLabel and PacketLabel add whatever tells this row from the others, and mark a sample.
 	CandidateLabel string `json:"candidate_label"`
 	PacketLabel    string `json:"packet_label"`

@@ -13,18 +13,28 @@ import (
 var usualKs = []int{1, 2, 3, 4, 5, 10, 20, 50, 100}
 
 // rowKey is what attempts must share to be pooled.
-type rowKey struct{ candidate, kind, parameters, digest string }
-
-func keyOf(a record.Attempt) rowKey {
-	return rowKey{a.Candidate.Name, a.Candidate.Kind, string(a.Candidate.Parameters), a.Packet.Digest}
+type rowKey struct {
+	candidate, kind, parameters, digest string
+	depth                               int
 }
 
-func (r *Row) key() rowKey { return rowKey{r.Candidate, r.Kind, string(r.Parameters), r.PacketDigest} }
+func keyOf(a record.Attempt) rowKey {
+	return rowKey{a.Candidate.Name, a.Candidate.Kind, string(a.Candidate.Parameters), a.Packet.Digest, a.Depth}
+}
+
+func (r *Row) key() rowKey {
+	return rowKey{r.Candidate, r.Kind, string(r.Parameters), r.PacketDigest, r.Depth}
+}
+
+// grading is what rows must share to be compared.
+func (r *Row) grading() rowKey { return rowKey{digest: r.PacketDigest, depth: r.Depth} }
 
 // tallies sorts attempts into rows. The zero value is ready.
 type tallies struct {
 	byKey map[rowKey]*tally
 	order []*tally
+	// ungraded holds the attempts that have no depth, until the rows that they may join are known.
+	ungraded []record.Attempt
 }
 
 // tally is a row while it is being counted.
@@ -42,18 +52,39 @@ func (all *tallies) add(attempts []record.Attempt) {
 		all.byKey = map[rowKey]*tally{}
 	}
 	for _, a := range attempts {
-		key := keyOf(a)
-		t := all.byKey[key]
-		if t == nil {
-			t = newTally(a.Candidate, a.Packet)
-			all.byKey[key], all.order = t, append(all.order, t)
+		if hasDepth(a) {
+			all.addTo(keyOf(a), a)
+		} else {
+			all.ungraded = append(all.ungraded, a)
 		}
-		t.add(a)
 	}
+}
+
+func (all *tallies) addTo(key rowKey, a record.Attempt) {
+	t := all.byKey[key]
+	if t == nil {
+		t = newTally(a.Candidate, a.Packet)
+		t.Depth = key.depth
+		all.byKey[key], all.order = t, append(all.order, t)
+	}
+	t.add(a)
+}
+
+func (all *tallies) addUngraded() {
+	depths := depthIndex{}
+	for key := range all.byKey {
+		depths.add(key)
+	}
+	for _, a := range all.ungraded {
+		key, _ := depths.place(keyOf(a))
+		all.addTo(key, a)
+	}
+	all.ungraded = nil
 }
 
 // rows finishes the count. Rows that differ only in digest or parameters stay in order of first use.
 func (all *tallies) rows(k int) []*Row {
+	all.addUngraded()
 	rows := make([]*Row, len(all.order))
 	firstUse := map[string]int{}
 	for i, t := range all.order {
@@ -64,7 +95,7 @@ func (all *tallies) rows(k int) []*Row {
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		return cmp.Or(cmp.Compare(a.Packet, b.Packet), cmp.Compare(a.Variation, b.Variation),
-			cmp.Compare(firstUse[a.PacketDigest], firstUse[b.PacketDigest]), cmp.Compare(a.Candidate, b.Candidate))
+			cmp.Compare(firstUse[a.PacketDigest], firstUse[b.PacketDigest]), cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Candidate, b.Candidate))
 	})
 	label(rows)
 	return rows

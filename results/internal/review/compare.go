@@ -51,6 +51,8 @@ type ratedDraft struct {
 	candidates []string
 	// varies is true if its copies were scored differently.
 	varies bool
+	// depths holds the settings at which its copies were scored.
+	depths map[int]bool
 	// ratings starts with the harness's, unless its verdict is unconfirmed.
 	ratings []rating
 }
@@ -75,11 +77,14 @@ func markFor(review record.Review, criterion string) (mark record.Mark, scored b
 }
 
 func rate(copies []record.Attempt, reviews []record.Review) ratedDraft {
-	draft := ratedDraft{Attempt: copies[0]}
+	draft := ratedDraft{Attempt: copies[0], depths: map[int]bool{}}
 	for _, attempt := range copies {
 		draft.candidates = append(draft.candidates, attempt.Candidate.Name)
 		if !attempt.Scored() {
 			continue
+		}
+		if attempt.Depth > 0 {
+			draft.depths[attempt.Depth] = true
 		}
 		draft.varies = draft.varies || draft.Scored() && compareScores(attempt, draft.Attempt) != 0
 		if !draft.Scored() || compareScores(attempt, draft.Attempt) < 0 {
@@ -228,10 +233,12 @@ func measurePairs(drafts []ratedDraft) []Pair {
 func caveats(drafts []ratedDraft) []string {
 	var unconfirmed, varied, regraded int
 	digests := map[string]map[string]bool{}
+	depths := map[int]bool{}
 	for _, draft := range drafts {
 		if !draft.Scored() {
 			unconfirmed++
 		}
+		maps.Copy(depths, draft.depths)
 		if draft.varies {
 			varied++
 		}
@@ -258,6 +265,9 @@ func caveats(drafts []ratedDraft) []string {
 	if regraded > 0 {
 		notes = append(notes, fmt.Sprintf("%s came before a regrade; marks count only where the criterion kept its id and scale.",
 			text.Count(regraded, "review")))
+	}
+	if len(depths) > 1 {
+		notes = append(notes, fmt.Sprintf("The harness's marks pool %d depths; name a run to see one alone.", len(depths)))
 	}
 	for _, packet := range slices.Sorted(maps.Keys(digests)) {
 		if n := len(digests[packet]); n > 1 {

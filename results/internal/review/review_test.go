@@ -287,3 +287,13 @@ func BenchmarkThousandDrafts(b *testing.B) {
 		}
 	})
 }
+
+func TestAComparisonSaysWhenItPoolsDepths(t *testing.T) {
+	var drafts []ratedDraft
+	for _, depth := range []int{2, 3} {
+		attempt := record.Attempt{Candidate: &record.Candidate{}, Packet: &record.Packet{}, Summary: &record.Summary{Outcome: evaluate.Pass, Depth: depth}}
+		drafts = append(drafts, rate([]record.Attempt{attempt}, nil))
+	}
+	expect(t, len(caveats(drafts[:1])), 0)
+	expect(t, strings.Contains(strings.Join(caveats(drafts), " "), "pool 2 depths"), true)
+}

@@ -59,6 +59,9 @@ func planDigest(plan record.Plan) (string, error) {
 		candidates[c.Name] = c
 	}
 	hash := sha256.New()
+	if plan.Depth > 0 {
+		fmt.Fprintf(hash, "depth %d\n", plan.Depth)
+	}
 	for _, i := range dealOrder(plan.Attempts) {
 		attempt := plan.Attempts[i]
 		c := candidates[attempt.Candidate]
@@ -80,7 +83,7 @@ func misfit(run, parts []record.Part) string {
 			case have.Started.Sub(part.Started).Abs() > shardWindow:
 				return fmt.Sprintf("it started over %.0f hours apart", shardWindow.Hours())
 			case !samePlan(have, part):
-				return "its plan differs in the packets, candidates, parameters, repeats or number of shards"
+				return "its plan differs in the packets, candidates, parameters, repeats, depth or number of shards"
 			case have.Shard == part.Shard:
 				return fmt.Sprintf("it has its own shard %s", part.Shard)
 			}

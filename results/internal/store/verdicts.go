@@ -9,8 +9,8 @@ import (
 	"killpoint/results/internal/record"
 )
 
-// The verdict that counts is the latest pass or fail, so that a regrade on a broken sandbox erases
-// no score. With no pass or fail it is the latest of all.
+// The verdict that counts is the latest that judged the answer, which the column "scored" marks, so that
+// a regrade on a broken sandbox erases no score. With none of those it is the latest of all.
 const (
 	countingFirst = " ORDER BY scored DESC, time DESC, id DESC LIMIT 1"
 	oldestFirst   = " ORDER BY time, id"
@@ -111,7 +111,7 @@ func (tx *txn) addVerdict(attempt int64, g record.Grading) error {
 		return err
 	}
 	seq, err := tx.exec("INSERT INTO verdicts (id, attempt, time, scored, packet, harness, body) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		g.ID, attempt, g.Time.UnixMicro(), summary.Scored(), packet, g.Harness, body)
+		g.ID, attempt, g.Time.UnixMicro(), summary.Judged(), packet, g.Harness, body)
 	if err != nil {
 		return err
 	}

@@ -49,13 +49,16 @@ func Model(name string) record.Candidate {
 }
 
 // Cell is one candidate's attempts at one packet. Outcomes has a letter for each: p passes, f fails
-// ack-last, n has no patch, u is an outage, t hit the token limit, i was interrupted, . has not run.
+// ack-last, n has no patch, u is an outage, t hit the token limit, i was interrupted, s could not be
+// searched, m could not be modelled, . has not run.
 type Cell struct {
 	Candidate record.Candidate
 	Packet    record.Packet
 	Outcomes  string
 	// Served is the model's name by default.
 	Served string
+	// Depth is the setting of the verdicts that a grader gave.
+	Depth int
 }
 
 // Outcomes spells some passes and then some fails.
@@ -63,7 +66,7 @@ func Outcomes(passes, fails int) string {
 	return strings.Repeat("p", passes) + strings.Repeat("f", fails)
 }
 
-// AddRun stores a run of these cells. The plan gives only its name, time and shard.
+// AddRun stores a run of these cells. The plan gives only its name, time, depth and shard.
 func AddRun(t testing.TB, s *store.Store, plan record.Plan, cells ...Cell) record.Run {
 	t.Helper()
 	plan.Kind, plan.Harness = record.KindRun, "test"
@@ -84,11 +87,15 @@ func AddRun(t testing.TB, s *store.Store, plan record.Plan, cells ...Cell) recor
 	for _, a := range attempts {
 		cell := byName[[2]string{a.Candidate.Name, a.Packet.Digest}]
 		letter := cell.Outcomes[a.Number-1]
-		if strings.IndexByte("pfnt", letter) >= 0 {
+		if strings.IndexByte("pfntsm", letter) >= 0 {
 			Must(t, s.AddAnswer(t.Context(), a.ID, answer(cell, a.Number)))
 		}
 		if letter != '.' {
-			Must(t, s.AddVerdict(t.Context(), a.ID, record.Grading{PacketDigest: a.Packet.Digest, Harness: "test", Verdict: Verdict(letter, a.Number)}))
+			verdict := Verdict(letter, a.Number)
+			if letter != 'u' && letter != 't' {
+				verdict.Depth = cell.Depth
+			}
+			Must(t, s.AddVerdict(t.Context(), a.ID, record.Grading{PacketDigest: a.Packet.Digest, Harness: "test", Verdict: verdict}))
 		}
 	}
 	run, err = s.Run(t.Context(), run.ID)
@@ -108,7 +115,7 @@ func answer(cell Cell, number int) record.Answer {
 
 // Verdict makes the verdict for one of Cell's letters. Equal letters and numbers are identical drafts.
 func Verdict(letter byte, number int) evaluate.Verdict {
-	if reason, ok := map[byte]string{'u': "endpoint", 't': "token_limit", 'i': "interrupted"}[letter]; ok {
+	if reason, ok := map[byte]string{'u': "endpoint", 't': "token_limit", 'i': "interrupted", 's': "search", 'm': "unmodelled"}[letter]; ok {
 		return evaluate.Verdict{Outcome: evaluate.Unconfirmed, Reason: reason, Detail: "no usable answer came", MaxScore: 4}
 	}
 	if letter == 'n' {

@@ -28,6 +28,7 @@ type row struct {
 	Sample    bool     `json:"sample,omitempty"`
 	Packet    string   `json:"packet"`
 	Digest    string   `json:"digest"`
+	Depth     int      `json:"depth,omitempty"`
 	Number    int      `json:"number"`
 	Source    string   `json:"source,omitempty"`
 	Outcome   string   `json:"outcome"`
@@ -42,7 +43,7 @@ func newRow(a record.Attempt) row {
 	r := row{
 		ID: a.ID, Run: a.Run, Number: a.Number, Source: a.Source,
 		Candidate: a.Candidate.Name, Kind: a.Candidate.Kind, Sample: a.Candidate.Kind == record.KindSample,
-		Packet: a.Packet.ID, Digest: a.Packet.Digest,
+		Packet: a.Packet.ID, Digest: a.Packet.Digest, Depth: a.Depth,
 		Outcome: cmp.Or(string(a.Outcome), "pending"), Reason: a.Reason,
 		Score: a.Score, MaxScore: a.MaxScore, Findings: a.Findings,
 	}
@@ -96,6 +97,7 @@ type about struct {
 type grading struct {
 	Time     time.Time        `json:"time"`
 	Digest   string           `json:"digest"`
+	Depth    int              `json:"depth,omitempty"`
 	Outcome  evaluate.Outcome `json:"outcome"`
 	Reason   string           `json:"reason"`
 	Score    int              `json:"score"`
@@ -143,9 +145,9 @@ func (p *attemptPage) addVerdicts(gradings []record.Grading) {
 	var counted record.Grading
 	for _, g := range gradings {
 		v := g.Verdict
-		p.About.Gradings = append(p.About.Gradings, grading{g.Time, g.PacketDigest, v.Outcome, v.Reason, v.Score, v.MaxScore})
-		// The store chose the verdict that counts: it is the last with the attempt's outcome.
-		if string(v.Outcome) == p.About.Row.Outcome {
+		p.About.Gradings = append(p.About.Gradings, grading{g.Time, g.PacketDigest, v.Depth, v.Outcome, v.Reason, v.Score, v.MaxScore})
+		// The store chose the verdict that counts: it is the last with the attempt's outcome and reason.
+		if string(v.Outcome) == p.About.Row.Outcome && v.Reason == p.About.Row.Reason {
 			counted = g
 		}
 	}

@@ -174,6 +174,8 @@ func TestMarkupInAnyTextIsInert(t *testing.T) {
 	v.Output, v.Caveats, v.Patch.Repairs = markup, []string{markup}, []string{markup}
 	v.Criteria[0].Summary, v.Findings[0].ID = markup, markup
 	v.Criteria[0].Timeline[0] = evaluate.Step{Life: 1, Lane: markup, Action: markup, Detail: markup, Broke: true}
+	v.Criteria[0].Timeline[2].Process, v.Criteria[0].Timeline[2].Departure = markup, markup
+	v.Exploration.Searches = []evaluate.Search{{Scenario: markup, Departures: []string{markup}}}
 	v.Pointers = []evaluate.Pointer{{Path: markup, Topic: markup, Text: markup}}
 	v.Exploration.Points[1] = evaluate.Point{Scenario: markup, Point: markup, Counts: map[string]int{markup: 1}}
 	v.Exploration.Replays = v.Exploration.Points
@@ -312,6 +314,65 @@ func TestARuleThatAlwaysBreaksDoesNotDrownTheRest(t *testing.T) {
 	if faint, pictures := b.count(".marks .anyway"), b.count(".timeline"); faint != 2 || pictures != 1 {
 		t.Errorf("got %d faint marks and %d timelines", faint, pictures)
 	}
+}
+
+// raced is a draft whose two workers lose a race, graded at some depth.
+func raced(depth int) entry {
+	const a, b = "worker A", "worker B"
+	e := drafted("osprey", 'f', "", "upload();")
+	v := &e.verdict
+	v.Depth, v.Exploration.Depth, v.Exploration.Histories = depth, 1, 1347
+	v.Exploration.Searches = []evaluate.Search{
+		{Scenario: "calm", Depth: 2, Histories: 1},
+		{Scenario: "two workers", Departures: []string{"kill", "request-lost"}, Depth: 1, Sampled: true, Histories: 1346},
+	}
+	v.Criteria[0].Counterexample = &evaluate.Counterexample{Scenario: "two workers"}
+	v.Criteria[0].Timeline = []evaluate.Step{
+		{Life: 1, Process: a, Lane: "queue", Action: "receive", Detail: "ord-4"},
+		{Life: 2, Process: b, Lane: "queue", Action: "receive", Detail: "ord-4"},
+		{Life: 1, Process: a, Lane: "blobs", Action: "request lost", Detail: "upload ord-4 has no effect", Departure: "request-lost"},
+		{Lane: "program", Action: "…", Detail: "9 more steps"},
+		{Life: 1, Process: a, Lane: "program", Action: "killed", Departure: "kill", Killed: true},
+		{Life: 2, Process: b, Lane: "blobs", Action: "upload", Detail: "ord-4"},
+		{Life: 3, Process: a, AtMS: 30000, Lane: "blobs", Action: "upload", Detail: "another invoice for ord-4", Broke: true},
+		{Life: 2, Process: b, AtMS: 30000, Lane: "disk", Action: "write", Detail: "done.log"},
+		{AtMS: 30000, Lane: "program", Action: "power cut", Detail: "done.log is empty", Departure: "power-cut"},
+		{Life: 4, Process: b, AtMS: 30000, Lane: "disk", Action: "read", Detail: "done.log"},
+		{Action: "d-7 is lost"},
+	}
+	return e
+}
+
+func TestProcessesHaveLanesAndDepthsStayApart(t *testing.T) {
+	st := storetest.Open(t)
+	outage := entry{candidate: raced(2).candidate, verdict: storetest.Verdict('u', 1)}
+	attempts := addRun(t, st, "", storetest.Packet("ledger"), raced(2), raced(3), outage)
+
+	bothViewers(t, st, func(t *testing.T, b *browser, _ string) {
+		b.expect(".matrix", "ledger (depth 2)", "ledger (depth 3)", "0/1", "0/1", "1 unconfirmed")
+		b.click(".matrix td:last-child .rate-link")
+		b.wait("main[data-page=attempts]")
+		b.expect("main", "2 of 3 attempts", attempts[1].ID, "depth 3", attempts[2].ID)
+		b.visit("criteria")
+		b.expect("main h2", "ledger (depth 2)", "ledger (depth 3)")
+		b.visit("side-by-side?a=" + attempts[0].ID + "&b=" + attempts[1].ID)
+		b.expect("main", "different depths, 2 and 3")
+
+		b.visit("attempt?id=" + attempts[0].ID)
+		b.expect(".lane-name", "WORKER A | WORKER B | QUEUE | BLOBS | DISK")
+		b.expect(".step.life", "worker A starts", "worker B starts", "Life 3 worker A restarted 30 s later", "Life 4 worker B restarted at once")
+		b.expect(".step.departure", "request lost", "upload ord-4 has no effect", "killed", "power cut")
+		b.expect(".evidence", "killpoint replay "+attempts[0].ID+" --criterion ack-last", "9 more steps")
+		b.expect(".searches", "1,347 histories", "calm none 2 1", "two workers kill, request lost 1 depth 2 sampled 1,346")
+		if lives, conclusions := b.count(".step.life"), b.count(".conclusion"); lives != 4 || conclusions != 1 {
+			t.Errorf("got %d lives and %d conclusions", lives, conclusions)
+		}
+		b.do("narrow the window", chromedp.EmulateViewport(400, 700))
+		if evaluateIn[bool](b, "document.documentElement.scrollWidth > document.documentElement.clientWidth") {
+			t.Error("the page is wider than a narrow window")
+		}
+		b.do("widen the window", chromedp.EmulateViewport(1280, 900))
+	})
 }
 
 func TestAnEmptyStoreSaysHowToStart(t *testing.T) {

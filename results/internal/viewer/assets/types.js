@@ -31,7 +31,7 @@
 /**
  * @typedef {Rate & {
  *   candidate: string, candidate_label: string, kind: string, packet_label: string, packet_digest: string,
- *   planned: number, failed: number, pending: number,
+ *   depth?: number, planned: number, failed: number, pending: number,
  *   unconfirmed_by: Record<string, number>, pass_rate_if_unconfirmed_failed: number | null,
  *   mean_score: number | null, max_score: number, score_includes_estimate: boolean,
  *   pass_k: { k: number, pass_at_k: number, pass_all_k: number }[],
@@ -52,7 +52,7 @@
 /**
  * @typedef {{
  *   id: string, run: string, candidate: string, kind: string, sample?: boolean,
- *   packet: string, digest: string, number: number, source?: string,
+ *   packet: string, digest: string, depth?: number, number: number, source?: string,
  *   outcome: Outcome, reason?: string, score: number, max_score: number, lost?: string[], findings?: string[],
  * }} Row
  */
@@ -70,7 +70,9 @@
  *   row: Row, detail?: string, packet_version: number, variation?: string, served_model?: string, parameters?: string,
  *   usage: { input_tokens?: number, output_tokens?: number, latency_ms?: number, cost?: number },
  *   seed: string, sandbox?: string, image?: string, node_version?: string, grading_ms: number, harness?: string,
- *   gradings: { time: string, digest: string, outcome: Outcome, reason: string, score: number, max_score: number }[],
+ *   gradings: {
+ *     time: string, digest: string, depth?: number, outcome: Outcome, reason: string, score: number, max_score: number,
+ *   }[],
  * }} About
  */
 
@@ -81,19 +83,27 @@
 // Verdicts
 
 /** @typedef {{ id: string, text: string, max: number, min: number, required: boolean, estimate?: boolean }} Rubric */
-/** @typedef {{ life: number, at_ms: number, lane: string, action: string, detail?: string, killed?: boolean, broke?: boolean }} Step */
 /** @typedef {{ id: string, summary: string, harm?: string }} Finding */
 /** @typedef {{ path: string, line: number, topic: string, text: string }} Pointer */
+/** @typedef {{ scenario: string, departures: string[] | null, depth: number, sampled?: boolean, histories: number, states: number }} Search */
+
+/**
+ * @typedef {{
+ *   life: number, process?: string, at_ms: number, lane: string, action: string, detail?: string,
+ *   departure?: string, killed?: boolean, broke?: boolean,
+ * }} Step
+ */
 
 /**
  * @typedef {{
  *   id: string, passed: boolean, score: number, max: number, required: boolean, estimate?: boolean,
- *   summary: string, scenario?: string, timeline: Step[] | null,
+ *   summary: string, scenario?: string, timeline: Step[] | null, counterexample?: { scenario: string, schedule: string },
  * }} Criterion
  */
 
 /**
  * @typedef {{
+ *   depth: number, histories?: number, searches?: Search[],
  *   scenarios: number, kill_points: number, states: number, lives: number, fresh_processes: number,
  *   fallback?: string, points?: Point[], replays?: Point[],
  * }} Exploration

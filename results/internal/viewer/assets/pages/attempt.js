@@ -25,7 +25,7 @@ export async function attemptPage(query) {
         diff(draft),
       ),
     !draft && attempt.reply && section('Reply', h('div', 'card', verbatim(attempt.reply))),
-    attempt.criteria.length > 0 && section('Evidence', evidence(attempt)),
+    (attempt.criteria.length > 0 || attempt.exploration?.searches) && section('Evidence', evidence(attempt)),
     attempt.criteria.length > 0 &&
       section('Criteria', rubricCard(attempt), pointers.length > 0 && pointersCard(pointers)),
     draft && section('Reviews', reviews.length > 0 ? reviewCards(attempt) : empty('Nobody has reviewed this draft.')),
@@ -167,6 +167,7 @@ function recordFacts({ about, draft, exploration }) {
     ['Run', h('a', { href: link('attempts', { run: row.run, q: readOnly ? row.run : '' }) }, row.run)],
     ['Packet', `${row.packet}, version ${about.packet_version}`],
     ['Packet digest', h('code', {}, row.digest)],
+    ['Depth', row.depth],
     ['Variation', about.variation],
     ['Model that the server named', about.served_model],
     ['Request parameters', about.parameters && h('code', {}, about.parameters)],
@@ -191,6 +192,7 @@ function gradings({ about }) {
     badge(grading.outcome),
     grading.outcome === 'unconfirmed' ? words(grading.reason) : `${grading.score}/${grading.max_score}`,
     h('code', {}, shortDigest(grading.digest)),
+    grading.depth ?? '–',
   ]);
-  return table('Verdicts on record', ['Graded', 'Outcome', 'Score', 'Packet digest'], rows, 'folding');
+  return table('Verdicts on record', ['Graded', 'Outcome', 'Score', 'Packet digest', { figure: 'Depth' }], rows, 'folding');
 }

@@ -25,6 +25,7 @@ const filters = [
   { name: 'lost', label: 'Lost criterion', values: (row) => row.lost ?? [] },
   { name: 'finding', label: 'Finding', values: (row) => row.findings ?? [] },
   { name: 'digest', label: 'Packet digest', values: (row) => [row.digest], show: shortDigest, linked: true },
+  { name: 'depth', label: 'Depth', values: (row) => (row.depth ? [String(row.depth)] : []), linked: true },
 ];
 
 /** @param {Query} query */
@@ -32,6 +33,7 @@ export async function attemptsPage(query) {
   const runs = await load('runs');
   if (runs.length === 0) return noRuns();
   const rows = await load('attempts', { run: query.run ?? '' });
+  const hasSeveralDepths = new Set(rows.map((row) => row.depth).filter(Boolean)).size > 1;
   const state = { ...query };
   const list = h('div', 'stack');
   const status = h('p', { class: 'muted', role: 'status' });
@@ -52,7 +54,7 @@ export async function attemptsPage(query) {
     fill(status, shown.length < rows.length && `${number(shown.length)} of `, count(rows.length, 'attempt'));
     fill(
       list,
-      slice.length > 0 ? listing(slice, tickBox) : empty('No attempt matches these filters.'),
+      slice.length > 0 ? listing(slice, tickBox, hasSeveralDepths) : empty('No attempt matches these filters.'),
       pages > 1 && pager(page, pages, turn),
     );
     drawTray();
@@ -123,7 +125,9 @@ function matches(row, state) {
   const sought = state.q?.trim().toLowerCase();
   if (sought && ![row.id, row.run, row.candidate, row.source, row.reason].join('\n').toLowerCase().includes(sought))
     return false;
-  return filters.every(({ name, values }) => !state[name] || values(row).includes(state[name]));
+  // An attempt that no grader saw has no depth, and the report counts it with those that have.
+  const ignored = !row.depth && !isScored(row) && 'depth';
+  return filters.every(({ name, values }) => !state[name] || name === ignored || values(row).includes(state[name]));
 }
 
 /**
@@ -156,8 +160,9 @@ function filterBar(rows, state, update) {
 /**
  * @param {Row[]} rows
  * @param {(row: Row) => Node} tickBox
+ * @param {boolean} nameDepths
  */
-function listing(rows, tickBox) {
+function listing(rows, tickBox, nameDepths) {
   const cells = rows.map((row) => [
     h('span', 'row attempt-id', tickBox(row), h('a', { href: link('attempt', { id: row.id }) }, h('code', {}, row.id))),
     [
@@ -165,7 +170,7 @@ function listing(rows, tickBox) {
       h('span', 'muted', ` #${row.number}`),
       row.source && row.source !== row.candidate && h('p', 'muted small', row.source),
     ],
-    h('span', 'nowrap', row.packet),
+    [h('span', 'nowrap', row.packet), nameDepths && row.depth ? h('p', 'muted small', `depth ${row.depth}`) : ''],
     badge(row.outcome),
     isScored(row) && `${row.score}/${row.max_score}`,
     row.reason && row.reason !== 'criteria' ? words(row.reason) : shortList(row.lost ?? []),

@@ -7,7 +7,7 @@ import { estimateTag } from '../parts/evidence.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
 import { empty, pageHead, scrolling, section, table } from '../parts/widgets.js';
 import { load } from '../source.js';
-import { rowName } from './results.js';
+import { filtersOf, gradingOf, rowName } from './results.js';
 
 /** @import { Query } from '../address.js' */
 /** @import { ReportRow } from '../types.js' */
@@ -21,9 +21,7 @@ export async function criteriaPage(query) {
     'The share of scored attempts with full marks for each criterion. The stronger the shade, the more attempts lost it. Open a shaded cell to list them.';
   return [
     pageHead('Criteria', lead, runPicker(runs, query.run)),
-    groups(rows, (row) => row.packet_digest).map((packet) =>
-      section(packet[0].packet_label, heatMap(packet), findings(packet)),
-    ),
+    groups(rows, gradingOf).map((packet) => section(packet[0].packet_label, heatMap(packet), findings(packet))),
   ];
 }
 
@@ -62,7 +60,7 @@ function heatCell(row, id) {
   const { pass_rate: rate, passed, scored } = criterion;
   const words = [h('strong', {}, percent(rate)), ' ', h('span', 'small', `${number(passed)}/${number(scored)}`)];
   if (rate === 1) return h('td', {}, h('span', 'heat-cell whole', words));
-  const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, lost: id });
+  const href = link('attempts', { ...filtersOf(row), lost: id });
   return h('td', {}, h('a', { class: classes('heat-cell', `heat-${Math.ceil((1 - rate) * 4)}`), href }, words));
 }
 
@@ -72,7 +70,7 @@ function findings(rows) {
     .filter((row) => row.findings.length > 0)
     .map((row) => {
       const items = row.findings.map(({ id, attempts }) => {
-        const href = link('attempts', { candidate: row.candidate, digest: row.packet_digest, finding: id });
+        const href = link('attempts', { ...filtersOf(row), finding: id });
         return h('span', {}, h('a', { href }, h('code', {}, id)), h('span', 'muted', ` ×${number(attempts)}`));
       });
       return [rowName(row), h('span', 'row', items)];

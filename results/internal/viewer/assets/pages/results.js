@@ -21,7 +21,7 @@ export async function resultsPage(query) {
   const runs = await load('runs');
   if (runs.length === 0) return noRuns();
   const { rows, comparisons, notes, k } = await load('results', { run: query.run ?? '' });
-  const packets = groups(rows, (row) => row.packet_digest);
+  const packets = groups(rows, gradingOf);
   return [
     pageHead('Results', 'How often each candidate passed each packet.', runPicker(runs, query.run)),
     totals(rows),
@@ -51,11 +51,27 @@ export async function resultsPage(query) {
 }
 
 /**
+ * What rows must share to be compared.
+ * @param {ReportRow} row
+ */
+export function gradingOf(row) {
+  return `${row.packet_digest} ${row.depth}`;
+}
+
+/**
+ * The filters that list a row's attempts.
+ * @param {ReportRow} row
+ */
+export function filtersOf(row) {
+  return { candidate: row.candidate, digest: row.packet_digest, depth: String(row.depth ?? '') };
+}
+
+/**
  * A row's candidate, linked to its attempts.
  * @param {ReportRow} row
  * @param {Record<string, string>} [filters]
  */
-export function rowName(row, filters = { digest: row.packet_digest }) {
+export function rowName(row, filters = filtersOf(row)) {
   // The report's label may already end in the mark that the tag gives.
   const candidate = row.candidate_label.replace(/ \(sample\)$/, '');
   return candidateName(
@@ -93,7 +109,7 @@ function totals(rows) {
  */
 function matrix(rows, columns) {
   const body = groups(rows, (row) => row.candidate_label).map((own) => {
-    const cells = columns.map((column) => own.find((row) => row.packet_digest === column.packet_digest));
+    const cells = columns.map((column) => own.find((row) => gradingOf(row) === gradingOf(column)));
     return [rowName(own[0], {}), ...cells.map((row) => (row ? rateCell(row) : h('span', 'muted', 'not run')))];
   });
   return table('Pass rates', ['Candidate', ...columns.map((column) => column.packet_label)], body, 'folding matrix');
@@ -105,7 +121,7 @@ function rateCell(row) {
   const reasons = Object.keys(row.unconfirmed_by).map(words).join(', ');
   return h(
     'a',
-    { class: 'rate-link', href: link('attempts', { candidate: row.candidate, digest: row.packet_digest }) },
+    { class: 'rate-link', href: link('attempts', filtersOf(row)) },
     rateBar(row),
     row.unconfirmed > 0 &&
       h(

@@ -12,12 +12,13 @@ import { load, readOnly } from '../source.js';
 
 const runsInChart = 45;
 const dateLabels = 4;
+const changesInView = 3;
 
 export async function trendPage() {
   if ((await load('runs')).length === 0) return noRuns();
   const trend = await load('trend');
   const lead =
-    'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
+    'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, depth, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
   const packets = groups(trend, packetLabel).sort(([a], [b]) => packetLabel(a).localeCompare(packetLabel(b)));
   return [
     pageHead('Trend', lead),
@@ -37,6 +38,8 @@ function card(series) {
   const changes = points
     .filter((point) => point.changes.length > 0)
     .map((point) => h('li', {}, h('strong', {}, day(point.started)), ` ${point.changes.join('; ')}`));
+  const earlier =
+    series.points.filter((point) => point.changes.length > 0).length - Math.min(changes.length, changesInView);
   const title =
     count(series.points.length, 'run') +
     (series.points.length > runsInChart ? `, of which the chart shows the last ${runsInChart}` : '');
@@ -45,7 +48,8 @@ function card(series) {
     'card chart',
     h('header', 'card-head', h('h3', {}, candidateName(series)), h('p', 'muted', `latest: ${describe(latest)}`)),
     chart(points),
-    changes.length > 0 && h('ul', 'changes small', changes.slice(-3)),
+    changes.length > 0 && h('ul', 'changes small', changes.slice(-changesInView)),
+    earlier > 0 && h('p', 'changes muted small', `The table below also has ${count(earlier, 'earlier change')}.`),
     folded(title, () => runsTable(series.points)),
   );
 }

@@ -2,47 +2,53 @@
 
 import { h } from '../dom.js';
 import { groups } from '../format.js';
-import { crashTable, strip } from './strip.js';
+import { crashTable, searchTable, strip } from './strip.js';
 import { storyOf, timeline } from './timeline.js';
 import { badge, empty, prose, table, tag } from './widgets.js';
 
 /** @import { Attempt, Criterion, Finding, Pointer, Rubric } from '../types.js' */
 
 /** @param {Attempt} attempt */
-export function evidence({ criteria, findings, exploration, rubric }) {
-  if (criteria.length === 0) return [empty('No criterion was checked.')];
+export function evidence({ about, criteria, findings, exploration, rubric }) {
+  const searches = exploration?.searches && searchTable(exploration);
+  if (criteria.length === 0) return [empty('No criterion was checked.'), searches];
   const told = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
   const stories = groups(told, (criterion) => storyOf(criterion.timeline));
-  const [first, ...others] = stories.map((story) => timelineCard(story, rubric));
+  const [first, ...others] = stories.map((story) => timelineCard(story, rubric, about.row.id));
   return [
     first,
     exploration && exploration.kill_points > 0 && strip(exploration),
     ...others,
+    searches,
     exploration?.replays && crashTable(exploration.replays),
     findings.length > 0 && findingsCard(findings),
   ];
 }
 
 /**
- * The required ones come first, led by those that a kill broke.
+ * The required ones come first, led by those that a kill or another departure broke.
  * @param {Criterion[]} criteria
  */
 export function lostCriteria(criteria) {
   const lost = criteria.filter((criterion) => !criterion.passed);
-  return lost.sort((a, b) => Number(b.required) - Number(a.required) || Number(hasKill(b)) - Number(hasKill(a)));
+  return lost.sort((a, b) => Number(b.required) - Number(a.required) || Number(departs(b)) - Number(departs(a)));
 }
 
 /** @param {Criterion} criterion */
-function hasKill(criterion) {
-  return criterion.timeline?.some((step) => step.killed) ?? false;
+function departs(criterion) {
+  return criterion.timeline?.some((step) => step.killed || step.departure) ?? false;
 }
 
 /**
  * @param {Criterion[]} criteria those that one timeline explains
  * @param {Rubric[]} rubric
+ * @param {string} attempt
  */
-function timelineCard(criteria, rubric) {
-  const { scenario } = criteria[0];
+function timelineCard(criteria, rubric, attempt) {
+  const { id, scenario, counterexample } = criteria[0];
+  const replay =
+    counterexample &&
+    h('p', 'muted small', 'To play it again: ', h('code', {}, `killpoint replay ${attempt} --criterion ${id}`));
   const steps = (criteria[0].timeline ?? []).map((step, index) => ({
     ...step,
     broke: criteria.some((criterion) => criterion.timeline?.[index].broke),
@@ -67,7 +73,7 @@ function timelineCard(criteria, rubric) {
   return h(
     'section',
     'card evidence',
-    h('header', 'card-head', titles, scenario && h('p', 'muted small', `Scenario: ${scenario}`)),
+    h('header', 'card-head', titles, scenario && h('p', 'muted small', `Scenario: ${scenario}`), replay),
     timeline(steps),
   );
 }

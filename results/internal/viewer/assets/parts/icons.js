@@ -7,6 +7,7 @@ const paths = {
   pending: 'M3.5 8h.01M8 8h.01M12.5 8h.01',
   alert: 'M8 3v6M8 12.5v.01',
   kill: 'M9.5 1.5L3.5 9H8l-1.5 5.5L12.5 7H8z',
+  departure: 'M4 14V2M4 10c0-3 3-4 8-4M9.5 3l3 3-3 3',
   theme: 'M13.5 9.5A5.8 5.8 0 0 1 6.5 2.5a5.8 5.8 0 1 0 7 7z',
 };
 

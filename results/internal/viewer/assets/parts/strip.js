@@ -1,9 +1,9 @@
-// The strip of every kill point explored, and the table of the packet's named points.
+// The strip of every kill point explored, and the tables of the searches and of the packet's named points.
 
 import { classes, fill, h } from '../dom.js';
 import { count, groups, number, words } from '../format.js';
 import { icon } from './icons.js';
-import { badge, table } from './widgets.js';
+import { badge, table, tag } from './widgets.js';
 
 /** @import { Exploration, Point } from '../types.js' */
 
@@ -11,6 +11,8 @@ import { badge, table } from './widgets.js';
 export function strip(exploration) {
   const points = exploration.points ?? [];
   const failed = points.filter(hasFailed);
+  const shown =
+    points.length < exploration.states ? `, with a mark for ${number(points.length)} of them` : ', one mark each';
   const readout = h('p', 'strip-readout');
   const scenarios = groups(points, (point) => point.scenario);
   const telling = new Set(scenarios.flatMap(tellingFailures));
@@ -27,7 +29,7 @@ export function strip(exploration) {
       h(
         'p',
         'muted',
-        `${count(exploration.kill_points, 'kill point')} left ${count(exploration.states, 'distinct state')}, one mark each.`,
+        `${count(exploration.kill_points, 'kill point')} left ${count(exploration.states, 'distinct state')}${shown}.`,
       ),
       h(
         'p',
@@ -141,6 +143,25 @@ function scenarioRow(points, telling, readout) {
       marks,
       always.length > 0 && h('span', 'strip-always', `all break ${always.join(', ')}`),
     ),
+  );
+}
+
+/** @param {Exploration} exploration */
+export function searchTable({ depth, histories = 0, searches = [] }) {
+  const rows = searches.map((search) => [
+    search.scenario,
+    search.departures?.map((kind) => kind.replaceAll('-', ' ')).join(', ') || 'none',
+    [search.depth, search.sampled && [' ', tag(`depth ${search.depth + 1} sampled`, 'warn')]].flat(),
+    number(search.histories),
+  ]);
+  const reach =
+    depth > 0 ? `Every history with up to ${count(depth, 'departure')} was tried` : 'Depth 1 was not completed';
+  const lead = `${reach}; ${count(histories, 'history', 'histories')} in all.`;
+  return h(
+    'section',
+    'card searches',
+    h('header', 'card-head', h('h3', {}, 'Search'), h('p', 'muted', lead)),
+    table('Search', ['Scenario', 'Departures', 'Depth', { figure: 'Histories' }], rows, 'folding'),
   );
 }
 

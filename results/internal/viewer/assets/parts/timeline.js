@@ -1,4 +1,4 @@
-// The crash timeline: time runs down the page, across a lane for the program and one for each service.
+// The timeline: time runs down the page, across a lane for each process and one for each service.
 
 import { classes, h } from '../dom.js';
 import { duration } from '../format.js';
@@ -6,41 +6,39 @@ import { icon } from './icons.js';
 
 /** @import { Step } from '../types.js' */
 
+/** @typedef {{ number: number, process: string, lane: number, first: number, last: number, killed: boolean }} Life `first` and `last` index the steps */
+/** @typedef {{ steps: Step[], processes: string[], services: string[], lives: Life[] }} Layout */
+
 // Every call takes a few virtual milliseconds. Only a longer wait is the program's own doing.
 const shortestWait = 100;
+// The action of a step that counts the steps left out.
+const omission = '…';
 
 /** @param {Step[]} steps */
 export function timeline(steps) {
-  const lived = steps.filter((step) => step.life > 0);
-  if (lived.length === 0) {
+  if (steps.every(isConclusion)) {
     return h(
       'ol',
       'timeline',
       steps.map((step) => conclusion(step, steps)),
     );
   }
-  const lanes = [...new Set(['program', ...lived.map((step) => step.lane || 'program')])];
-  const firstBreak = lived.find((step) => step.broke);
-  const rows = [];
-  /** @type {Step | undefined} */
-  let previous;
-  for (const step of steps) {
-    if (step.life === 0) {
-      rows.push(conclusion(step, steps));
-      continue;
-    }
-    if (step.life !== previous?.life) {
-      rows.push(lifeStart(step, previous));
-    }
-    rows.push(
-      stepRow(step, lanes, step.life === previous?.life ? step.at_ms - previous.at_ms : 0, step === firstBreak),
-    );
-    previous = step;
-  }
-  const names = lanes.map((lane) => h('span', 'lane-name', h('span', {}, wordsOf(lane).join(' '))));
+  const layout = layOut(steps);
+  const rows = steps.flatMap((step, index) => {
+    if (isConclusion(step)) return [conclusion(step, steps)];
+    const begun = layout.lives.find((life) => life.first === index);
+    const before = steps[index - 1];
+    // The row of a restart gives the wait since that process's last step.
+    const isTimed = before && !(begun && before.process === step.process);
+    return [begun && lifeStart(begun, layout), stepRow(index, layout, isTimed ? step.at_ms - before.at_ms : 0)];
+  });
+  const names = [
+    ...layout.processes.map((process) => process || 'program'),
+    ...layout.services.map((service) => wordsOf(service).join(' ')),
+  ].map((name) => h('span', 'lane-name', h('span', {}, name)));
   return h(
     'div',
-    { class: 'timeline', '--lanes': lanes.length },
+    { class: 'timeline', '--lanes': names.length },
     h('div', { class: 'timeline-head', 'aria-hidden': 'true' }, h('div', 'track', names)),
     h('ol', { 'aria-label': 'Timeline' }, rows),
   );
@@ -54,54 +52,134 @@ export function storyOf(steps) {
   return JSON.stringify(steps?.map((step) => ({ ...step, broke: false })));
 }
 
+/** @param {Step} step */
+function isConclusion(step) {
+  return step.life === 0 && !step.departure && step.action !== omission;
+}
+
+/** @param {Step} step */
+function isPowerCut(step) {
+  return !step.process && Boolean(step.departure);
+}
+
 /**
- * @param {Step} first
- * @param {Step | undefined} previous
+ * A timeline in which no step names its process has one process, whose name is empty.
+ * @param {Step[]} steps
+ * @returns {Layout}
  */
-function lifeStart(first, previous) {
-  let remark = 'the program starts';
-  if (previous) {
-    const gap = first.at_ms - previous.at_ms;
-    remark = gap >= shortestWait ? `restarted ${duration(gap)} later` : 'restarted at once';
+function layOut(steps) {
+  const named = [...new Set(steps.flatMap((step) => step.process || []))];
+  const processes = named.length > 0 ? named : [''];
+  const called = steps.filter((step) => !isConclusion(step) && !isPowerCut(step)).map((step) => step.lane);
+  const services = [...new Set(called)].filter((lane) => lane && lane !== 'program');
+  /** @type {Life[]} */
+  const lives = [];
+  for (const [index, step] of steps.entries()) {
+    const process = step.process ?? '';
+    const lane = processes.indexOf(process);
+    if (isPowerCut(step)) {
+      for (const life of lives) life.killed = true;
+    } else if (step.life > 0 && lane >= 0) {
+      const life = lives.find((known) => known.number === step.life && known.lane === lane);
+      const end = { last: index, killed: Boolean(step.killed) };
+      if (!life) lives.push({ number: step.life, process, lane, first: index, ...end });
+      // A call may land after its sender was killed, which does not bring the sender back.
+      else if (!life.killed) Object.assign(life, end);
+    }
   }
+  return { steps, processes, services, lives };
+}
+
+/**
+ * @param {Life} life
+ * @param {'starts' | 'ends' | false} half
+ */
+function bar(life, half) {
+  return h('span', { class: classes('bar', half), '--lane-index': life.lane });
+}
+
+/**
+ * @param {Life} life
+ * @param {Layout} layout
+ */
+function lifeStart(life, { steps, lives }) {
+  const earlier = lives.findLast((other) => other.lane === life.lane && other.first < life.first);
+  let remark = `${life.process || 'the program'} starts`;
+  if (earlier) {
+    const last = steps[earlier.last];
+    const end = last.killed ? last : (steps.slice(earlier.last, life.first).find(isPowerCut) ?? last);
+    const gap = steps[life.first].at_ms - end.at_ms;
+    remark = `${life.process} restarted ${gap >= shortestWait ? `${duration(gap)} later` : 'at once'}`;
+  }
+  const others = lives.filter((other) => other.first < life.first && life.first <= other.last);
   return h(
     'li',
     'step life',
-    h('div', 'track', h('span', 'cell', h('span', 'life-name', `Life ${first.life}`))),
+    h(
+      'div',
+      { class: 'track', '--at': life.lane + 1 },
+      others.map((other) => bar(other, false)),
+      bar(life, 'starts'),
+      h('span', 'cell', h('span', 'life-name', `Life ${life.number}`)),
+    ),
     h('div', 'step-text', remark),
   );
 }
 
 /**
- * @param {Step} step
- * @param {string[]} lanes
- * @param {number} waited virtual milliseconds since the step before
- * @param {boolean} isFirstBreak
+ * @param {number} index
+ * @param {Layout} layout
  */
-function stepRow(step, lanes, waited, isFirstBreak) {
-  const lane = step.killed ? 0 : Math.max(0, lanes.indexOf(step.lane));
-  const node = h(
-    'span',
-    'node',
-    step.killed ? icon('kill') : step.broke && icon('alert'),
-    h('span', 'node-label', breakable(step.action)),
-  );
-  const track = h(
+function track(index, { steps, processes, services, lives }) {
+  const step = steps[index];
+  const from = processes.indexOf(step.process ?? '');
+  const service = step.killed || isPowerCut(step) ? -1 : services.indexOf(step.lane);
+  const at = service >= 0 ? processes.length + service : Math.max(0, from);
+  const isCall = service >= 0 && from >= 0;
+  const sign = step.killed || isPowerCut(step) ? 'kill' : step.broke ? 'alert' : step.departure && 'departure';
+  const node = h('span', 'node', sign && icon(sign), h('span', 'node-label', breakable(step.action)));
+  const alive = lives.filter((life) => life.first <= index && index <= life.last);
+  return h(
     'div',
-    { class: 'track', 'aria-hidden': 'true', '--at': lane + 1 },
-    lane > 0 && h('span', 'shaft'),
-    h('span', classes('cell', lane > 0 && 'called'), node),
+    { class: 'track', 'aria-hidden': 'true', '--from': Math.max(0, from) + 1, '--at': at + 1 },
+    alive.map((life) => bar(life, life.last === index && 'ends')),
+    isCall && h('span', 'shaft'),
+    h('span', classes('cell', isCall && 'called'), node),
   );
+}
+
+/**
+ * @param {number} index
+ * @param {Layout} layout
+ * @param {number} waited virtual milliseconds since the step before
+ */
+function stepRow(index, layout, waited) {
+  const step = layout.steps[index];
+  const isFirstBreak = step.broke && step === layout.steps.find((other) => other.broke);
+  const hasCompany = layout.processes.length > 1;
   return h(
     'li',
-    classes('step', step.killed && 'killed', step.broke && 'broke'),
-    track,
+    classes(
+      'step',
+      (step.killed || isPowerCut(step)) && 'killed',
+      (isPowerCut(step) || !hasCompany) && 'stops-all',
+      step.departure && 'departure',
+      step.action === omission && 'omission',
+      step.broke && 'broke',
+    ),
+    track(index, layout),
     h(
       'div',
       'step-text',
-      h('span', 'step-action', h('span', 'unseen', `${step.lane}: `), step.action, ' '),
+      h(
+        'span',
+        'step-action',
+        h('span', 'unseen', hasCompany && step.process && `${step.process}, `, `${step.lane}: `),
+        step.action,
+        ' ',
+      ),
       step.detail && h('span', 'step-detail', step.detail, ' '),
-      step.killed && !/kill|^SIG/i.test(step.action) && h('span', 'tag', 'killed here'),
+      step.killed && !step.departure && !/kill|^SIG/i.test(step.action) && h('span', 'tag', 'killed here'),
       step.broke && h('span', 'tag tag-fail', isFirstBreak ? 'invariant broke here' : 'and here'),
       waited >= shortestWait && h('span', 'step-wait', ` +${duration(waited)}`),
     ),

@@ -43,6 +43,8 @@ export function notices({ about, caveats }) {
         prose(`If its run has stopped, \`killpoint run --resume ${row.run}\` finishes it.`),
       ),
     row.outcome === 'unconfirmed' && warning(h('strong', {}, 'Neither a pass nor a fail: '), detail),
+    (row.reason === 'search' || row.reason === 'unmodelled') &&
+      info('The answer itself is the cause, so grading it again gives the same.'),
     row.outcome === 'fail' && row.reason !== 'criteria' && warning(h('strong', {}, 'No usable patch: '), detail),
     ...caveats.map((caveat) => warning(h('strong', {}, 'Caveat: '), caveat)),
   ];
