@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/evaluate"
 	"killpoint/packets"
 )
 
@@ -69,6 +70,12 @@ func choices(app *cli.App, typed []string) []string {
 	switch {
 	case last == "--sandbox":
 		return sandboxKinds
+	case last == "--depth":
+		var depths []string
+		for depth := range evaluate.MaxDepth {
+			depths = append(depths, fmt.Sprint(depth+1))
+		}
+		return depths
 	case last == "-" || strings.HasPrefix(last, "-") && lastFlag == nil:
 		var flags []string
 		for _, flag := range command.VisibleFlags() {

@@ -177,7 +177,7 @@ func (r *gradeReport) finish(attempts []results.Attempt) error {
 		out.evidence(verdict, attempts[0].Packet.Rubric)
 		out.Gap()
 		if verdict.Exploration != nil {
-			out.Hang("Explored: ", explored(verdict.Exploration))
+			out.Hang("Explored: ", explored(verdict))
 		}
 		out.Line("More:     " + commandText(r.c, "show", attempts[0].ID))
 		return out.write(r.c)

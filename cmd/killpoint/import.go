@@ -96,6 +96,9 @@ func describeImport(r results.Imported) string {
 	for _, shard := range r.Shards[:min(len(r.Shards), 20)] {
 		added = append(added, fmt.Sprintf("shard %d/%d", shard, r.Run.Parts[0].Shard.Count))
 	}
+	if more := len(r.Shards) - len(added); more > 0 {
+		added = append(added, text.Count(more, "more shard"))
+	}
 	counts := []int{r.Attempts, r.Answers, r.Verdicts, r.Reviews}
 	for i, noun := range []string{"attempt", "answer", "verdict", "review"} {
 		if counts[i] > 0 {

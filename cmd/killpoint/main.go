@@ -19,7 +19,7 @@ import (
 func commands() []*cli.Command {
 	return []*cli.Command{
 		// Ask and grade.
-		runCommand(), gradeCommand(), regradeCommand(), showCommand(), runsCommand(),
+		runCommand(), gradeCommand(), regradeCommand(), showCommand(), replayCommand(), runsCommand(),
 
 		// Apply a reply.
 		applyCommand(),

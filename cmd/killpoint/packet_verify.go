@@ -110,7 +110,7 @@ func packetsToVerify(c *cli.Context) ([]*packets.Packet, error) {
 
 func verifyPacket(c *cli.Context, p *packets.Packet, box *sandbox.Sandbox, settings config.Settings) (verify.Report, error) {
 	options := verify.Options{
-		Grading: evaluate.Options{RealProcesses: settings.RealProcesses, Limits: settings.Limits},
+		Grading: evaluate.Options{Depth: int(settings.Depth), RealProcesses: settings.RealProcesses, Limits: settings.Limits},
 		Jobs:    settings.GradeJobs,
 		Only:    c.StringSlice("sample"),
 	}

@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -19,10 +21,12 @@ func regradeCommand() *cli.Command {
 		Name:      "regrade",
 		Usage:     "judge a run's stored answers again, with no model call",
 		ArgsUsage: "RUN [PACKET...]",
-		Description: `The earlier verdicts are kept. Name a PACKET only if its folder has moved.
+		Description: `The earlier verdicts are kept. The depth is the one that the run was started with, unless --depth
+gives another. Name a PACKET only if its folder has moved.
 
 Examples:
   killpoint regrade baseline
+  killpoint regrade latest --depth 3
   killpoint regrade latest --real-processes`,
 		Flags:  gradingFlags(),
 		Action: regradeRun,
@@ -54,14 +58,22 @@ func regradeRun(c *cli.Context) error {
 	}
 	defer batch.Close()
 
-	changes, judged := map[string][]string{}, 0
+	changes, depths, judged := map[string][]string{}, map[string]bool{}, 0
 	var caveats caveatList
+	var beyondHarness []string
 	ending, err := work(c, batch, func(result pipeline.Result) {
 		before, verdict := result.Attempt.Summary, result.Grading.Verdict
 		caveats.add(result)
+		now := results.Summary{Outcome: verdict.Outcome, Reason: verdict.Reason}
+		if now.Judged() && !now.Scored() {
+			beyondHarness = append(beyondHarness, result.Attempt.ID)
+		}
 		// An answer that was cut off stays unconfirmed, which is no fault of the regrade.
-		if verdict.Outcome != evaluate.Unconfirmed || result.Answer.Unscored != "" {
+		if now.Judged() || result.Answer.Unscored != "" {
 			judged++
+			if change := depthChange(before, verdict); change != "" {
+				depths[result.Attempt.Asked.ID+": "+change] = true
+			}
 			if moved := movedMarks(before, verdict); len(moved) > 0 || before.Outcome != verdict.Outcome || before.Reason != verdict.Reason {
 				changes[result.Attempt.ID] = []string{verdictLabel(verdict), strings.Join(moved, ", ")}
 			}
@@ -75,7 +87,7 @@ func regradeRun(c *cli.Context) error {
 		}
 	})
 	if err == nil && !c.Bool("json") {
-		err = printChanges(c, batch, changes, judged, caveats)
+		err = printChanges(c, batch, changes, slices.Sorted(maps.Keys(depths)), judged, caveats)
 	}
 	if err == nil && judged < len(batch.Attempts) {
 		why := "the notes or `show` say why"
@@ -88,7 +100,26 @@ func regradeRun(c *cli.Context) error {
 	if err != nil && c.Err() != nil {
 		err = exitf(exitInterrupted, "interrupted; no verdict was lost")
 	}
-	return withHint(err, "to try again: "+commandText(c, append([]string{"regrade", batch.Run.ID}, c.Args().Tail()...)...))
+	if err == nil && len(beyondHarness) > 0 {
+		err = exitf(exitUnconfirmed, "no pass or fail for %d of %s", len(beyondHarness), text.Count(len(batch.Attempts), "answer"))
+		return withHint(err, beyondHarnessHint(c, beyondHarness[0]))
+	}
+	again := append([]string{"regrade", batch.Run.ID}, c.Args().Tail()...)
+	if c.IsSet("depth") {
+		again = append(again, "--depth", c.String("depth"))
+	}
+	return withHint(err, "to try again: "+commandText(c, again...))
+}
+
+// depthChange says how the depth of a verdict differs from that of the one before, or is empty.
+func depthChange(before *results.Summary, now evaluate.Verdict) string {
+	switch {
+	case !before.Judged() || before.Depth == now.Depth || now.Depth == 0:
+		return ""
+	case before.Depth == 0:
+		return fmt.Sprintf("depth unset -> %d", now.Depth)
+	}
+	return fmt.Sprintf("depth %d -> %d", before.Depth, now.Depth)
 }
 
 // movedMarks names each criterion whose mark differs, as in "ack-last ok -> FAIL".
@@ -115,7 +146,7 @@ func movedMarks(before *results.Summary, now evaluate.Verdict) []string {
 	return moved
 }
 
-func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]string, judged int, caveats caveatList) error {
+func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]string, depths []string, judged int, caveats caveatList) error {
 	table := text.Table{Header: []string{"attempt", "candidate", "packet", "was", "now", "marks"}}
 	for _, attempt := range batch.Attempts {
 		if change := changes[attempt.ID]; change != nil {
@@ -134,6 +165,7 @@ func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]st
 		}
 	}
 	out.TitledList("Packets that have changed:", digests)
+	out.TitledList("Depths that have changed:", depths)
 	out.TitledList("Notes:", caveats.lines())
 	out.Paragraph(fmt.Sprintf("Run %s: %s judged again, %d changed. The earlier verdicts are kept.",
 		batch.Run.ID, text.Count(judged, "stored answer"), len(changes)))

@@ -19,7 +19,7 @@ func reportCommand() *cli.Command {
 		Usage:     "show pass rates with their uncertainty, and which candidates differ",
 		ArgsUsage: "[RUN...]",
 		Description: `Reports on the latest run, or pools the runs that are named or fall within the dates.
-Different packet digests and request parameters are never pooled.
+Different packet digests, depths and request parameters are never pooled.
 
 Examples:
   killpoint report

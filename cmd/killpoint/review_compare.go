@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/evaluate"
 	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
@@ -130,11 +128,7 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		}
 		writeOpinions(w, name, dispute.Marks)
 
-		evidence := display.Timeline(dispute.Timeline)
-		concluded := slices.ContainsFunc(dispute.Timeline, func(step evaluate.Step) bool { return step.Life == 0 })
-		if !concluded && dispute.Summary != "" {
-			evidence += text.Hang("  ", dispute.Summary)
-		}
+		evidence := display.Story(dispute.Timeline, dispute.Summary)
 		if first, repeated := told[evidence]; repeated && evidence != "" {
 			evidence = text.Hang("  ", "as for "+first)
 		} else {

@@ -74,10 +74,10 @@ func startRun(c *cli.Context) error {
 	})
 }
 
-// plannedFlags shape what a run asks, so a resume cannot take them.
+// plannedFlags shape what a run asks or how deep it searches, so a resume cannot take them.
 var plannedFlags = []string{
 	"model", "as", "repeats", "config", "name", "shard", "vary", "agent-image", "api", "stream", "temperature",
-	"max-tokens", "max-tokens-field", "seed", "reasoning-effort",
+	"max-tokens", "max-tokens-field", "seed", "reasoning-effort", "depth",
 }
 
 func resumeRun(c *cli.Context) error {

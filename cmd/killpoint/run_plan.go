@@ -29,13 +29,14 @@ type planLine struct {
 	Attempts int           `json:"attempts"`
 	Shard    results.Shard `json:"shard,omitzero"`
 	MaxCost  float64       `json:"max_cost,omitempty"`
+	Depth    int           `json:"depth,omitempty"`
 }
 
 // printPlan shows what a run would do.
 func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) error {
 	line := planLine{
 		Candidates: plan.Candidates, Repeats: cmp.Or(request.Repeats, 1),
-		Attempts: len(plan.Attempts), Shard: plan.Shard, MaxCost: request.MaxCost,
+		Attempts: len(plan.Attempts), Shard: plan.Shard, MaxCost: request.MaxCost, Depth: plan.Depth,
 	}
 	if shard := plan.Shard; shard.Count > 1 {
 		line.Attempts = (len(plan.Attempts) + shard.Count - shard.Index) / shard.Count
@@ -61,6 +62,9 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 		text.Count(len(plan.Packets), "packet"), text.Count(len(plan.Candidates), "candidate"), text.Count(line.Repeats, "repeat"))
 	if plan.Shard.Count > 1 {
 		summary += fmt.Sprintf(" Shard %s makes %d of them.", plan.Shard, line.Attempts)
+	}
+	if plan.Depth > 0 {
+		summary += fmt.Sprintf(" The depth is %d.", plan.Depth)
 	}
 	if request.MaxCost > 0 {
 		summary += fmt.Sprintf(" Asking stops at a cost of %g.", request.MaxCost)

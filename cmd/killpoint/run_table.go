@@ -57,14 +57,13 @@ func (l caveatList) lines() []string {
 func printRun(c *cli.Context, run results.Run, attempts []results.Attempt, caveats caveatList) error {
 	var out page
 	for _, ofPacket := range groupAttempts(attempts, func(a results.Attempt) string { return a.Packet.Digest }) {
-		columns := groupAttempts(ofPacket, func(a results.Attempt) string { return a.Candidate.Name })
-		for len(columns) > 0 {
-			fitting := 1
-			for fitting < len(columns) && new(marksTable(columns[:fitting+1])).Fits() {
-				fitting++
+		depths := groupByDepth(ofPacket)
+		for _, depth := range slices.Sorted(maps.Keys(depths)) {
+			title := packetLabel(ofPacket[0].Packet)
+			if depth > 0 && (len(depths) > 1 || depth != evaluate.DefaultDepth) {
+				title += fmt.Sprintf(", depth %d", depth)
 			}
-			out.Table(marksTable(columns[:fitting]))
-			columns = columns[fitting:]
+			out.marks(title, depths[depth])
 		}
 	}
 	out.TitledList("Notes:", caveats.lines())
@@ -79,6 +78,38 @@ func printRun(c *cli.Context, run results.Run, attempts []results.Attempt, cavea
 	}
 	out.Line("Compare:  " + commandText(c, "report", run.ID))
 	return out.write(c)
+}
+
+// marks adds as many tables as it takes to fit every candidate.
+func (p *page) marks(title string, attempts []results.Attempt) {
+	columns := groupAttempts(attempts, func(a results.Attempt) string { return a.Candidate.Name })
+	for len(columns) > 0 {
+		fitting := 1
+		for fitting < len(columns) && new(marksTable(title, columns[:fitting+1])).Fits() {
+			fitting++
+		}
+		p.Table(marksTable(title, columns[:fitting]))
+		columns = columns[fitting:]
+	}
+}
+
+// groupByDepth parts the scores that a regrade left at different depths. Attempts with no score join the deepest.
+func groupByDepth(attempts []results.Attempt) map[int][]results.Attempt {
+	deepest := 0
+	for _, attempt := range attempts {
+		if attempt.Scored() {
+			deepest = max(deepest, attempt.Depth)
+		}
+	}
+	groups := map[int][]results.Attempt{}
+	for _, attempt := range attempts {
+		depth := deepest
+		if attempt.Scored() {
+			depth = attempt.Depth
+		}
+		groups[depth] = append(groups[depth], attempt)
+	}
+	return groups
 }
 
 // groupAttempts keeps the order in which the keys first appear.
@@ -130,9 +161,9 @@ func mostTelling(attempts []results.Attempt) int {
 }
 
 // marksTable has a column for each candidate's attempts at one packet.
-func marksTable(columns [][]results.Attempt) text.Table {
+func marksTable(title string, columns [][]results.Attempt) text.Table {
 	packet := columns[0][0].Packet
-	table := text.Table{Header: []string{packetLabel(packet)}}
+	table := text.Table{Header: []string{title}}
 	for i, column := range columns {
 		table.Header = append(table.Header, candidateLabel(column[0].Candidate))
 		table.Right = append(table.Right, i+1)

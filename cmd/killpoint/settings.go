@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/evaluate"
 	"killpoint/internal/config"
 	"killpoint/prompts"
 )
@@ -190,9 +192,17 @@ func openEndpoint(c *cli.Context, file config.Config, name string) (*prompts.End
 
 // gradingFlags are shared by the commands that grade.
 func gradingFlags() []cli.Flag {
-	return []cli.Flag{
+	depth := fmt.Sprintf("allow a history `N` kills, faults or holds, 1 to %d (default: %d)", evaluate.MaxDepth, evaluate.DefaultDepth)
+	return append([]cli.Flag{
+		valueFlag("", "depth", depth),
 		valueFlag("", "jobs", "work on `N` attempts at a time", "j"),
 		switchFlag("", "real-processes", "give every life of the program a process of its own"),
+	}, containerFlags()...)
+}
+
+// containerFlags are shared by the commands that run a submission.
+func containerFlags() []cli.Flag {
+	return []cli.Flag{
 		valueFlag(limitGroup, "memory-mb", "a container's memory, `N` MiB (default: 512)"),
 		valueFlag(limitGroup, "processes", "a container's `N` processes (default: 128)"),
 		valueFlag(limitGroup, "scratch-mb", "a container's scratch space, `N` MiB (default: 64)"),
@@ -212,6 +222,7 @@ func readSettings(c *cli.Context, settings *config.Settings) error {
 	targets := map[string]any{
 		"ask-jobs":       &settings.AskJobs,
 		"grade-jobs":     &settings.GradeJobs,
+		"depth":          &settings.Depth,
 		"max-cost":       &settings.MaxCost,
 		"retry-budget":   &settings.RetryBudget,
 		"real-processes": &settings.RealProcesses,

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/evaluate"
 	"killpoint/internal/display"
 	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
@@ -31,7 +32,7 @@ Examples:
   killpoint show k3f9 --points
   killpoint show k3f9 --reply > reply.md`,
 		Flags: []cli.Flag{
-			switchFlag("", "points", "print the crash table, as JSON Lines"),
+			switchFlag("", "points", "print the crash table as JSON Lines, and how far each scenario was searched"),
 			switchFlag("", "reply", "print only the reply, as it came"),
 			switchFlag("", "reasoning", "print only the reasoning that came apart from the reply"),
 			switchFlag("", "transcript", "print only an agent's output"),
@@ -58,7 +59,12 @@ func showAttempt(c *cli.Context) error {
 	if len(views) > 1 || len(views) == 1 && views[0] != "points" && c.Bool("json") {
 		return usagef(c, "choose one of --%s and --json", strings.Join(showViews, ", --"))
 	}
-	d, err := readDossier(c)
+	store, err := openExistingStore(c)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	d, err := readDossier(c, store)
 	switch {
 	case err != nil:
 		return err
@@ -72,12 +78,8 @@ func showAttempt(c *cli.Context) error {
 	return printDossier(c, d)
 }
 
-func readDossier(c *cli.Context) (d dossier, err error) {
-	store, err := openExistingStore(c)
-	if err != nil {
-		return d, err
-	}
-	defer store.Close()
+// readDossier reads the attempt that the first argument names.
+func readDossier(c *cli.Context, store *results.Store) (d dossier, err error) {
 	reference := c.Args().First()
 	if d.Attempt, err = store.Attempt(c.Context, reference); err != nil {
 		if run, runErr := store.Run(c.Context, reference); runErr == nil {
@@ -161,6 +163,10 @@ func printDossier(c *cli.Context, d dossier) error {
 	if verdict.Outcome != "" {
 		out.evidence(verdict, attempt.Packet.Rubric)
 	}
+	if verdict.Outcome == evaluate.Fail && slices.ContainsFunc(verdict.Criteria, hasCounterexample) {
+		out.Gap()
+		out.Line("To play it again in real processes: " + commandText(c, "replay", attempt.ID))
+	}
 
 	var pointers, others []string
 	for _, pointer := range verdict.Pointers {
@@ -168,7 +174,11 @@ func printDossier(c *cli.Context, d dossier) error {
 	}
 	out.TitledList("Lines that a reviewer may want to read, which cost no marks:", pointers)
 	for _, other := range d.others {
-		others = append(others, fmt.Sprintf("%s  %s  under %s", display.Time(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest)))
+		line := fmt.Sprintf("%s  %s  under %s", display.Time(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest))
+		if other.Verdict.Depth > 0 {
+			line += fmt.Sprintf(" at depth %d", other.Verdict.Depth)
+		}
+		others = append(others, line)
 	}
 	out.TitledList("Earlier or unconfirmed verdicts, which do not count:", others)
 	for _, review := range d.reviews {
@@ -215,7 +225,7 @@ func (d dossier) facts() []fact {
 		{"answer", d.usage()},
 		{"packet", line.PacketDigest},
 		{"message", line.MessageHash},
-		{"explored", explored(line.Exploration)},
+		{"explored", explored(line.Verdict)},
 		{"sandbox", joinNonEmpty(", ", line.Sandbox, line.Image, line.NodeVersion)},
 	}
 	if line.Outcome != "" {

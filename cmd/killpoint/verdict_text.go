@@ -64,10 +64,7 @@ func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]strin
 			p.Hang("  ", "as for "+criteria[same].ID)
 			continue
 		}
-		p.Add(display.Timeline(criterion.Timeline))
-		if !slices.ContainsFunc(criterion.Timeline, func(step evaluate.Step) bool { return step.Life == 0 }) {
-			p.Hang("  ", criterion.Summary)
-		}
+		p.Add(display.Story(criterion.Timeline, criterion.Summary))
 	}
 }
 
@@ -75,15 +72,27 @@ func joinNonEmpty(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
-// explored says how much of the crash space was searched.
-func explored(e *evaluate.Exploration) string {
+// explored says how much was searched. A verdict from before there was a depth has no histories.
+func explored(verdict evaluate.Verdict) string {
+	e := verdict.Exploration
 	if e == nil {
 		return ""
 	}
-	lives := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
-	if e.Fallback != "" {
-		lives += "; " + e.Fallback
+	var depth, sampled string
+	if e.Histories > 0 {
+		depth = fmt.Sprintf("depth %d", e.Depth)
+		if e.Depth < verdict.Depth {
+			depth += fmt.Sprintf(" of %d", verdict.Depth)
+		}
+		depth += " completed, " + text.Count(e.Histories, "history")
 	}
-	return joinNonEmpty(", ", text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
+	for _, search := range e.Searches {
+		if search.Sampled {
+			sampled = joinNonEmpty("; ", sampled, fmt.Sprintf("%q was only sampled at depth %d", search.Scenario, search.Depth+1))
+		}
+	}
+	lives := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
+	counts := joinNonEmpty(", ", depth, text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
 		text.Count(e.States, "distinct state"), lives)
+	return joinNonEmpty("; ", counts, sampled, e.Fallback)
 }

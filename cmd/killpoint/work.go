@@ -46,10 +46,8 @@ func work(c *cli.Context, batch *pipeline.Batch, onVerdict func(pipeline.Result)
 	if len(batch.Attempts) == 0 {
 		return pipeline.Ending{}, nil
 	}
-	if !c.IsSet("sandbox") && batch.Sandbox != "" {
-		if err := c.Set("sandbox", batch.Sandbox); err != nil {
-			return pipeline.Ending{}, err
-		}
+	if err := preferSandbox(c, batch.Sandbox); err != nil {
+		return pipeline.Ending{}, err
 	}
 	box, err := openSandbox(c)
 	if err != nil {
@@ -63,6 +61,14 @@ func work(c *cli.Context, batch *pipeline.Batch, onVerdict func(pipeline.Result)
 	shown := &progress{c: c, total: len(batch.Attempts), onVerdict: onVerdict}
 	defer shown.clear()
 	return batch.Work(c.Context, box, shown)
+}
+
+// preferSandbox chooses the kind that a run was started with, unless the user names one.
+func preferSandbox(c *cli.Context, kind string) error {
+	if c.IsSet("sandbox") || kind == "" {
+		return nil
+	}
+	return c.Set("sandbox", kind)
 }
 
 // progress draws a bar on a terminal, and writes a line for each verdict to a log.
@@ -180,7 +186,18 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 	if slices.ContainsFunc(attempts, pipeline.Resumable) {
 		return err // the reason already says to start a new run
 	}
-	return withHint(err, "a reply that was cut off or filtered is not asked for again; check --max-tokens and the server's own limits")
+	if slices.ContainsFunc(attempts, func(a results.Attempt) bool { return !a.Judged() }) {
+		err = withHint(err, "a reply that was cut off or filtered is not asked for again; check --max-tokens and the server's own limits")
+	}
+	if index := slices.IndexFunc(attempts, func(a results.Attempt) bool { return a.Judged() && !a.Scored() }); index >= 0 {
+		err = withHint(err, beyondHarnessHint(c, attempts[index].ID))
+	}
+	return err
+}
+
+// beyondHarnessHint is for an attempt that is unconfirmed for search or unmodelled.
+func beyondHarnessHint(c *cli.Context, attempt string) string {
+	return "the answer itself is the cause, so grading it again gives the same; see why: " + commandText(c, "show", attempt)
 }
 
 func tallyReasons(attempts []results.Attempt) string {

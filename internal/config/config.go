@@ -36,7 +36,11 @@ type Settings struct {
 	RetryBudget   time.Duration  `json:"retry_budget,omitempty"`
 	Limits        packets.Limits `json:"limits,omitzero"`
 	RealProcesses bool           `json:"real_processes,omitempty"`
+	Depth         Depth          `json:"depth,omitempty"`
 }
+
+// Depth is how many departures a history may have.
+type Depth int
 
 // Find returns the config file of the current folder, or "" if it has none.
 func Find() string {
@@ -108,6 +112,7 @@ func parse(data []byte) (Config, error) {
 		"max_cost":       &config.MaxCost,
 		"retry_budget":   &config.RetryBudget,
 		"real_processes": &config.RealProcesses,
+		"depth":          &config.Depth,
 		"limits": fields{
 			"memory_mb":  &config.Limits.MemoryMB,
 			"processes":  &config.Limits.Processes,

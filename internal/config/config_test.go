@@ -101,6 +101,8 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"temperature: 0":                            `it belongs to an item of "candidates"`,
 		"repeats: 2.5":                              `:1: repeats must be a whole number`,
 		"limits:\n\tseconds: 1":                     `indent with spaces, not tabs`,
+		"depth: 0":                                  `:1: depth must be a whole number from 1 to 5`,
+		"depth: 6":                                  `:1: depth must be a whole number from 1 to 5`,
 		"repeats: 0":                                `:1: repeats must be a whole number of 1 or more`,
 		"repeats: 1\nrepeats: 2":                    `:2: not valid YAML`,
 		"repeats: 1\n---\nrepeats: 2":               `:3: a second YAML document`,

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"killpoint/evaluate"
 )
 
 // Set reads a written value into target, by the same rules for the file and the command line. Its
@@ -32,6 +34,12 @@ func Set(target any, written string) error {
 			return fmt.Errorf("must be a whole number of 1 or more, not %q", written)
 		}
 		*target = number
+	case *Depth:
+		var number int
+		if Set(&number, written) != nil || number > evaluate.MaxDepth {
+			return fmt.Errorf("must be a whole number from 1 to %d, not %q", evaluate.MaxDepth, written)
+		}
+		*target = Depth(number)
 	case **int64:
 		number, err := strconv.ParseInt(trimmed, 10, 64)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"killpoint/evaluate"
 	"killpoint/prompts"
@@ -57,6 +58,9 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 		verdict := evaluate.Unscored(w.Packet(attempt), failure.Reason, failure.Error())
 		scrap := cmp.Or(answer.Transcript, answer.Reply)
 		verdict.Output = scrap[:min(len(scrap), maxScrap)]
+		if len(scrap) > maxScrap {
+			verdict.Output += fmt.Sprintf("\n[%d more bytes were not kept]\n", len(scrap)-maxScrap)
+		}
 		w.record(ctx, attempt, nil, verdict)
 		return
 	}

@@ -131,6 +131,23 @@ func TestResumeGradesAStoredReplyAgainWithoutAsking(t *testing.T) {
 	}
 }
 
+func TestResumeLeavesWhatTheAnswerItselfLeftUnconfirmed(t *testing.T) {
+	p := open(t, "")
+	batch := start(t, p, config.Candidate{Name: "sample:reference", Model: "sample:reference"}, 2)
+	for i, reason := range []string{"search", "unmodelled"} {
+		attempt := batch.Attempts[i]
+		verdict := evaluate.Unscored(batch.Packet(attempt), reason, "")
+		must(0, p.Store.AddVerdict(t.Context(), attempt.ID, results.Grading{PacketDigest: attempt.Asked.Digest, Verdict: verdict}))
+	}
+	batch.Close()
+
+	resumed := must(p.Resume(t.Context(), "latest", Adjustments{}))
+	defer resumed.Close()
+	if len(resumed.Attempts) != 0 {
+		t.Errorf("a resume would work on %d attempts", len(resumed.Attempts))
+	}
+}
+
 func TestLeaveForHostAgentsDoesNotTravel(t *testing.T) {
 	for host, allowed := range map[string]bool{thisHost(): true, "another machine": false} {
 		p := open(t, "")

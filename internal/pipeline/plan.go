@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"killpoint/evaluate"
 	"killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/prompts"
@@ -43,6 +44,8 @@ type Plan struct {
 }
 
 func newPlan(kind string, request Request) *Plan {
+	// The default is stored too, so that a run keeps its depth under a release with another default.
+	request.Depth = cmp.Or(request.Depth, evaluate.DefaultDepth)
 	return &Plan{
 		Plan:       results.Plan{Kind: kind, Name: request.Name, Shard: request.Shard},
 		recipe:     recipe{Format: recipeFormat, Settings: request.Settings, Sandbox: request.Sandbox},
@@ -111,6 +114,9 @@ func (plan *Plan) loadPackets(sources []string, vary string) error {
 
 func (plan *Plan) addPacket(p *packets.Packet) {
 	plan.packets[p.Digest] = p
+	if p.HasReferee() {
+		plan.Depth = int(plan.recipe.Settings.Depth)
+	}
 	plan.Packets = append(plan.Packets, snapshot(p))
 	plan.recipe.Packets = append(plan.recipe.Packets, packetSource{ID: p.ID, Source: p.Source})
 }

@@ -51,7 +51,7 @@ func (p *Pipeline) Resume(ctx context.Context, reference string, adjust Adjustme
 
 // Resumable reports whether a resume would work on an attempt.
 func Resumable(attempt results.Attempt) bool {
-	return !attempt.Scored() && !isFinal(attempt.Reason)
+	return !attempt.Judged() && !isFinal(attempt.Reason)
 }
 
 // Regrade returns every attempt of a run that has an answer, to be judged by today's packets.
@@ -78,19 +78,23 @@ func (p *Pipeline) Regrade(ctx context.Context, reference string, adjust Adjustm
 // chooser fills a batch with those of a run's attempts that need work.
 type chooser func(batch *Batch, r recipe, attempts []results.Attempt, given []*packets.Packet) error
 
-func (p *Pipeline) reopen(ctx context.Context, reference string, adjust Adjustments, choose chooser) (*Batch, error) {
-	run, err := p.Store.Run(ctx, reference)
-	if err != nil {
-		return nil, err
+// recall returns a stored run, its recipe as adjusted, and the packets that were given in place of the recipe's.
+func (p *Pipeline) recall(ctx context.Context, reference string, adjust Adjustments) (run results.Run, r recipe, given []*packets.Packet, err error) {
+	if run, err = p.Store.Run(ctx, reference); err != nil {
+		return run, r, nil, err
 	}
-	r, err := recipeOf(run, reference)
+	r, err = recipeOf(run, reference)
 	if err == nil && adjust.Settings != nil {
 		err = adjust.Settings(&r.Settings)
 	}
-	if err != nil {
-		return nil, err
+	if err == nil {
+		given, err = loadGiven(run, adjust.Packets)
 	}
-	given, err := loadGiven(run, adjust.Packets)
+	return run, r, given, err
+}
+
+func (p *Pipeline) reopen(ctx context.Context, reference string, adjust Adjustments, choose chooser) (*Batch, error) {
+	run, r, given, err := p.recall(ctx, reference, adjust)
 	if err != nil {
 		return nil, err
 	}

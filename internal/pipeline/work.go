@@ -106,6 +106,7 @@ func (w *work) prepareGraders(ctx context.Context, box *sandbox.Sandbox, jobs in
 			continue
 		}
 		made, err := evaluate.NewGrader(ctx, w.packets[digest], box, evaluate.Options{
+			Depth:         int(w.Settings.Depth),
 			RealProcesses: w.Settings.RealProcesses,
 			Limits:        w.Settings.Limits,
 			Spares:        min(jobs, counts[digest]),

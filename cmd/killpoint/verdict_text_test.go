@@ -1,0 +1,35 @@
+package main
+
+import (
+	"strings"
+	"testing"
+
+	"killpoint/evaluate"
+)
+
+func TestExploredGivesTheDepthAndWhatWasSampled(t *testing.T) {
+	searches := []evaluate.Search{
+		{Scenario: "calm", Depth: 2, Histories: 1},
+		{Scenario: "race", Departures: []string{"kill", "hold"}, Depth: 1, Sampled: true, Histories: 899},
+	}
+	const counts = "2 scenarios, 9 kill points, 3 distinct states, 20 lives (1 in a process of their own)"
+	old := evaluate.Exploration{Scenarios: 2, KillPoints: 9, States: 3, Lives: 20, FreshProcesses: 1}
+	whole, sampled := old, old
+	whole.Depth, whole.Histories = 2, 40
+	sampled.Depth, sampled.Histories, sampled.Searches = 1, 900, searches
+	for want, exploration := range map[string]*evaluate.Exploration{
+		counts: &old,
+		"depth 2 completed, 40 histories, " + counts:                                                &whole,
+		"depth 1 of 2 completed, 900 histories, " + counts + `; "race" was only sampled at depth 2`: &sampled,
+	} {
+		if got := explored(evaluate.Verdict{Depth: 2, Exploration: exploration}); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+
+	var table strings.Builder
+	must(t, searchTable(searches).Write(&table))
+	if got := strings.Join(strings.Fields(table.String()), " "); !strings.HasSuffix(got, "calm none 2 1 race kill, hold 1 (depth 2 sampled) 899") {
+		t.Errorf("the table is:\n%s", &table)
+	}
+}
