@@ -2,11 +2,11 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 const viewer = ['results/internal/viewer/assets/**'];
-const referees = ['evaluate/internal/referee/js/**', 'packets/**/referee.js', 'packets/**/referee/**'];
+const referees = ['evaluate/internal/referee/interpreter/js/**', 'evaluate/testdata/format1/*/referee/**', 'evaluate/testdata/format1/*/referee.js', 'packets/**/referee.js', 'packets/**/referee/**'];
 
 export default [
   // Starters, samples and reply cases are flawed on purpose.
-  { ignores: ['packets/**/repo/', '**/samples/', 'evaluate/internal/patch/testdata/', 'dist/'] },
+  { ignores: ['packets/**/repo/', 'evaluate/testdata/format1/*/repo/', '**/samples/', 'evaluate/internal/patch/testdata/', 'dist/'] },
   js.configs.recommended,
   { rules: { eqeqeq: ['error', 'smart'], 'no-var': 'error', 'prefer-const': 'error' } },
   { ignores: [...viewer, ...referees], languageOptions: { globals: globals.node } },

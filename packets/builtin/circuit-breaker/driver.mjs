@@ -13,7 +13,7 @@ const PATIENCE_MS = 10_001;
  */
 
 /**
- * @param {import('killpoint').Life} life
+ * @param {import('killpoint/format1').Life} life
  * @param {Plan} plan
  * @param {AbortSignal | null | undefined} signal
  */
@@ -59,7 +59,7 @@ function kindOf(value) {
 /** @param {unknown} value */
 const plain = (value) => (typeof value === 'string' || value === undefined ? value : `a value of type ${typeof value}`);
 
-/** @param {import('killpoint').Life} life */
+/** @param {import('killpoint/format1').Life} life */
 export default async function drive(life) {
   const server = life.service('server', { request: { sync: true } });
   /** @type {(target: unknown, init?: RequestInit) => Promise<unknown>} */

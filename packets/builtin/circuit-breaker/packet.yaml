@@ -1,6 +1,6 @@
 format: 1
 id: circuit-breaker
-version: 1
+version: 2
 title: A client that invents success when its retries run out
 main: src/jobStatusClient.ts
 editable: [src/jobStatusClient.ts, REVIEW.md, "{src,test,tests}/**/*.{test,spec}.ts"]

@@ -6,7 +6,7 @@ const { scenarios } = require('./referee/scenarios.js');
 
 /** @typedef {import('./referee/breaker.js').State} State */
 /** @typedef {import('./referee/scenarios.js').Extra} Extra */
-/** @typedef {import('killpoint').Submission<State, Extra>} Submission */
+/** @typedef {import('killpoint/format1').Submission<State, Extra>} Submission */
 
 const TESTS = 'src/jobStatusClient.test.ts';
 const NOTE = 'REVIEW.md';
@@ -100,7 +100,7 @@ function judgeScope(submission) {
   }
 }
 
-/** @type {import('killpoint').Referee<State, Extra>} */
+/** @type {import('killpoint/format1').Referee<State, Extra>} */
 module.exports = {
   scenarios,
   initialState: () => ({ requests: [], called: 0, running: [], failures: 0, closedAt: 0, opened: null, probe: null, undecided: false, rejections: [], trace: [], exports: [] }),

@@ -34,7 +34,7 @@
  * @property {string[]} trace What happened, without the ids.
  * @property {[string, string][]} exports
  *
- * @typedef {import('killpoint').World<State, import('./scenarios.js').Extra>} World
+ * @typedef {import('killpoint/format1').World<State, import('./scenarios.js').Extra>} World
  */
 
 const THRESHOLD = 3;

@@ -204,7 +204,7 @@ const notes = {
 
 /**
  * @param {World} world
- * @param {import('killpoint').End} end
+ * @param {import('killpoint/format1').End} end
  */
 function ended(world, { how, detail }) {
   const { state } = world;

@@ -86,7 +86,7 @@ const succeedsAtTheLastMoment = (sinceCallMs) => (sinceCallMs >= 7610 ? ok('done
  * @param {string} name
  * @param {Call[]} calls
  * @param {string} [twinOf]
- * @returns {import('killpoint').Scenario<any, Extra> & Extra}
+ * @returns {import('killpoint/format1').Scenario<any, Extra> & Extra}
  */
 const scenario = (name, calls, twinOf) => ({
   name,
