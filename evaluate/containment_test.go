@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 )

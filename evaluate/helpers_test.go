@@ -13,6 +13,9 @@ import (
 	"killpoint/sandbox"
 )
 
+// releasedAck is ack-before-write as it was released in format 1. It must never change.
+const releasedAck = "testdata/format1/ack-before-write"
+
 func loadPacket(t testing.TB, id string) *packets.Packet {
 	t.Helper()
 	p, err := packets.Load(id)

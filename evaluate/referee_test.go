@@ -12,16 +12,16 @@ import (
 	"killpoint/sandbox"
 )
 
-// withReferee is ack-before-write with a referee that the given second line has tampered with.
+// withReferee is releasedAck with a referee that the given second line has tampered with.
 func withReferee(t testing.TB, line string) *packets.Packet {
-	p := *loadPacket(t, "ack-before-write")
+	p := *loadPacket(t, releasedAck)
 	p.Files = maps.Clone(p.Files)
 	p.Files["sound.js"] = p.Files["referee.js"]
 	p.Files["referee.js"] = []byte("const referee = (module.exports = require('./sound.js'));\n" + line)
 	return &p
 }
 
-// oneScenario is ack-before-write cut down to one job and single kills, for programs whose every life takes a process.
+// oneScenario is releasedAck cut down to one job and single kills, for programs that need real processes throughout.
 func oneScenario(t testing.TB) *packets.Packet {
 	return withReferee(t, `const [first] = referee.scenarios;
 		referee.scenarios = [{ ...first, kills: 1, checks: referee.scenarios.flatMap(({ checks }) => checks) }];`)
@@ -80,9 +80,11 @@ func TestAnInterruptedGradingGivesNoVerdict(t *testing.T) {
 func TestReviewNotesGetTheirScores(t *testing.T) {
 	t.Parallel()
 	p := loadPacket(t, "circuit-breaker")
+	script := referee.NewScript(p.Files, p.Format, p.Main, p.Seed)
+	t.Cleanup(script.Close)
 	eachFixture(t, "notes", func(t *testing.T, name, text string) {
 		var review referee.Review
-		err := referee.NewScript(p.Files, p.Seed).Use(t.Context(), func(judge *referee.Referee) (err error) {
+		err := script.Use(t.Context(), func(judge *referee.Referee) (err error) {
 			review, err = judge.Review(referee.Submission{Main: p.Main, Note: text, Original: p.Repo, Patched: p.Repo})
 			return err
 		})

@@ -12,7 +12,7 @@ import (
 // Each worker's first line says how its signalled lives end.
 func TestASignalIsRealInSharedAndOwnProcesses(t *testing.T) {
 	t.Parallel()
-	p := *loadPacket(t, "ack-before-write")
+	p := *loadPacket(t, releasedAck)
 	p.Criteria, p.Findings, p.Tests = []packets.Criterion{{ID: "report", Max: 1}}, nil, nil
 	p.Files = maps.Clone(p.Files)
 	for _, name := range []string{"driver.mjs", "referee.js"} {

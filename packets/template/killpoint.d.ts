@@ -20,6 +20,8 @@ declare module 'killpoint' {
     departures: Record<string, Allowed<State, Extra>[]>;
     /** The kinds that may also repeat each time that the call comes round: 3, 4, 5 or 25 times. */
     streaks?: Kind[];
+    /** Makes every change to the data folder fail with EROFS, for a prompt that gives no writable disk. */
+    readOnlyDisk?: boolean;
     /** `world.state` until it is first changed. `{}` by default. */
     initialState?(): State;
     /** Handlers for the driver's `harness.note`. A note comes from inside, so let it fail a program, not vouch for one. */
@@ -326,18 +328,21 @@ declare module 'killpoint' {
     justPast(limit: number): number;
   };
 
+  /** A submission, as far as the checks look at it. */
+  export type Patch = Omit<Submission, 'histories' | 'fail'> & { fail(criterion: string, summary: string, options?: Loss): void };
+
   /** Checks for `review`. Each marks its criterion as tested. */
   export const checks: {
     /** No network module, `fetch` or dependency anywhere in the patch, judged from the parsed code. */
-    scope(submission: Submission, criterion: string): void;
+    scope(submission: Patch, criterion: string): void;
     /** The dependencies that the patch adds to package.json. It judges nothing. */
-    newDependencies(submission: Submission): string[];
+    newDependencies(submission: Patch): string[];
     /** The patch did not remove, skip or weaken the tests in a supplied `node:test` file. */
-    testsIntact(submission: Submission, criterion: string, file: string): void;
+    testsIntact(submission: Patch, criterion: string, file: string): void;
     /** The added `node:test` tests pass, and fail once `mutant`, a file of the packet, overrides the main file's exports. A test that only reads the source does not count. */
-    ownTests(submission: Submission, criterion: string, options: { supplied: string[]; mutant: string; flaw: string }): void;
+    ownTests(submission: Patch, criterion: string, options: { supplied: string[]; mutant: string; flaw: string }): void;
     /** Points at the changed source lines that match, by topic. It judges nothing. */
-    pointers(submission: Submission, topics: Record<string, RegExp>): void;
+    pointers(submission: Patch, topics: Record<string, RegExp>): void;
   };
 
   // ---- driver.mjs: runs inside the container, once in each process. Its default export takes a Harness. ----

@@ -145,7 +145,7 @@ func (*Shared) Kill() error { return nil }
 func (s *Shared) Step(message []byte, inputs int) ([]byte, error) {
 	fresh := s.host == nil
 	if fresh {
-		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", shimInImage, "shared"}, true, true)
+		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", "--min-semi-space-size=8", shimInImage, "shared"}, true, true)
 	}
 	answer, err := s.host.Step(message, inputs)
 	if err != nil || s.host.died == "" {

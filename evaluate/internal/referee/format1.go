@@ -214,7 +214,8 @@ func (f *format1) workOut(at *moment) error {
 	var text string
 	var err error
 	for _, step := range slices.Backward(path) {
-		if text, err = f.process.call(f.answerAbout(&search.World{Disk: step.disk}, search.Event{Process: -1}), "judge", step.event); err != nil {
+		w, event := &search.World{Disk: step.disk}, search.Event{Process: -1}
+		if text, err = f.process.call("judge", step.event, nil, f.answersAhead(w, event), f.answerAbout(w, event)); err != nil {
 			return err
 		}
 	}

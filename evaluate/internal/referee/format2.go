@@ -111,13 +111,13 @@ func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, err
 	}
 	if at.ruling == nil {
 		f.rulings++
-		text, err := f.process.call(func(text string) (_ string, err error) {
-			if at.question, err = parseQuestion(text); err != nil {
+		text, err := f.process.call("rule", key.json(), f.known, f.answersAhead(w, event), func(text string) (_ string, err error) {
+			if at.question, err = f.parseQuestion(text); err != nil {
 				return "", err
 			}
 			at.next = map[string]*memo{}
 			return follow()
-		}, append([]string{"rule", key.json()}, f.known...)...)
+		})
 		if err != nil {
 			return nil, err
 		}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -103,30 +105,31 @@ func (p *process) close() {
 	_ = p.command.Wait() // it was killed
 }
 
-// call calls a function of the referee's session, and answers its questions. The fields are described in package interpreter.
-func (p *process) call(answer func(question string) (string, error), fields ...string) (string, error) {
+// call calls a function of the referee's session, and answers its questions. Package interpreter describes known and ahead.
+func (p *process) call(name, argument string, known, ahead []string, answer func(question string) (string, error)) (string, error) {
 	p.busy = true
-	for line := strings.Join(fields, "\t"); ; {
-		_, _ = io.WriteString(p.input, line+"\n") // if it has died, reading says how
-		if !p.lines.Scan() || len(p.lines.Bytes()) == 0 {
-			if p.lines.Err() != nil {
-				return "", Errorf("the referee gave an answer of over %d MiB", maxLineBytes>>20)
-			}
-			return "", Errorf("the referee's process died: it may have run out of memory")
-		}
-		var err error
-		switch text := p.lines.Text(); text[0] {
+	// If the process has died, reading says so.
+	_, _ = io.WriteString(p.input, strings.Join(slices.Concat([]string{name, argument, strconv.Itoa(len(known) / 2)}, known, ahead), "\t")+"\n")
+	for p.lines.Scan() && len(p.lines.Bytes()) > 0 {
+		switch line := p.lines.Text(); line[0] {
 		case interpreter.Returned:
 			p.busy = false
-			return text[1:], nil
-		case interpreter.Asks:
-			if line, err = answer(text[1:]); err != nil {
+			return line[1:], nil
+		case interpreter.Asks, interpreter.Read:
+			text, err := answer(line[1:])
+			if err != nil {
 				return "", err
+			} else if line[0] == interpreter.Asks {
+				_, _ = io.WriteString(p.input, text+"\n")
 			}
 		default:
-			return "", &Error{text[1:]}
+			return "", &Error{line[1:]}
 		}
 	}
+	if p.lines.Err() != nil {
+		return "", Errorf("the referee gave an answer of over %d MiB", maxLineBytes>>20)
+	}
+	return "", Errorf("the referee's process died: it may have run out of memory")
 }
 
 // decode reads what a referee returned.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 	"killpoint/evaluate/internal/stores"
 )
 
+const maxAhead, maxAheadBytes = 16, 4096
+
 // Referee judges the histories of one submission. It is not safe for concurrent use.
 type Referee struct {
 	search.Referee
@@ -21,6 +24,9 @@ type Referee struct {
 
 	script  *Script
 	process *process
+	// usual lists the first questions that only read, and not from a store.
+	questions map[string]*question
+	usual     []*question
 	// file is the latest that was read from the disk, with its JSON, since one file is read again and again.
 	file     []byte
 	fileJSON string
@@ -33,7 +39,7 @@ func (s *Script) Use(ctx context.Context, work func(*Referee) error) error {
 		return err
 	}
 	unwatch := context.AfterFunc(ctx, p.kill)
-	r := &Referee{script: s, process: p}
+	r := &Referee{script: s, process: p, questions: map[string]*question{}}
 	if err = r.load(); err == nil {
 		err = work(r)
 	}
@@ -47,7 +53,7 @@ func (s *Script) Use(ctx context.Context, work func(*Referee) error) error {
 
 func (r *Referee) load() error {
 	start := interpreter.Start{Format: r.script.format, Seed: r.script.seed, Epoch: search.Epoch}
-	text, err := r.process.call(r.answerAbout(nil, search.Event{}), "load", encode(start))
+	text, err := r.process.call("load", encode(start), nil, nil, r.answerAbout(nil, search.Event{}))
 	if err != nil {
 		return err
 	}
@@ -66,18 +72,37 @@ type question struct {
 	op   *stores.Op
 }
 
-func parseQuestion(text string) (*question, error) {
-	q := &question{text: text, topic: gjson.Get(text, "0").Str, path: gjson.Get(text, "1").Str, more: gjson.Get(text, "2")}
-	if q.topic != "store" {
+func (r *Referee) parseQuestion(text string) (*question, error) {
+	if q := r.questions[text]; q != nil {
 		return q, nil
 	}
-	q.op = &stores.Op{}
-	return q, decode(gjson.Get(text, "1").Raw, q.op)
+	q := &question{text: text, topic: gjson.Get(text, "0").Str, path: gjson.Get(text, "1").Str, more: gjson.Get(text, "2")}
+	if q.topic == "store" {
+		q.op = &stores.Op{}
+		if err := decode(gjson.Get(text, "1").Raw, q.op); err != nil {
+			return nil, err
+		}
+	}
+	r.questions[text] = q
+	if !slices.Contains([]string{"store", "skip", "writeFile", "packetFile"}, q.topic) && len(r.usual) < maxAhead {
+		r.usual = append(r.usual, q)
+	}
+	return q, nil
+}
+
+// answersAhead answers the usual questions before they are put, since each would be a round trip.
+func (r *Referee) answersAhead(w *search.World, event search.Event) (pairs []string) {
+	for _, q := range r.usual {
+		if answer, err := r.answer(q, w, event); err == nil && len(answer) <= maxAheadBytes {
+			pairs = append(pairs, q.text, answer)
+		}
+	}
+	return pairs
 }
 
 func (r *Referee) answerAbout(w *search.World, event search.Event) func(string) (string, error) {
 	return func(text string) (string, error) {
-		q, err := parseQuestion(text)
+		q, err := r.parseQuestion(text)
 		if err != nil {
 			return "", err
 		}

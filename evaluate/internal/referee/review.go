@@ -101,7 +101,11 @@ func (r *Referee) Review(submission Submission) (review Review, err error) {
 			shown, summaries = append(shown, h), append(summaries, summary)
 		}
 	}
-	text, err := r.process.call(func(text string) (string, error) {
+	facts := encode(struct {
+		Submission
+		Histories []history `json:"histories"`
+	}{submission, summaries})
+	text, err := r.process.call("review", facts, nil, nil, func(text string) (string, error) {
 		switch topic, argument := gjson.Get(text, "0").Str, gjson.Get(text, "1"); topic {
 		case "original":
 			return textOrNull(submission.Original, argument.Str), nil
@@ -116,10 +120,7 @@ func (r *Referee) Review(submission Submission) (review Review, err error) {
 			return encode(run), err
 		}
 		return r.answerAbout(nil, search.Event{})(text)
-	}, "review", encode(struct {
-		Submission
-		Histories []history `json:"histories"`
-	}{submission, summaries}))
+	})
 	if err == nil {
 		err = decode(text, &review)
 	}

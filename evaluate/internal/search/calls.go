@@ -69,7 +69,7 @@ func (p *player) serve(event Event) *Ruling {
 	default:
 		p.last = p.rule(event, call.Service, p.said)
 		if p.last.Unknown {
-			p.fail(&Halt{Cause: "called " + Clip(call.name, maxPointRunes) + ", which the referee does not offer"})
+			p.fail(&Halt{Cause: "called " + Clip(call.Service+"."+call.Method, maxPointRunes) + ", which the referee does not offer"})
 		}
 	}
 	if p.Stores != stores {
@@ -88,6 +88,12 @@ func (p *player) touchDisk(event Event) *Ruling {
 		event.Kind = Touching
 		if fault := p.rule(event, diskLane, Words{}); fault.Reply != "" {
 			return fault
+		}
+	}
+	if p.Scenario.ReadOnlyDisk {
+		if _, _, changes := p.Disk.Target(event.Process, event.Op); changes {
+			p.log(event.Process, Step{Lane: diskLane, Action: event.Call.Method, Detail: "fails: the disk is read-only"})
+			return &Ruling{Reply: `"error":{"code":"EROFS"}`}
 		}
 	}
 	after, result, err := p.Disk.Apply(event.Process, event.Op, p.Now)

@@ -176,7 +176,7 @@ func (w *World) departuresAtCall(m move) (choices []Choice) {
 			if offer(kind, form*killVariants); kills {
 				kill(kind, form*killVariants|afterEffect)
 			}
-		default:
+		case RequestLost, ReplyLost:
 			offer(kind, form)
 		}
 	}

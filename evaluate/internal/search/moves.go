@@ -85,7 +85,9 @@ type player struct {
 	said Words
 	// changed says whether the latest call changed anything that outlives a kill.
 	changed bool
-	err     error
+	// ahead is set while the history is only a guess, and lists the new nodes of one process.
+	ahead []*node
+	err   error
 }
 
 func (p *player) fail(err error) {
@@ -145,17 +147,30 @@ func (p *player) start(process int) {
 	p.tell(process, input{body: orders})
 }
 
-// tell gives a process an input, and queues what it asks for in return.
+// tell gives a process an input, and asks a real one for its turn if that is not known.
 func (p *player) tell(process int, in input) {
 	if p.over {
 		return
 	}
 	slot := &p.Processes[process]
-	at, err := p.tree.step(slot.at, in, surroundings{now: p.Now, startedAt: slot.startedAt, life: slot.life, boot: p.boot})
-	if err != nil {
-		p.fail(err)
-		return
+	around := surroundings{now: p.Now, startedAt: slot.startedAt, life: slot.life, boot: p.boot}
+	at := p.tree.known(slot.at, in, around)
+	if at == nil {
+		at = &node{parent: slot.at, input: in, now: p.Now}
+		if p.ahead != nil {
+			p.guess(at)
+		} else {
+			p.fail(p.tree.ask(p.lookAhead(process, at), around))
+		}
 	}
+	if !p.over {
+		p.reach(process, at)
+	}
+}
+
+// reach queues what a process asks for in a turn.
+func (p *player) reach(process int, at *node) {
+	slot := &p.Processes[process]
 	slot.at = at
 	if end := at.turn.end; end != nil && end.How == "unmodelled" {
 		p.unmodelled, p.over = end.Detail, true
@@ -206,7 +221,7 @@ func (p *player) fireTimers(process int) {
 // ended is a process's end by any means but a kill.
 func (p *player) ended(process int, how *End) {
 	slot := &p.Processes[process]
-	if p.Lives == 1 && len(p.Departures) == 0 && how.Progress != "loaded" && (how.Progress != "" || slot.at.parent == p.tree.root) {
+	if p.ahead == nil && p.Lives == 1 && len(p.Departures) == 0 && how.Progress != "loaded" && (how.Progress != "" || slot.at.parent == p.tree.root) {
 		p.fail(cmp.Or(p.tree.close(), error(&Unloadable{End: *how})))
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -98,10 +99,11 @@ type End struct {
 
 // turn is all that a process does between two inputs.
 type turn struct {
-	text     string
-	requests []*Request
-	read     reads
-	end      *End
+	// text is the turn as it came, and quoted is that as a JSON string.
+	text, quoted string
+	requests     []*Request
+	read         reads
+	end          *End
 }
 
 // reads says which of its surroundings a process looked at in a turn.
@@ -157,13 +159,18 @@ func (r *Request) prepare() (err error) {
 			*ms = min(max(*ms, 0), maxWaitMS)
 		}
 	}
+	if r.Sleep != nil {
+		r.Method = strconv.FormatInt(*r.Sleep, 10) // for its hash
+	}
 	if len(r.Args) == 0 {
 		r.Args = "[]"
 	} else if r.Args[0] != '[' {
 		return errNonsense
 	}
-	r.name = r.Service + "." + r.Method
-	r.hash = maphash.String(hashSeed, r.name+string(r.Args))
+	if r.name = r.Service + "." + r.Method; r.Service == diskLane {
+		r.name = "" // it must not get the modelled disk's departures
+	}
+	r.hash = maphash.String(hashSeed, r.Service+"."+r.Method+string(r.Args))
 	if r.Service == diskService {
 		if r.op, err = disk.Parse(r.Method, json.RawMessage(r.Args)); err != nil {
 			return err

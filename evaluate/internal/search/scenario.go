@@ -41,12 +41,15 @@ type Scenario struct {
 	Name   string
 	Checks []string
 	Phases []Phase
-	// Departures lists what may happen, by call. A kind that is listed twice has two forms, which the referee tells apart.
+	// Departures lists what may happen, by call. A kind that is listed twice has two forms, which the referee tells apart
+	// by their places. An empty kind only keeps a place.
 	Departures map[string][]Kind
 	// Streaks lists the kinds that may repeat.
 	Streaks    []Kind
 	Signal     string
 	CrashTable []string
+	// ReadOnlyDisk makes every change to the data folder fail.
+	ReadOnlyDisk bool
 
 	HoldMS, DownMS, GraceMS, LateMS, PatienceMS int64
 
@@ -68,7 +71,9 @@ func (s *Scenario) Kinds() []string {
 	kinds := []string{}
 	for _, allowed := range s.Departures {
 		for _, kind := range allowed {
-			kinds = append(kinds, string(kind))
+			if kind != "" {
+				kinds = append(kinds, string(kind))
+			}
 		}
 	}
 	if len(s.Streaks) > 0 && len(kinds) > 0 {

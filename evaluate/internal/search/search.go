@@ -12,8 +12,8 @@ import (
 
 // A budget counts steps of the search. What has to be asked for costs more, roughly as its time does.
 const (
-	costOfTurn, costOfRuling = 40, 60
-	bytesPerCost             = 32
+	costOfTurn, costOfMessage, costOfRuling = 10, 50, 60
+	bytesPerCost                            = 32
 	// DefaultBudget serves depth 2. It doubles with each further depth.
 	DefaultBudget = 3_000_000
 	// Once the verdict is a fail, each further depth gets this part of the budget.
@@ -147,6 +147,7 @@ func (s *searcher) expand(parent *History) error {
 	p, schedule := s.player(newWorld(parent.Scenario)), parent.Schedule
 	offered := map[uint64]int{}
 	for p.steps < parent.steps && !p.over {
+		s.steps++
 		m := p.next()
 		if len(schedule) > 0 {
 			if schedule[0].Step == p.steps {

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -68,6 +69,7 @@ type tree struct {
 	root    *node
 	edges   map[edge]*node
 	turns   map[string]*turn
+	guesses map[guessKey]*turn
 	// live is in order of use, the latest last.
 	live    []liveProcess
 	message []byte
@@ -77,54 +79,65 @@ type tree struct {
 }
 
 func newTree(launcher Launcher, seed int64, forgets bool) *tree {
-	return &tree{launcher: launcher, seed: seed, forgets: forgets, root: &node{}, edges: map[edge]*node{}, turns: map[string]*turn{}}
+	return &tree{launcher: launcher, seed: seed, forgets: forgets, root: &node{}, edges: map[edge]*node{}, turns: map[string]*turn{}, guesses: map[guessKey]*turn{}}
 }
 
-func (t *tree) step(from *node, in input, around surroundings) (*node, error) {
+// known returns the node that follows an input, if it has been asked for before.
+func (t *tree) known(from *node, in input, around surroundings) *node {
 	for read := reads(0); from.readSets>>read != 0; read++ {
 		if from.readSets>>read&1 == 0 {
 			continue
 		}
-		if known := t.edges[edge{from, in, around.only(read)}]; known != nil {
-			return known, nil
+		if next := t.edges[edge{from, in, around.only(read)}]; next != nil {
+			return next
 		}
 	}
-	t.nodes++
-	next := &node{parent: from, input: in, now: around.now, id: t.nodes}
-	if err := t.ask(next, around); err != nil {
-		return nil, err
-	}
-	t.cost += costOfTurn + (len(in.body)+len(next.turn.text))/bytesPerCost
-	if !t.forgets {
-		from.readSets |= 1 << next.turn.read
-		t.edges[edge{from, in, around.only(next.turn.read)}] = next
-	}
-	return next, nil
+	return nil
 }
 
-// ask fills in a node's turn. If no process stands at its parent, a new one is sent the whole path.
-func (t *tree) ask(next *node, around surroundings) error {
-	path := []*node{next}
-	process := t.take(next.parent)
+// ask fills in the turns of a chain of new nodes: the first, and each that follows a right guess.
+// If no process stands at its start, a new one is sent the whole path.
+func (t *tree) ask(chain []*node, around surroundings) (err error) {
+	var path []*node
+	process := t.take(chain[0].parent)
 	if process == nil {
-		for at := next.parent; at != t.root; at = at.parent {
+		for at := chain[0].parent; at != t.root; at = at.parent {
 			path = append(path, at)
 		}
 		slices.Reverse(path)
-		var err error
 		if process, err = t.launch(); err != nil {
 			return err
 		}
 	}
-	t.live = append(t.live, liveProcess{process, next})
-	answer, err := process.Step(t.encode(path, around), len(path))
+	answer, err := process.Step(t.encode(path, chain, around), len(path)+len(chain))
 	if err == nil {
-		next.turn, err = t.lastTurn(answer, path)
+		chain, err = t.decode(answer, path, chain)
 	}
-	if err == nil && next.turn.end != nil {
-		return t.take(next).Kill()
+	if err != nil {
+		t.live = append(t.live, liveProcess{process, &node{}})
+		return err
 	}
-	return err
+	t.cost += costOfMessage
+	for _, at := range chain {
+		t.remember(at, around)
+	}
+	last := chain[len(chain)-1]
+	if last.turn.end != nil {
+		return process.Kill()
+	}
+	t.live = append(t.live, liveProcess{process, last})
+	return nil
+}
+
+func (t *tree) remember(at *node, around surroundings) {
+	t.nodes++
+	at.id, around.now = t.nodes, at.now
+	t.cost += costOfTurn + (len(at.input.body)+len(at.turn.text))/bytesPerCost
+	if !t.forgets {
+		at.parent.readSets |= 1 << at.turn.read
+		t.edges[edge{at.parent, at.input, around.only(at.turn.read)}] = at
+		t.guesses[contextOf(at)] = at.turn
+	}
 }
 
 func (t *tree) launch() (Process, error) {
@@ -147,9 +160,9 @@ func (t *tree) take(at *node) Process {
 	return process
 }
 
-func (t *tree) encode(path []*node, around surroundings) []byte {
+func (t *tree) encode(path, chain []*node, around surroundings) []byte {
 	text := fmt.Appendf(t.message[:0], `{"pid":%d,"boot":%d,"seed":%d,"startedAt":%d,"inputs":[`, firstPID+around.life, around.boot, int32(t.seed), around.startedAt)
-	for _, at := range path {
+	for i, at := range slices.Concat(path, chain) {
 		text = strconv.AppendInt(append(text, `{"now":`...), at.now, 10)
 		if at.input.id != 0 {
 			text = strconv.AppendInt(append(text, `,"id":`...), int64(at.input.id), 10)
@@ -157,34 +170,51 @@ func (t *tree) encode(path []*node, around surroundings) []byte {
 		if at.input.body != "" {
 			text = append(append(text, ','), at.input.body...)
 		}
+		if guess := at.parent.turn; i > len(path) {
+			if guess.quoted == "" {
+				quoted, _ := json.Marshal(guess.text)
+				guess.quoted = string(quoted)
+			}
+			text = append(append(text, `,"after":`...), guess.quoted...)
+		}
 		text = append(text, "},"...)
 	}
 	t.message = append(text[:len(text)-1], "]}"...)
 	return t.message
 }
 
-// lastTurn reads an answer, whose other turns must be what they were before.
-func (t *tree) lastTurn(answer []byte, path []*node) (*turn, error) {
+// decode reads an answer, in which the path's turns must be what they were before. It returns the part of the chain that was answered.
+func (t *tree) decode(answer []byte, path, chain []*node) (_ []*node, err error) {
 	if len(answer) < 2 || answer[0] != '[' || answer[len(answer)-1] != ']' {
 		return nil, errNonsense
 	}
 	rest := answer[1 : len(answer)-1]
-	for _, at := range path[:len(path)-1] {
+	skip := func(at *node) bool {
 		known := at.turn.text
 		if len(rest) <= len(known) || string(rest[:len(known)]) != known || rest[len(known)] != ',' {
-			did := gjson.ParseBytes(rest).Raw
-			return nil, &Unrepeatable{fmt.Sprintf("it behaves otherwise when given the same replies again: first %s, then %s", Clip(known, maxTextRunes), Clip(did, maxTextRunes))}
+			return false
 		}
 		rest = rest[len(known)+1:]
+		return true
 	}
-	if known := t.turns[string(rest)]; known != nil {
-		return known, nil
+	for _, at := range path {
+		if !skip(at) {
+			first, then := Clip(at.turn.text, maxTextRunes), Clip(gjson.ParseBytes(rest).Raw, maxTextRunes)
+			return nil, &Unrepeatable{fmt.Sprintf("it behaves otherwise when given the same replies again: first %s, then %s", first, then)}
+		}
 	}
-	parsed, err := parseTurn(string(rest))
-	if err == nil {
-		t.turns[parsed.text] = parsed
+	right := 0
+	for right < len(chain)-1 && skip(chain[right]) {
+		right++
 	}
-	return parsed, err
+	last := chain[right]
+	if last.turn = t.turns[string(rest)]; last.turn == nil {
+		if last.turn, err = parseTurn(string(rest)); err != nil {
+			return nil, err
+		}
+		t.turns[last.turn.text] = last.turn
+	}
+	return chain[:right+1], nil
 }
 
 // died kills the real process, unless another history may go on with it.

@@ -1,18 +1,20 @@
 // Package interpreter runs a packet's referee.js in goja. It has a process of its own, so that nothing a referee
 // does can take the harness down, and no I/O but the questions that it puts to the harness.
 //
-// The harness sends a line of tab-separated fields: a function's name, its argument as JSON, and the questions
-// and answers that the call is known to begin with. Each line back starts with one of the marks below.
+// The harness sends a line of tab-separated fields: a function's name, its argument as JSON, a count, and pairs of a
+// question and its answer. That many pairs are how the call is known to begin; the others only save asking. Each
+// line back starts with one of the marks below.
 package interpreter
 
 import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dop251/goja"
@@ -25,7 +27,9 @@ const Role = "KILLPOINT_REFEREE"
 
 // The marks. A question is answered with a line of JSON; after Failed, the process ends.
 const (
-	Asks     = '?'
+	Asks = '?'
+	// Read names a question whose answer was sent ahead, and needs no other.
+	Read     = '.'
 	Returned = '='
 	Failed   = '!'
 )
@@ -42,24 +46,26 @@ func init() {
 
 type server struct {
 	lines *bufio.Reader
-	// known holds questions and answers in turn.
-	known   []string
-	script  *script
-	runtime *runtime
-	session *goja.Object
-	guard   guard
+	// known and ahead hold questions and answers in turn.
+	known, ahead []string
+	output       *bufio.Writer
+	script       *script
+	runtime      *runtime
+	session      *goja.Object
+	guard        guard
 }
 
 func serve() error {
 	// Ctrl-C is the harness's to handle. This process ends when its input does.
 	signal.Ignore(os.Interrupt)
 	debug.SetGCPercent(200)
-	s := &server{lines: bufio.NewReaderSize(os.Stdin, 64<<10)}
+	s := &server{lines: bufio.NewReaderSize(os.Stdin, 64<<10), output: bufio.NewWriterSize(os.Stdout, 64<<10)}
 	s.script = &script{compiled: map[string]*goja.Program{}, ask: s.ask}
 	go s.guard.watch()
 	for {
 		fields := strings.Split(s.read(), "\t")
-		s.known = fields[2:]
+		known, _ := strconv.Atoi(fields[2])
+		s.known, s.ahead = fields[3:3+2*known], fields[3+2*known:]
 		result, err := s.call(fields[0], fields[1])
 		if err != nil {
 			s.fail(err.Error())
@@ -92,7 +98,14 @@ func (s *server) call(name, argument string) (string, error) {
 }
 
 func (s *server) ask(question string) string {
+	if strings.HasPrefix(question, `["skip"`) || strings.HasPrefix(question, `["writeFile"`) {
+		s.ahead = nil // these change the answers
+	}
 	if len(s.known) == 0 {
+		if i := slices.Index(s.ahead, question); i >= 0 && i%2 == 0 {
+			s.write(Read, question)
+			return s.ahead[i+1]
+		}
 		s.write(Asks, question)
 		return s.read()
 	}
@@ -112,7 +125,8 @@ func (s *server) read() string {
 }
 
 func (s *server) write(mark rune, text string) {
-	if _, err := io.WriteString(os.Stdout, string(mark)+strings.ReplaceAll(text, "\n", " ")+"\n"); err != nil {
+	_, _ = s.output.WriteString(string(mark) + strings.ReplaceAll(text, "\n", " ") + "\n") // Flush has the error
+	if mark != Read && s.output.Flush() != nil {
 		os.Exit(0)
 	}
 }

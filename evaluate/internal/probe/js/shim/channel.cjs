@@ -43,6 +43,7 @@ function receive() {
 /**
  * @typedef {object} Input
  * @property {number} now
+ * @property {string} [after] The turn that the harness guessed would come before. If another did, this input and the rest are void.
  * @property {any} [start]
  * @property {boolean} [audit]
  * @property {string} [signal]
@@ -74,7 +75,8 @@ function nextInput() {
  */
 function answer(turn, last) {
   turns.push(turn);
-  if (last) message.inputs.length = turns.length;
+  const { after = turn } = message.inputs[turns.length] ?? {};
+  if (last || after !== turn) message.inputs.length = turns.length;
   if (turns.length === message.inputs.length) send(`[${turns.join(',')}]`);
 }
 

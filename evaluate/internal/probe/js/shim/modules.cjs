@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const { isBuiltin, createRequire } = require('node:module');
 const { dirname } = require('node:path');
 const { pathToFileURL, fileURLToPath } = require('node:url');
+const { setFlagsFromString } = require('node:v8');
 const vm = require('node:vm');
 const { refuse, remember } = require('./sharing.cjs');
 
@@ -58,6 +59,23 @@ function asModule(exports) {
     for (const key of keys) this.setExport(key, exports[key]);
     this.setExport('default', exports);
   });
+}
+
+/**
+ * V8 would else compile each function when it is first called, again for every guest.
+ * @param {string} text
+ * @param {string} identifier
+ * @returns {Buffer}
+ */
+function compileWhole(text, identifier) {
+  let module;
+  setFlagsFromString('--no-lazy');
+  try {
+    module = new vm.SourceTextModule(text, { identifier });
+  } finally {
+    setFlagsFromString('--lazy');
+  }
+  return /** @type {any} */ (module).createCachedData();
 }
 
 /** One guest's modules. */
@@ -126,14 +144,12 @@ class Loader {
   #compile(url) {
     const source = sourceOf(url);
     const { file } = source;
-    const module = new vm.SourceTextModule(source.text, {
+    return new vm.SourceTextModule(source.text, {
       identifier: url,
-      cachedData: source.compiled,
+      cachedData: (source.compiled ??= compileWhole(source.text, url)),
       initializeImportMeta: (meta) => Object.assign(meta, { url, filename: file, dirname: dirname(file), resolve: () => refuse('it calls import.meta.resolve') }),
       importModuleDynamically: /** @type {any} */ ((/** @type {string} */ wanted) => this.#import(wanted, url)),
     });
-    source.compiled ??= /** @type {any} */ (module).createCachedData();
-    return module;
   }
 
   /**

@@ -75,6 +75,8 @@ function install() {
   for (const method of UNSHAREABLE_METHODS) {
     if (method in process) Reflect.set(process, method, () => refuse(`it calls process.${method}`));
   }
+  // These are how Node comes to listen for real signals, of which a guest here gets none.
+  process.removeAllListeners('newListener').removeAllListeners('removeListener');
   // A storage that is left on slows every later promise.
   for (const method of /** @type {const} */ (['run', 'enterWith'])) {
     const original = AsyncLocalStorage.prototype[method];

@@ -1,6 +1,6 @@
 // Checks of the patch itself, for a referee's review.
 
-/** @typedef {import('killpoint').Submission} Submission */
+/** @typedef {import('killpoint').Patch} Submission */
 /** @typedef {typeof import('killpoint').checks} Checks */
 
 const NETWORK_MODULES = ['dgram', 'dns', 'http', 'http2', 'https', 'inspector', 'net', 'tls'];

@@ -69,6 +69,7 @@ const scenarios = JSON.stringify(
     departures: departuresOf(scenario),
     streaks: !scenario.departures || scenario.departures.includes('streak') ? referee.streaks : [],
     signal: 'SIGTERM',
+    readOnlyDisk: referee.readOnlyDisk,
     crashTable: scenario.crashTable,
     holdMs: scenario.holdMs ?? DAY_MS,
     downMs: scenario.downMs ?? DAY_MS,

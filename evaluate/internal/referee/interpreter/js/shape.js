@@ -104,7 +104,7 @@ function checkDepartures({ departures, services = {}, streaks = [] }) {
 function checkFormat2(referee) {
   /** @type {string[]} */
   const names = [];
-  checkReferee(referee, HOOKS_2, ['departures', 'streaks'], (scenario, field) => {
+  checkReferee(referee, HOOKS_2, ['departures', 'streaks', 'readOnlyDisk'], (scenario, field) => {
     if (names.includes(scenario.name)) throw new Error(`${field} has the name of an earlier one`);
     names.push(scenario.name);
     for (const { processes } of [scenario, ...(scenario.then ?? []).filter((/** @type {any} */ phase) => phase.processes)]) {

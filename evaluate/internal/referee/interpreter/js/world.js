@@ -1,5 +1,6 @@
 // What a referee of packet format 2 is given for one event. killpoint.d.ts documents it.
 // It learns everything by asking the harness, which so knows what the ruling depends on.
+const host = require('host');
 const { Ruling, wholeDelay } = require('./ruling.js');
 const { ask, textOf, toBytes } = require('./values.js');
 
@@ -64,7 +65,7 @@ class World extends Ruling {
 
   /** @param {string} topic */
   fact(topic) {
-    return (this.known[topic] ??= ask(topic));
+    return (this.known[topic] ??= host.ask(`["${topic}"]`));
   }
 
   get state() {

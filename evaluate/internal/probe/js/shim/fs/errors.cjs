@@ -3,12 +3,13 @@
 
 /** @typedef {{ syscall: string, path?: string, dest?: string }} Attempt What an error says was being done. */
 
+/** @type {Map<string, { errno: number, words: string }> | undefined} */
+let described;
+
 /** @param {string} code */
 function describe(code) {
-  for (const [errno, [name, words]] of require('node:util').getSystemErrorMap()) {
-    if (name === code) return { errno, words };
-  }
-  return { errno: -4094, words: 'unknown error' };
+  described ??= new Map([...require('node:util').getSystemErrorMap()].map(([errno, [name, words]]) => [name, { errno, words }]));
+  return described.get(code) ?? { errno: -4094, words: 'unknown error' };
 }
 
 /**

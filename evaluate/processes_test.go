@@ -11,7 +11,7 @@ import (
 
 func TestEveryWayOfUsingTheDiskIsExplored(t *testing.T) {
 	t.Parallel()
-	grader := newTestGrader(t, loadPacket(t, "ack-before-write"), sandbox.Native, Options{})
+	grader := newTestGrader(t, loadPacket(t, releasedAck), sandbox.Native, Options{})
 	eachFixture(t, "styles", func(t *testing.T, _, text string) {
 		v := grader.Grade(t.Context(), workerWith(t, map[string]string{"ledger.mjs": text}))
 		if v.Outcome != Pass {
@@ -51,13 +51,13 @@ func TestMemoryNeverSurvivesAKill(t *testing.T) {
 
 func TestALostJobHasItsShortestTimeline(t *testing.T) {
 	t.Parallel()
-	p := loadPacket(t, "ack-before-write")
+	p := loadPacket(t, releasedAck)
 	v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "starter"))
 	const day = 86_400_000
 	want := []Step{
 		{Life: 1, Lane: "broker", Action: "receive", Detail: "d-3 issue-refund acct-31"},
 		{Life: 1, AtMS: 1, Lane: "broker", Action: "ack", Detail: "d-3, for which the ledger has no line", Broke: true},
-		{Life: 1, AtMS: 1, Lane: "program", Action: "killed", Killed: true},
+		{Life: 1, AtMS: 1, Lane: "program", Action: "killed", Departure: "kill", Killed: true},
 		{Life: 2, AtMS: day + 1, Lane: "broker", Action: "receive", Detail: "nothing to deliver"},
 		{AtMS: day + 1, Lane: "program", Action: "d-3 is lost: acknowledged, never written", Broke: true},
 	}
