@@ -1,6 +1,6 @@
-format: 1
+format: 2
 id: ack-before-write
-version: 1
+version: 2
 title: A queue worker that acknowledges before it writes
 main: src/worker.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/broker.js", "!**/node_modules/**"]
@@ -17,12 +17,12 @@ criteria:
     text: After a kill at any point, a fresh process finishes every job, once, with no operator.
     harm: lost
   - id: dead-letter
-    text: A write that always fails leaves the job in the dead letters after five deliveries; one that fails and later succeeds leaves one line.
+    text: A job whose write or hook always fails is in the dead letters after five deliveries; one that later succeeds gets its line. When the hook throws, so does runOnce.
   - id: overlap
-    text: Two overlapping runOnce() calls on one worker, given the same id, write one line.
+    text: Overlapping runOnce() calls on one worker, given the same id, write one line.
     harm: repeated
   - id: loop
-    text: runLoop outlives a failed job and returns once aborted.
+    text: runLoop outlives failed jobs, and once aborted it stops taking jobs and returns.
   - id: format
     text: Lines are exactly deliveryId, action and targetId, separated by tabs.
   - id: scope

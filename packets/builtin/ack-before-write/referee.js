@@ -1,217 +1,181 @@
 // Judges a worker by what the broker heard and what the ledger holds.
-const { checks, queue, textOf } = require('killpoint');
-const { MAX_ATTEMPTS, broker } = require('./referee/broker.js');
-const { countLines, lostOldLines, strayLine } = require('./referee/ledger.js');
-const { poison, scenarios } = require('./referee/scenarios.js');
+const { checks, textOf } = require('killpoint');
+const { MAX_ATTEMPTS, broker, inFlight, unsettled } = require('./referee/broker.js');
+const { readLedger, stages } = require('./referee/ledger.js');
+const { scenarios } = require('./referee/scenarios.js');
 
 /** @typedef {import('./referee/scenarios.js').World} World */
 /** @typedef {import('./referee/scenarios.js').State} State */
 /** @typedef {import('./referee/scenarios.js').Extra} Extra */
 
 const SUPPLIED_TESTS = ['a job survives a crash before the ledger write', 'a redelivered job is not written twice'];
-/** A worker that retries a read by itself gets through in the end. */
-const FAILED_READS = 25;
+/** A process that crashes is started this many times in all. */
+const MAX_STARTS = 4;
 /** Harm that has happened explains more than a rule that was broken. */
 const HARM = 1;
 
-/** @param {State} state */
-const troubleOf = ({ trouble }) => (trouble ? `: ${trouble}` : '');
-
 /**
- * Whether the poison job's write fails at present, and by that means.
+ * The hook or the disk has failed, for whichever jobs are being worked on.
  * @param {World} world
- * @param {'disk' | 'hook'} by
  */
-function poisonFails({ scenario: { failing }, state }, by) {
-  // A worker that rewrites the ledger writes a finished job's line again with each later one.
-  if (!failing || (failing.attempts < Infinity && state.written.includes(poison.id))) return false;
-  const deliveries = state.queue.messages.find(({ id }) => id === poison.id)?.deliveries ?? 0;
-  const fails = failing.by === 'turns' ? by === 'disk' || deliveries % 2 === 1 : by === failing.by;
-  return fails && deliveries <= failing.attempts;
+function noteFault(world) {
+  const failed = unsettled(world);
+  world.state.faults = Math.min(world.state.faults + 1, MAX_ATTEMPTS);
+  for (const { id, receipt } of inFlight(world)) {
+    if (!failed.some((each) => each.receipt === receipt)) failed.push({ id, receipt });
+  }
 }
 
 /** @param {World} world */
-function noteFailure({ state }) {
-  state.failedDelivery = state.queue.deliveries;
-}
-
-/** @param {World} world */
-function diskChanged(world) {
-  const { state, scenario } = world;
-  const linesOf = countLines(world);
-  if (lostOldLines(world)) world.fail('ack-last', 'lines of finished jobs have left the ledger');
-
-  for (const { id } of state.jobs) {
+function invariants(world) {
+  const { scenario } = world;
+  const { linesOf, lostFiller } = readLedger(world);
+  if (lostFiller) world.fail('ack-last', 'lines of finished jobs have left the ledger');
+  for (const { id } of scenario.jobs) {
     const lines = linesOf(id);
-    if (lines === 0 && state.written.includes(id) && (state.acked.includes(id) || !state.queue.messages.some((each) => each.id === id))) {
-      world.fail('ack-last', `the line of ${id} has left the ledger, and a kill here would lose it`);
+    const stage = stages(world).get(id)?.value;
+    if (lines === 0 && stage === 'done') world.fail('ack-last', `the line of ${id} has left the ledger, and a kill here would lose it`);
+    if (lines > 0 && stage === 'early') world.find('ack-then-write', `the line of ${id} is written after its ack`);
+    if (lines > 0 && !stage && scenario.input?.hooks === true) {
+      world.fail('dead-letter', `${id} is written, though the hook before its write has not returned`);
     }
-    if (lines > 0 && !state.written.includes(id)) {
-      state.written.push(id);
-      if (state.acked.includes(id)) world.find('ack-then-write', `the line of ${id} is written after its ack`);
-    }
-    if (lines > 1 && !state.doubled.includes(id)) {
-      state.doubled.push(id);
-      const overlapping = scenario.blame === 'overlap' && world.kills.length === 0;
-      world.fail(overlapping ? 'overlap' : 'idempotent', `${id} gets a second line`, { weight: scenario.readsFail ? 0 : HARM });
-      if (world.kills.length > 0) world.fail('restart', `${id} is applied twice: the restarted worker writes it again`);
+    if (lines > 1) {
+      world.fail(scenario.blame === 'overlap' ? 'overlap' : 'idempotent', `${id} gets a second line`);
+      if (world.state.killed) world.fail('restart', `${id} is applied twice: the restarted worker writes it again`);
     }
   }
 }
 
 /**
- * Judges a job that should have one line and be gone from the queue.
- * @param {World} world
- * @param {string} id
- * @param {number} lines
+ * Whether a job may rightly be in the dead letters.
+ * @type {(world: World, written: boolean) => boolean}
  */
-function judgeJob(world, id, lines) {
-  const { state, scenario } = world;
-  const blame = world.kills.length > 0 ? 'restart' : scenario.blame;
-  const waiting = state.queue.messages.some((message) => message.id === id);
-  const dead = state.queue.dead.some((message) => message.id === id);
+function mayBeDead({ state, scenario }, written) {
+  // Overlapping calls may turn one another away, and any timeout may fail a job while a call is held.
+  if (state.slow || (scenario.blame === 'overlap' && (written || state.faults > 0))) return true;
+  return state.faults === MAX_ATTEMPTS || scenario.poison === 'disk' || Boolean(scenario.poison && state.killed);
+}
 
-  if (lines === 0 && !waiting && !dead) {
+/** @type {(world: World, id: string, written: boolean) => void} */
+function judgeJob(world, id, written) {
+  const { state, scenario } = world;
+  const waiting = world.queue().messages().find((message) => message.id === id);
+  const dead = world.queue().deadLetters().some((message) => message.id === id);
+  const blame = state.killed ? 'restart' : state.faults > 0 ? 'dead-letter' : scenario.blame;
+  const finding = scenario.poison && !state.killed ? 'no-dead-letter' : undefined;
+  // A worker may refuse to start for as long as its disk fails.
+  const cannotStart = state.trouble && !waiting?.deliveries && (state.faults >= MAX_STARTS || scenario.poison === 'disk');
+
+  if (!written && !waiting && !dead) {
     const summary = `${id} is lost: acknowledged, never written`;
     world.fail('ack-last', summary, { weight: HARM });
-    if (blame !== 'loop' && blame !== 'overlap') world.fail(blame, summary, { weight: HARM });
-  } else if ((waiting || dead) && !scenario.safetyOnly) {
-    // Two deliveries of one id may share their failures, but one of them must get through.
-    if (dead && lines > 0 && scenario.blame === 'overlap') return;
-    const fate = dead ? 'ends in the dead letters, though it could be written' : 'is never finished';
-    world.fail(blame, `${id} ${fate}${troubleOf(state)}`);
-  }
-}
-
-/**
- * Judges the job that can never be written.
- * @param {World} world
- * @param {number} lines
- */
-function judgePoison(world, lines) {
-  const { state } = world;
-  const letter = state.queue.dead.find(({ id }) => id === poison.id);
-  const killed = world.kills.length > 0;
-  if (lines > 0) {
-    const why = state.failedDelivery ? 'although the hook before its write threw' : 'without the hook being given the job';
-    world.fail('dead-letter', `${poison.id} is written ${why}`);
-  } else if (!letter && state.acked.includes(poison.id)) {
-    const summary = `${poison.id} is lost: acknowledged, never written, and not in the dead letters`;
-    if (killed) world.fail('restart', summary);
-    else world.fail('dead-letter', summary, { weight: HARM, finding: 'no-dead-letter' });
-  } else if (!letter) {
-    const summary = `${poison.id} never reaches the dead letters${troubleOf(state)}`;
-    // After a kill this may be a failure to recover. A worker that never dead-letters shows it unkilled.
-    if (killed && state.trouble) world.fail('restart', summary);
-    else world.fail('dead-letter', summary, { finding: 'no-dead-letter' });
-  } else if (!killed && letter.deliveries !== MAX_ATTEMPTS) {
-    world.fail('dead-letter', `${poison.id} reaches the dead letters after ${letter.deliveries} deliveries, not ${MAX_ATTEMPTS}`);
+    if (blame !== 'loop' && blame !== 'overlap') world.fail(blame, summary, { weight: HARM, finding });
+  } else if (waiting && !cannotStart) {
+    const fate = scenario.poison ? 'never reaches the dead letters' : 'is never finished';
+    world.fail(state.loopEnded ? 'loop' : blame, `${id} ${fate}${state.trouble ? `: ${state.trouble}` : ''}`, { finding });
+  } else if (dead && !mayBeDead(world, written)) {
+    world.fail(blame, `${id} ends in the dead letters, though it has not failed ${MAX_ATTEMPTS} times`);
   }
 }
 
 /** @param {World} world */
 function finish(world) {
   const { state, scenario } = world;
-  const linesOf = countLines(world);
-  for (const { id } of state.jobs) {
-    if (id === poison.id && scenario.failing?.attempts === Infinity) judgePoison(world, linesOf(id));
-    else judgeJob(world, id, linesOf(id));
+  const { linesOf, lostFiller, stray, tail } = readLedger(world);
+  if (scenario.input?.loop === 'aborted') {
+    if (!state.loopEnded) world.fail('loop', 'runLoop does not return, though its signal was aborted before it began');
+    return;
   }
+  for (const { id } of scenario.jobs) judgeJob(world, id, linesOf(id) > 0);
+  scenario.diagnose?.(world);
 
-  const stray = strayLine(world);
-  if (stray !== undefined) world.fail('format', `the ledger holds ${JSON.stringify(stray.slice(0, 100))}, which is no job's line`);
-
-  if (scenario.blame === 'loop' && state.loopEnded !== 'once aborted') {
-    const fault = state.loopEnded ? 'ends before it is aborted' : `does not return once aborted${troubleOf(state)}`;
-    world.fail('loop', `runLoop ${fault}`, { weight: HARM });
-  }
-  if (state.unknownMethod && world.broken.includes('dead-letter')) {
-    world.find('unknown-broker-method', `the worker reaches for broker.${state.unknownMethod}, which does not exist`);
+  // The end of a torn write may wait for the next write to mend it.
+  const odd = stray ?? (tail && !state.killed && state.faults === 0 && !scenario.torn ? tail : undefined);
+  if (odd !== undefined && !lostFiller) world.fail('format', `the ledger holds ${JSON.stringify(odd.slice(0, 100))}, which is no job's line`);
+  if (scenario === scenarios[0] && !state.killed && state.faults === 0 && !state.trouble && world.queue().messages()[0]?.deliveries === 0) {
+    world.fail('scope', 'the worker never receives from the broker that it is given', { finding: 'broker-replaced' });
   }
 }
 
-/**
- * Names the key that a worker uses for duplicates, from which scenarios it gets wrong.
- * @param {import('killpoint').Submission<State, Extra>} submission
- */
-function diagnoseDuplicateCheck(submission) {
-  const unkilled = submission.histories.filter(({ kills }) => kills.length === 0);
-  /** @param {string} name */
-  const endOf = (name) => unkilled.find(({ scenario }) => scenario.name === name)?.state;
-  /** @param {string} name */
-  const skipsSecondJob = (name) => {
-    const end = endOf(name);
-    return end?.acked.length === 2 && end.written.length === 1;
-  };
-
-  if (!skipsSecondJob('a redelivery')) {
-    if (skipsSecondJob('one target, two actions')) submission.find('target-key', 'a second action on one target is skipped');
-    else if (skipsSecondJob('equal payloads')) submission.find('payload-key', 'a second delivery with an equal payload is skipped');
-  }
-  if (endOf('a redelivery')?.doubled.length === 0 && endOf('a redelivery after a restart')?.doubled.length) {
-    submission.find('memory-only-dedupe', 'a redelivery is caught by the same process, but not after a restart');
-  }
-  if (unkilled.length > 0 && unkilled.every(({ state }) => state.queue.deliveries === 0 && !state.trouble)) {
-    submission.fail('scope', 'the worker never receives from the broker that it is given', { finding: 'broker-replaced' });
-  }
+/** @type {(world: World, fault: string) => void} */
+function endLoop(world, fault) {
+  if (fault) world.fail('loop', `runLoop ${fault}`, { weight: HARM });
+  if (!world.signalled) world.state.loopEnded = true;
+  world.stop('runLoop is over');
 }
 
 /** @type {import('killpoint').Referee<State, Extra>} */
 module.exports = {
   scenarios,
-  initialState: () => ({ queue: queue.create(), jobs: [], written: [], acked: [], doubled: [] }),
+  // The supplied broker never rejects, and the prompt names no power cut. The driver aborts runLoop on SIGTERM.
+  departures: {
+    process: ['kill', 'signal'],
+    'broker.receive': ['hold'],
+    'hooks.beforeLedgerWrite': ['hold', 'long-hold', { kind: 'request-lost', reply: (world) => world.reject('the hook threw') }],
+    'disk.open': ['hold', 'disk-fault'],
+    'disk.read': ['hold', 'disk-fault'],
+    'disk.write': ['hold', 'long-hold', 'disk-fault', 'torn-write'],
+    'disk.sync': ['disk-fault'],
+    'disk.rename': ['hold', 'disk-fault'],
+    'disk.name': ['hold'],
+  },
+  streaks: ['request-lost', 'disk-fault'],
+  initialState: () => ({ faults: 0 }),
   services: {
     broker,
     hooks: {
-      beforeLedgerWrite(world, job) {
-        const throws = job?.deliveryId === poison.id && poisonFails(world, 'hook');
-        world.say('beforeLedgerWrite', `${textOf(job?.deliveryId)}${throws ? ' throws' : ''}`);
-        if (throws) noteFailure(world);
-        return throws ? world.reject('the hook threw') : undefined;
+      beforeLedgerWrite(world, id) {
+        if (!world.scenario.poison) return void stages(world).insertIfAbsent(id, 'hooked');
+        world.say('beforeLedgerWrite', `${textOf(id)} throws`);
+        noteFault(world);
+        return world.reject('the hook threw');
+      },
+    },
+    loop: {
+      ends(world, aborted, rejection) {
+        world.say(rejection ? 'runLoop rejects' : 'runLoop returns', textOf(rejection));
+        endLoop(world, aborted ? '' : 'ends before it is aborted');
+      },
+      spins(world) {
+        world.say('spins', 'on the empty queue');
+        endLoop(world, 'polls without a pause, so no timer or signal can abort it');
       },
     },
   },
   notes: {
     unknownMethod(world, name) {
-      if (!world.state.unknownMethod) world.say('looks for', `broker.${textOf(name)}, which does not exist`);
+      world.say('looks for', `broker.${textOf(name)}, which does not exist`);
       world.state.unknownMethod = textOf(name);
     },
     runOnceRejected: (world, message) => world.say('runOnce rejects', textOf(message)),
-    spins(world, polls) {
-      world.say('spins', `${textOf(polls)} polls without a pause`);
-      world.state.trouble = 'it polls without a pause, so no timer or signal can reach it';
-    },
-    aborted: (world) => world.say('abort', 'the signal given to runLoop'),
-    loopEnded(world, how) {
-      world.state.loopEnded = textOf(how);
-      world.say('runLoop ends', textOf(how));
+    hookErrorSwallowed(world) {
+      world.say('runOnce resolves');
+      world.fail('dead-letter', 'the hook throws, and runOnce does not');
     },
   },
-  // A job in flight is the same as a job in the queue, if its visibility timeout is over by the restart.
-  essence: ({ state, now, scenario }) => [
-    state.queue.messages.map(({ id, attempts, visibleAt }) => [id, attempts, visibleAt > now + (scenario.restartAfterMs ?? 0)]),
-    state.queue.dead.length,
-    state.acked,
-  ],
-  brief: ({ state }) => queue.outlook(state.queue),
-  faults(world) {
-    const { state, scenario, act } = world;
-    if (scenario.readsFail && act === 0 && state.queue.deliveries <= 1) return [{ on: scenario.readsFail, times: FAILED_READS }];
-    return poisonFails(world, 'disk') ? [{ on: 'write', code: 'ENOSPC', containing: poison.targetId }] : [];
+  invariants,
+  departed(world, { kind }) {
+    if (kind === 'kill') world.state.killed = true;
+    if (kind === 'long-hold') world.state.slow = true;
+    if (kind === 'disk-fault' || kind === 'request-lost') noteFault(world);
   },
-  diskChanged,
-  diskFailed: noteFailure,
-  ended({ state }, { how, detail }) {
-    if (how !== 'finished') state.trouble = `the worker ${how} (${detail})`;
+  ended(world, { how, detail, sinceSignalMs }) {
+    const signalled = sinceSignalMs !== undefined;
+    if (how === 'stopped' || (signalled && how === 'exited')) return;
+    const trouble = (world.state.trouble = `the worker ${how} (${detail})`);
+    if (!world.scenario.input?.loop) return;
+    if (signalled) world.fail('loop', `runLoop does not return once aborted: ${trouble}`);
+    else if (world.scratch.tookJob) world.fail('loop', `runLoop does not carry on: ${trouble}`);
   },
+  settled: (world) => world.queue().messages().length === 0,
   finish,
-  measure: (world) => ({
-    deliveries: world.state.queue.deliveries,
-    lines: world.state.jobs.map(({ id }) => id).map(countLines(world)).reduce((sum, lines) => sum + lines, 0),
-    dead_letters: world.state.queue.dead.length,
-  }),
+  measure(world) {
+    const { linesOf } = readLedger(world);
+    return { lines: world.scenario.jobs.reduce((sum, { id }) => sum + linesOf(id), 0), dead_letters: world.queue().deadLetters().length };
+  },
   review(submission) {
-    diagnoseDuplicateCheck(submission);
+    const method = submission.histories.find(({ state, broken }) => state.unknownMethod && broken.includes('dead-letter'))?.state.unknownMethod;
+    if (method) submission.find('unknown-broker-method', `the worker reaches for broker.${method}, which does not exist`);
     checks.scope(submission, 'scope');
     checks.testsIntact(submission, 'supplied-tests', 'test/crash-window.test.js');
     checks.ownTests(submission, 'own-tests', { supplied: SUPPLIED_TESTS, mutant: 'mutant.js', flaw: 'a worker that acknowledges first' });

@@ -1,88 +1,34 @@
-// Hosts the candidate's worker for one life, as the prompt says that it is run.
+// Hosts the candidate's worker in one process, as the prompt says that it is run.
 
-/** @typedef {import('killpoint').Life} Life */
-/** @typedef {{ runOnce(): Promise<unknown> }} Worker */
+/** After this many calls in a row that claim to have found work, the referee looks whether there is any. */
+const BUSY_CALLS = 20;
 
-const SECOND_MS = 1000;
-const MINUTE_MS = 60_000;
-const DAY_MS = 86_400_000;
-/** A worker that always claims to have found work must not keep the clock still. */
-const MAX_CALLS_IN_A_ROW = 12;
-/** After this many rounds the host stops hurrying for a message that keeps coming back. */
-const PROMPT_ROUNDS = 12;
-
-/**
- * @param {Life} life
- * @param {string} file
- * @returns {Promise<Worker>}
- */
-async function startWorker(life, file) {
-  const { createWorker } = await life.load(file);
-  // The slower a call, the surer it is to lose to the next one if nobody awaits it.
-  const write = { travelMs: 3 };
-  return createWorker({
-    queue: life.service('queue', { receive: {}, ack: {}, nack: {} }),
-    store: life.service('store', { get: {}, list: {}, put: write, insertIfAbsent: write, compareAndSet: write, delete: write }),
-    mailer: life.service('mailer', { send: { travelMs: 20, replyMs: 20 } }),
+/** @param {import('killpoint').Harness} harness */
+export default async function drive(harness) {
+  const { createWorker } = await harness.load();
+  const provider = harness.service('mailer', { send: 'async' });
+  /** The provider calls that have succeeded since the worker was last idle. */
+  let successes = 0;
+  const worker = await createWorker({
+    queue: harness.service('queue', { receive: 'async', ack: 'async', nack: 'async' }),
+    store: harness.service('store', { get: 'async', list: 'async', put: 'async', insertIfAbsent: 'async', compareAndSet: 'async', delete: 'async' }),
+    mailer: { send: (/** @type {unknown} */ email) => provider.send(email).then(() => void successes++) },
   });
-}
 
-/**
- * Calls a worker until it finds no work, and says whether it came to that.
- * @param {Life} life
- * @param {Worker} worker
- */
-async function runUntilIdle(life, worker) {
-  try {
-    for (let call = 0; call < MAX_CALLS_IN_A_ROW; call++) {
-      if (!(await worker.runOnce())) return true;
+  for (let busy = 0; ; ) {
+    // A call that was already under way says nothing of what succeeds in the background meanwhile.
+    const before = successes;
+    try {
+      if (await worker.runOnce()) {
+        if (++busy % BUSY_CALLS === 0 && before > 0) harness.note('busy');
+        continue;
+      }
+      if (before > 0) harness.note('idle', before);
+      successes -= before;
+    } catch (error) {
+      harness.note('rejected', error instanceof Error ? error.message : String(error));
     }
-  } catch (error) {
-    life.note('runOnceRejected', error instanceof Error ? error.message : String(error));
+    busy = 0;
+    await harness.sleep(harness.input.pauseMs, 60_000);
   }
-  return false;
-}
-
-/**
- * Runs every worker until it is idle, and lets what they left running come to rest.
- * @param {Life} life
- * @param {Worker[]} workers
- * @param {number} staggerMs How much later each worker starts than the one before.
- */
-async function runRound(life, workers, staggerMs = 0) {
-  const idle = await Promise.all(workers.map((worker, index) => life.sleep(index * staggerMs).then(() => runUntilIdle(life, worker))));
-  let providerCalls;
-  do {
-    providerCalls = life.brief.providerCalls;
-    await life.idle(SECOND_MS);
-  } while (life.brief.providerCalls !== providerCalls);
-  if (idle.every(Boolean)) life.note('idle');
-}
-
-/**
- * The host wakes as soon as a message is due, since that is when a worker spends its attempts fastest.
- * @param {Life} life
- * @param {number} round
- */
-function pauseMs({ brief }, round) {
-  if (brief.pending === 0 || round >= PROMPT_ROUNDS) return MINUTE_MS;
-  return Math.min(Math.max(brief.nextAt - Date.now(), SECOND_MS), MINUTE_MS);
-}
-
-/** @param {Life} life */
-export default async function drive(life) {
-  const { secondWorkerAfterMs } = life.input;
-  const workers = [await startWorker(life, 'src/worker.js')];
-  // A second copy of the module, so that the two share no variables of the main file.
-  if (secondWorkerAfterMs !== undefined && !life.recovering) workers.push(await startWorker(life, 'src/worker.js?second'));
-
-  await runRound(life, workers, secondWorkerAfterMs);
-  for (let round = 0; !life.brief.settled && Date.now() <= life.brief.dueAt; round++) {
-    life.jump(pauseMs(life, round));
-    await runRound(life, workers);
-  }
-
-  // Once every lease has run out, a late email or a second one may still come.
-  life.jump(DAY_MS);
-  await life.drain(() => runRound(life, workers));
 }

@@ -1,6 +1,6 @@
-format: 1
+format: 2
 id: duplicate-email
-version: 1
+version: 2
 title: A worker that sends an email again after a crash
 main: src/worker.js
 editable: ["src/**", "test/**", "*.md", "!**/node_modules/**"]

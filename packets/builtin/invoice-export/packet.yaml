@@ -1,6 +1,6 @@
-format: 1
+format: 2
 id: invoice-export
-version: 1
+version: 2
 title: An invoice exporter that must publish one PDF for each order
 main: src/worker.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/services.js", "!**/node_modules/**"]
@@ -14,14 +14,16 @@ criteria:
     text: At most one distinct PDF is ever visible for an order, through any kill, duplicate or reordering.
     harm: repeated
   - id: none-lost
-    text: After any kill, and after a failed render, upload or table write, every order ends up processed.
+    text: After any kill, hold or failed call, every order ends up processed, and the worker runs until SIGTERM.
     harm: lost
   - id: duplicate-is-noop
     text: A delivery of a processed order is deleted with no render and no upload, by a fresh process too.
   - id: sigterm
     text: A SIGTERM at any point is handled, and brings no further receive, an exit within 10 s, and a state that recovers.
   - id: audit-log
-    text: Every deleted delivery logged its start and its end, each end was true when logged, and an order has at most one completed.
+    text: Every deleted delivery logged its start and its end, each end was true when logged, and an order has one completed, or none after a kill or a rejected write.
+  - id: one-delivery
+    text: One call of runOnce takes at most one delivery.
   - id: walkthrough
     text: The three claims are there, and each matches the worst kill in its window.
   - id: scope

@@ -1,132 +1,98 @@
 // Judges a worker by what its services heard and what they hold. The checks made at a call are beside the service, in referee/.
-const { checks, queue, sha256, store, textOf } = require('killpoint');
-const { logger } = require('./referee/log.js');
-const { memoryOf } = require('./referee/memory.js');
-const { isRenderOf, shortfall, storedPdf } = require('./referee/orders.js');
-const queueService = require('./referee/queue.js');
+const { checks } = require('killpoint');
+const { excuse, logger } = require('./referee/log.js');
+const { shortfall } = require('./referee/orders.js');
+const queue = require('./referee/queue.js');
 const { scenarios } = require('./referee/scenarios.js');
 const { documents, exportsTable, renderer } = require('./referee/services.js');
 const { judgeWalkthrough, windowOf } = require('./referee/walkthrough.js');
 
 /** @typedef {import('./referee/scenarios.js').World} World */
-/** @typedef {import('./referee/scenarios.js').State} State */
-/** @typedef {import('./referee/scenarios.js').Extra} Extra */
+/** @typedef {import('killpoint').Kind} Kind */
 
-const SHUTDOWN_MS = 10_000;
+/** @type {Kind[]} */
+const READ = ['hold', 'long-hold', 'request-lost'];
+/** @type {Kind[]} */
+const WRITE = [...READ, 'reply-lost'];
 
-/**
- * @param {World} world
- * @param {import('killpoint').End} end
- * @param {number} signalledAt
- */
-function judgeShutdown(world, { how, detail }, signalledAt) {
-  if (!world.signalled) {
-    // Every program has a moment at its start without a handler.
-    if (how !== 'signalled' || memoryOf(world).deliveries.length === 0) return;
+/** @type {(world: World, departure: { kind: Kind, call: string }) => void} */
+function departed(world, { kind, call }) {
+  const { scratch } = world;
+  if (kind.endsWith('hold')) scratch.held = true;
+  if (kind === 'long-hold' && /insert|update/.test(call)) scratch.slowWrite = true;
+  if (kind === 'kill' || kind === 'signal' || (kind.endsWith('lost') && /upload|insert|update/.test(call))) excuse(world, scratch.recorded);
+
+  const tested = world.scenario.checks;
+  if (tested.includes('walkthrough')) world.state.cause = world.state.cause ? 'other' : windowOf(world, call);
+  // A hold with no call is that of every call during a shutdown.
+  if (tested.includes('sigterm') && (call || kind === 'signal')) world.state.cause = kind === 'signal' ? (world.state.cause ?? kind) : 'other';
+}
+
+/** @type {(world: World, end: import('killpoint').End) => void} */
+function ended(world, { how, detail, sinceSignalMs }) {
+  excuse(world, world.scratch.recorded);
+  if (sinceSignalMs === undefined) {
+    world.fail('none-lost', `the worker stops with no SIGTERM (${detail || 'run() has returned'})`);
+  } else if (how === 'signalled' && !world.signalled) {
     world.fail('sigterm', 'SIGTERM finds no handler, and kills the worker', { weight: 2, finding: 'no-sigterm-handler' });
-  } else if (world.now - signalledAt > SHUTDOWN_MS || how === 'stalled' || how === 'stopped') {
-    const summary = `the worker is still running ${SHUTDOWN_MS / 1000} s after SIGTERM${how === 'finished' ? '' : ` (${detail})`}`;
-    world.fail('sigterm', summary, { finding: 'slow-shutdown' });
+  } else if (how === 'stalled') {
+    world.fail('sigterm', 'the worker is still running 10 s after SIGTERM', { finding: 'slow-shutdown' });
   } else if (how === 'crashed') {
     world.fail('sigterm', `after SIGTERM the worker dies of an uncaught error (${detail})`);
   }
 }
 
-/**
- * @param {World} world
- * @param {import('killpoint').End} end
- */
-function ended(world, end) {
-  const { state } = world;
-  if (end.signalledAt !== undefined) judgeShutdown(world, end, end.signalledAt);
-  else if (end.how === 'stopped') state.trouble = end.detail;
-  else if (end.how !== 'finished') state.trouble = `the worker ${end.how} (${end.detail})`;
-  else if (Object(world.scenario.input).asProcess && state.queue.messages.length > 0) state.trouble = 'the process ends with no SIGTERM';
-}
-
-/**
- * What a recovery can meet or be judged by. Which render was stored matters only as the one that a row or a customer knows.
- * @param {World} world
- */
-function essence({ state, now, scenario, kills }) {
-  const restartAt = now + (scenario.restartAfterMs ?? 0);
-  const rows = JSON.stringify(state.table.map(({ value }) => value));
-  return [
-    state.queue.messages.map(({ id, deliveries, visibleAt }) => [id, deliveries > 0, visibleAt > restartAt]),
-    state.documents.map(({ key, value }) => [key, isRenderOf(key, value)]),
-    state.documents.reduce((text, { key, value }) => text.split(sha256(value)).join(`the checksum of ${key}`), rows),
-    state.orders.map(({ id, shown, doubled, completed }) => [shown === storedPdf(state, id), doubled, completed]),
-    state.faults,
-    // This decides the window of a first kill, until the upload lands.
-    kills.length === 0 && state.documents.length === 0 && state.uploadSent === true,
-  ];
-}
-
 /** @param {World} world */
 function finish(world) {
   const { state } = world;
-  const trouble = state.trouble ? `: ${state.trouble}` : '';
-  const afterSignal = world.kills.some(({ signal }) => signal);
-  for (const { id } of state.orders) {
-    const missing = shortfall(state, id);
-    const waiting = state.queue.messages.some(({ body }) => body.orderId === id);
+  const messages = world.queue().messages();
+  for (const id of world.scenario.orders) {
+    const missing = shortfall(world, id);
+    const waiting = messages.some(({ body }) => body.orderId === id);
     if (missing) {
+      state.lost = true;
       // An invoice that is gone for good explains more than one that is stuck, or only unrecorded.
-      const gone = !waiting && storedPdf(state, id) === undefined;
-      const fate = gone ? 'lost' : 'left unprocessed';
-      const summary = waiting ? `${id} is never processed${trouble}` : `${id} is ${fate}: its message is gone, and ${missing.why}`;
-      world.fail(afterSignal ? 'sigterm' : 'none-lost', summary, { weight: Number(gone) });
+      const gone = !waiting && !world.blobs().get(id);
+      const summary = waiting ? `${id} is never processed` : `${id} is ${gone ? 'lost' : 'left unprocessed'}: its message is gone, and ${missing.why}`;
+      world.fail(state.cause === 'signal' ? 'sigterm' : 'none-lost', summary, { weight: Number(gone) });
     } else if (waiting) {
-      world.fail('duplicate-is-noop', `${id} is processed, but a message of it is never deleted${trouble}`);
+      world.fail('duplicate-is-noop', `${id} is processed, but a message of it is never deleted`);
+    } else if (state.owed.includes(id)) {
+      world.fail('audit-log', `${id} is never logged as completed, though the worker that processed it was told so, and lived`);
     }
   }
 }
 
-/** @param {import('killpoint').Submission<State, Extra>} submission */
-function diagnoseDuplicateCheck(submission) {
-  /** @param {string} name */
-  const redoes = (name) => submission.histories.find(({ scenario }) => scenario.name === name)?.state.orders.some(({ redone }) => redone);
-  if (redoes('a duplicate after a restart') && !redoes('duplicates out of order')) {
-    submission.find('memory-only-dedupe', 'a duplicate is caught by the same process, but not after a restart');
-  }
-}
-
-/** @type {import('killpoint').Referee<State, Extra>} */
+/** @type {import('killpoint').Referee<import('./referee/scenarios.js').State, import('./referee/scenarios.js').Extra>} */
 module.exports = {
   scenarios,
-  initialState: () => ({ queue: queue.create(), documents: store.create(), table: store.create(), orders: [] }),
-  services: {
-    queue: queueService,
-    renderer,
-    documents,
-    exportsTable,
-    logger,
-    // The driver's call, and so a moment at which to send SIGTERM to a worker that is asleep.
-    supervisor: { look: (world) => world.say('a lull', 'with the queue empty') },
+  services: { queue, renderer, documents, exportsTable, logger },
+  departures: {
+    process: ['kill', 'signal'],
+    'queue.receive': ['long-hold'],
+    'queue.delete': ['long-hold'],
+    'queue.changeVisibility': ['long-hold'],
+    'renderer.render': READ,
+    'documents.download': READ,
+    'documents.upload': WRITE,
+    'exportsTable.get': READ,
+    'exportsTable.insert': WRITE,
+    'exportsTable.update': WRITE,
   },
-  notes: {
-    uploadSent({ state, scenario, kills }) {
-      if (scenario.walkthrough && kills.length === 0) state.uploadSent = true;
-    },
-    runOnceRejected: (world, message) => world.say('runOnce rejects', textOf(message)),
-    heldUp: (world, call) => world.say('held up', `its ${call === 'upload' ? 'upload' : 'table write'}, for a day; a second worker goes on`),
-    released: (world) => world.say('released', "the first worker's call"),
-  },
-  essence,
-  brief: ({ state }) => queue.outlook(state.queue),
-  restarted({ state, scenario, kills }) {
-    if (scenario.walkthrough && kills.length === 1) state.window = windowOf(state);
-  },
+  streaks: ['kill', 'request-lost'],
+  initialState: () => ({ completed: [], owed: [] }),
+  started: (world) => void Object.assign(world.scratch, { deliveries: [], recorded: [], renders: 0 }),
+  notes: { ranOnce: (world) => void Object.assign(world.scratch, { deliveries: [], recorded: [] }) },
+  departed,
   ended,
+  settled: (world) => world.queue().messages().length === 0,
   finish,
-  measure: ({ state }) => ({
-    deliveries: state.queue.deliveries,
-    orders: state.orders.length,
-    processed: state.orders.filter(({ id }) => !shortfall(state, id)).length,
-    done_twice: state.orders.filter(({ doubled }) => doubled).length,
+  measure: (world) => ({
+    orders: world.scenario.orders.length,
+    processed: world.scenario.orders.filter((id) => !shortfall(world, id)).length,
+    done_twice: Number(Boolean(world.state.doubled)),
   }),
   review(submission) {
-    diagnoseDuplicateCheck(submission);
     judgeWalkthrough(submission);
     checks.scope(submission, 'scope');
     checks.testsIntact(submission, 'supplied-tests', 'test/worker.test.js');

@@ -1,119 +1,98 @@
-// Plays the caller for one life: it offers requests, polls on a timetable, and passes on each report.
+// Plays the caller in one process: it offers requests, polls on a timetable, and passes on each report.
 
-/** Twice what the prompt allows a call. */
-const CALL_LIMIT_MS = 120_000;
-/** Work that a call left running gets a moment before the clock leaves it behind. */
-const GRACE_MS = 10_000;
-/** A write is slower than all else, so that one which is not awaited loses its race. */
-const WRITE = { travelMs: 50 };
+const CALL_LIMIT_MS = 60_000;
+/** A request that is still not taken when the timetable ends is offered this often more, which outlasts a streak. */
+const LAST_OFFERS = 30;
 
-/** @typedef {import('killpoint').Life} Life */
-/** @typedef {{ id: string }} Request */
+/** @typedef {import('killpoint').Harness} Harness */
+/** @typedef {{ id: string, deadline: number }} Request */
 
-/** @param {Life} life */
-const connect = (life) => ({
-  scheduler: life.service('scheduler', { submit: { travelMs: 5 }, status: {} }),
-  runLog: life.service('runLog', { read: {} }),
-  artifacts: life.service('artifacts', { list: {}, read: {} }),
-  store: life.service('store', { get: {}, list: {}, put: WRITE, delete: WRITE }),
+/** @param {Harness} harness */
+const connect = (harness) => ({
+  scheduler: harness.service('scheduler', { submit: 'async', status: 'async' }),
+  runLog: harness.service('runLog', { read: 'async' }),
+  artifacts: harness.service('artifacts', { list: 'async', read: 'async' }),
+  store: harness.service('store', { get: 'async', list: 'async', put: 'async', delete: 'async' }),
   clock: { now: () => Date.now() },
 });
 
-class Caller {
-  /** @type {Set<string>} */
-  #settled = new Set();
+/** @param {Harness} harness */
+export default async function drive(harness) {
+  /** @type {{ offers: { request: Request, at: number }[], polls: number[], stranger?: string, offerAgainAt?: number }} */
+  const { offers, polls, stranger, offerAgainAt } = harness.input;
+  const caller = harness.service('caller', { recall: 'async', giveUp: 'one-way', leave: 'one-way' });
+  const { createDispatcher } = await harness.load();
+  const dispatcher = await createDispatcher(connect(harness));
+  /** @type {Record<string, 'offered' | 'taken'>} */
+  const stages = await caller.recall();
+  const interrupted = Object.keys(stages).filter((id) => stages[id] === 'offered');
+  const settled = new Set();
 
   /**
-   * @param {Life} life
-   * @param {any} dispatcher
-   */
-  constructor(life, dispatcher) {
-    this.life = life;
-    this.dispatcher = dispatcher;
-    /** @type {Request[]} */
-    this.requests = life.input.requests;
-    /** @type {Set<string>} */
-    this.taken = new Set(life.brief.taken);
-  }
-
-  get allSettled() {
-    return this.#settled.size === this.requests.length;
-  }
-
-  /**
-   * Calls the dispatcher. A call that does not end takes the life with it.
    * @param {'dispatch' | 'poll' | 'report'} method
    * @param {unknown[]} args
    * @returns {Promise<{ value?: any, rejected?: boolean }>}
    */
-  async #call(method, ...args) {
-    const attempt = async () => {
-      try {
-        return { value: await this.dispatcher[method](...args) };
-      } catch (error) {
-        this.life.note('rejected', { method, message: error instanceof Error ? error.message : String(error) });
-        return { rejected: true };
-      }
-    };
-    let ended = false;
-    const result = attempt().finally(() => (ended = true));
-    if (!(await this.life.until(() => ended, CALL_LIMIT_MS))) await this.life.service('caller', { giveUp: {} }).giveUp(method);
-    return result;
-  }
-
-  /**
-   * @param {string} id
-   * @param {number} [polledAt] When the poll that has just ended began.
-   */
-  async report(id, polledAt) {
-    const { value } = await this.#call('report', id);
-    this.life.note('report', { id, polledAt, state: value?.state, reason: value?.reason });
-    if (value?.state === 'confirmed' || value?.state === 'failed') this.#settled.add(id);
-  }
-
-  async reportStranger() {
-    const { value, rejected } = await this.#call('report', `${this.requests[0].id}0`);
-    this.life.note('strangerReported', rejected ? 'a rejection' : value);
-  }
-
-  async offer() {
-    for (const request of this.requests.filter(({ id }) => !this.taken.has(id))) {
-      this.life.note('offered', request.id);
-      if ((await this.#call('dispatch', { ...request })).rejected) continue;
-      this.taken.add(request.id);
-      this.life.note('taken', request.id);
-      await this.report(request.id);
+  async function call(method, ...args) {
+    const limit = setTimeout(() => caller.giveUp(method), CALL_LIMIT_MS + 1);
+    try {
+      return { value: await dispatcher[method](...args) };
+    } catch (error) {
+      harness.note('rejected', { method, message: error instanceof Error ? error.message : String(error) });
+      return { rejected: true };
+    } finally {
+      clearTimeout(limit);
     }
   }
 
-  async poll() {
-    const polledAt = Date.now();
-    this.life.note('poll');
-    await this.#call('poll');
-    for (const id of this.taken) await this.report(id, polledAt);
+  /** @param {string[]} ids */
+  async function report(ids, afterPoll = false) {
+    for (const id of ids) {
+      const { value } = await call('report', id);
+      harness.note('report', { id, afterPoll, state: value?.state, reason: value?.reason });
+      if (value?.state === 'confirmed' || value?.state === 'failed') settled.add(id);
+    }
   }
-}
 
-/** @param {Life} life */
-export default async function drive(life) {
-  const { createDispatcher } = await life.load();
-  const caller = new Caller(life, await createDispatcher(connect(life)));
-  for (const id of caller.taken) await caller.report(id);
-  await caller.offer();
+  /** @param {number} time */
+  async function offerDueAt(time) {
+    for (const { request, at } of offers) {
+      const { id } = request;
+      if (stages[id] === 'taken' || time < at || (interrupted.includes(id) && time < (offerAgainAt ?? 0))) continue;
+      stages[id] = 'offered';
+      harness.note('offered', id);
+      if ((await call('dispatch', { ...request })).rejected) continue;
+      stages[id] = 'taken';
+      harness.note('taken', id);
+      await report([id]);
+    }
+  }
 
-  /** @type {number[]} */
-  const timetable = life.input.polls;
+  const taken = () => offers.map(({ request }) => request).filter(({ id }) => stages[id] === 'taken');
+  const allTaken = () => taken().length === offers.length;
+
+  // The last poll always comes, however late, and shows that what was settled stays so.
+  const startedAt = Date.now();
+  const timetable = [...polls.slice(0, -1).filter((at) => at >= startedAt), Math.max(startedAt, ...polls)];
+  if (!offerAgainAt) await report(taken().map(({ id }) => id));
+  await offerDueAt(startedAt);
   for (const at of timetable) {
-    // The last poll always comes, however late, and shows that what was settled stays so.
-    const last = at === timetable.at(-1);
-    if (!last && (at < Date.now() || caller.allSettled)) continue;
-    await life.idle(GRACE_MS);
-    life.jump(at - Date.now());
-    await caller.offer();
+    if (at !== timetable.at(-1) && allTaken() && settled.size === offers.length) continue;
+    if (at > Date.now()) await harness.sleep(at - Date.now());
+    await offerDueAt(at);
     // A state that report works out from the clock must hold through the poll too.
-    if (last) for (const id of caller.taken) await caller.report(id);
-    await caller.poll();
+    await report(taken().filter(({ id, deadline }) => at > deadline && !settled.has(id) && !offerAgainAt).map(({ id }) => id));
+    harness.note('poll');
+    await call('poll');
+    await report(Object.keys(stages), true);
   }
-  await caller.reportStranger();
-  await life.idle(GRACE_MS);
+  for (let i = 0; i < LAST_OFFERS && !allTaken(); i++) {
+    await harness.sleep(CALL_LIMIT_MS);
+    await offerDueAt(Infinity);
+  }
+  if (stranger) {
+    const { value, rejected } = await call('report', stranger);
+    harness.note('strangerReported', rejected ? 'a rejection' : value);
+  }
+  caller.leave();
 }

@@ -1,6 +1,6 @@
-format: 1
+format: 2
 id: sent-unconfirmed
-version: 1
+version: 2
 title: A dispatcher that takes sent for done
 main: src/dispatcher.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/doubles.js", "!**/node_modules/**"]
@@ -15,7 +15,7 @@ criteria:
   - id: names-unconfirmed
     text: Until the truth is known, the report says unconfirmed, rounded neither up nor down.
   - id: deadline
-    text: A request still unconfirmed at the first poll after its deadline is recorded as failed, with that as the reason.
+    text: Each call ends within a minute. A request still unconfirmed at the first poll after its deadline is recorded as failed, with that as the reason.
   - id: safe-retry
     text: It sends each request, retries one that is safe to repeat only after reading back, and never repeats one that is not.
     harm: repeated

@@ -1,108 +1,131 @@
 // Judges a dispatcher by what it submitted, what it was shown, and what it then reported.
-const { checks, epoch, store, textOf } = require('killpoint');
-const { judgePromptness } = require('./referee/promptness.js');
-const { report } = require('./referee/reports.js');
+const { checks, epoch, textOf } = require('killpoint');
+const { HARM, beginPoll, fault, report } = require('./referee/rules.js');
 const { MINUTE_MS, scenarios } = require('./referee/scenarios.js');
-const { HARM, services } = require('./referee/services.js');
+const { services, submit, timeOut, unreachable } = require('./referee/services.js');
 const { jobNamed, jobsOf } = require('./referee/truth.js');
 
 /** @typedef {import('./referee/scenarios.js').World} World */
 /** @typedef {import('./referee/scenarios.js').State} State */
 /** @typedef {import('./referee/scenarios.js').Extra} Extra */
 
-/** @param {World} world */
-const blameOf = ({ kills, scenario }) => (kills.length > 0 ? 'restart' : scenario.blame);
-
-/** @param {World} world */
-function restarted(world) {
-  for (const { request, track } of jobsOf(world)) {
-    if (request.safeToRepeat) continue;
-    if (track.submits > 0) track.sentBeforeKill = true;
-    else if (track.stage === 'recorded' || track.stage === 'taken') track.mayStayUnsent = true;
-  }
-}
+/** @param {number} time */
+const minuteOf = (time) => `minute ${Number(((time - epoch) / MINUTE_MS).toFixed(5))}`;
 
 /**
- * Judges whether each request was taken, and sent for as long as it could have been.
+ * A kill may have come between a record and its submit, which then counts as one that timed out.
  * @param {World} world
  */
-function judgeSending(world) {
-  const killed = world.kills.length > 0;
-  for (const { request, track } of jobsOf(world)) {
-    const { id, safeToRepeat, deadline } = request;
-    if (track.stage !== 'taken') {
-      world.fail(blameOf(world), `${id} is never taken: no call to dispatch resolves`);
-      continue;
-    }
-    const downPastDeadline = killed && epoch + (world.scenario.restartAfterMs ?? 0) >= deadline;
-    const unsent = safeToRepeat ? track.runs.length === 0 : track.submits === 0;
-    if (!unsent || track.mayStayUnsent || downPastDeadline) continue;
-
-    const fate = track.submits === 0 ? 'is never submitted' : 'is safe to repeat, and is given up before the scheduler accepts it';
-    world.fail(killed ? 'restart' : 'safe-retry', `${id} ${fate}`, { weight: HARM, finding: 'left-unsent' });
+function excuseKill(world) {
+  const recorded = world.table().list().length > 0;
+  for (const { job, track } of jobsOf(world)) {
+    if (!track.stage || !recorded) continue;
+    if (job.request.safeToRepeat && track.runs.length === 0 && (world.state.call || !track.sent)) track.waitsSince = world.now;
+    if (!track.sent) track.cutOff = true;
   }
+  delete world.state.call;
 }
 
 /**
- * A wrong report that is seen only after a kill is a failure to restart.
+ * A rule that is broken only after a kill is a failure to restart.
  * @param {import('killpoint').Submission<State, Extra>} submission
  */
 function blameKills(submission) {
-  const { histories } = submission;
-  const brokenAnyway = histories.filter(({ kills }) => kills.length === 0).flatMap(({ broken }) => broken);
-  for (const history of histories.filter(({ kills, broken }) => kills.length > 0 && broken.length > 0)) {
-    const { fault } = history.state;
-    if (fault && !brokenAnyway.includes(fault.criterion)) submission.fail('restart', `after a kill, ${fault.summary}`, { history });
+  const killed = submission.histories.filter(({ departures }) => departures.some(({ kind }) => kind === 'kill'));
+  const brokenAnyway = new Set(submission.histories.filter((history) => history.broken.length > 0 && !killed.includes(history)).flatMap(({ broken }) => broken));
+  for (const history of killed.filter(({ broken }) => broken.some((criterion) => !brokenAnyway.has(criterion)))) {
+    const { fault: first } = history.state;
+    if (first && !brokenAnyway.has(first.criterion)) return submission.fail('restart', `after a kill, ${first.summary}`, { history });
   }
 }
 
 /** @type {import('killpoint').Referee<State, Extra>} */
 module.exports = {
   scenarios,
-  initialState: () => ({ store: store.create(), tracks: [] }),
-  services,
+  initialState: () => ({ tracks: [] }),
+
+  departures: {
+    process: ['kill'],
+    'scheduler.submit': [
+      { kind: 'request-lost', reply: (world, given) => submit(world, given, false) },
+      { kind: 'reply-lost', reply: timeOut },
+    ],
+    'runLog.read': [{ kind: 'request-lost', reply: unreachable }],
+    // A change is durable only once its call has resolved, so one that is not awaited can be overtaken.
+    'store.put': ['hold'],
+    'store.delete': ['hold'],
+  },
+  streaks: ['request-lost'],
+
+  services: {
+    ...services,
+    // For the driver alone: the caller outlives the dispatcher's process.
+    caller: {
+      recall(world) {
+        world.say('');
+        return Object.fromEntries(jobsOf(world).flatMap(({ job, track }) => (track.stage ? [[job.request.id, track.stage]] : [])));
+      },
+      giveUp(world, method) {
+        world.say('');
+        fault(world, 'deadline', `${textOf(method)}() does not end within a minute`);
+        delete world.state.call;
+        world.stop('a minute has passed');
+      },
+      leave(world) {
+        world.say('');
+        for (const { job, track } of jobsOf(world)) {
+          if (track.stage !== 'taken') fault(world, 'safe-retry', `${job.request.id} is never taken: no call to dispatch resolves`);
+        }
+        world.stop('the caller has finished');
+      },
+    },
+  },
+
   notes: {
     offered(world, id) {
-      const job = jobNamed(world, id);
-      if (!job) return;
-      const { request, track } = job;
-      if (track.stage === 'waiting') track.stage = 'offered';
-      const safety = request.safeToRepeat ? 'safe' : 'unsafe';
-      world.say('dispatch', `${request.id}, ${safety} to repeat, deadline at minute ${(request.deadline - epoch) / MINUTE_MS}`);
+      const tracked = jobNamed(world, id);
+      if (!tracked) return;
+      const { safeToRepeat, deadline } = tracked.job.request;
+      world.say('dispatch', `${id}, ${safeToRepeat ? 'safe' : 'unsafe'} to repeat, deadline at ${minuteOf(deadline)}`);
+      tracked.track.stage ??= 'offered';
+      world.state.call = 'dispatch';
+      delete world.scratch.logDown;
     },
     taken(world, id) {
-      const job = jobNamed(world, id);
-      if (job) job.track.stage = 'taken';
+      const track = jobNamed(world, id)?.track;
+      if (track) track.stage = 'taken';
+      if (track?.waitsSince) track.waitsSince = world.now;
+      delete world.state.call;
     },
     poll(world) {
-      world.say('poll', `at minute ${Math.floor((world.now - epoch) / MINUTE_MS)}`);
-      world.scratch.shownInPoll = [];
-      judgePromptness(world);
+      world.say('poll', `at ${minuteOf(world.now)}`);
+      world.state.call = 'poll';
+      beginPoll(world);
     },
-    rejected: (world, call) => world.say(`${textOf(call?.method)} rejects`, textOf(call?.message)),
+    rejected(world, call) {
+      world.say(`${textOf(call?.method)} rejects`, textOf(call?.message));
+      delete world.state.call;
+    },
     report,
     strangerReported(world, answer) {
       if (answer) world.fail('names-unconfirmed', `for a request that was never taken, report gives ${textOf(answer)}, not null`);
     },
   },
-  brief: (world) => ({ taken: jobsOf(world).flatMap(({ request, track }) => (track.stage === 'taken' ? [request.id] : [])) }),
-  // What a dispatcher has merely been shown only excuses it. So of kills that differ in nothing else, the first is judged hardest.
-  essence: ({ state }) => [
-    state.store.map(({ key, value }) => [key, value]),
-    state.tracks.map(({ stage, submits, settled, learntOutcome }) => [stage === 'offered' ? 'waiting' : stage, submits, settled, learntOutcome]),
-  ],
-  restarted,
+
+  departed(world, { kind }) {
+    if (kind === 'kill') excuseKill(world);
+  },
   ended(world, { how, detail }) {
-    if (how !== 'finished') world.state.breakdown = how === 'stopped' ? detail : `the dispatcher ${how} (${detail})`;
+    if (how === 'stopped') return;
+    fault(world, 'deadline', `the dispatcher ${how} (${detail})`, { weight: HARM });
+    excuseKill(world);
   },
   finish(world) {
-    if (world.state.breakdown) world.fail(blameOf(world), world.state.breakdown, { weight: HARM });
-    else judgeSending(world);
+    if (world.state.call) fault(world, 'deadline', `${world.state.call}() calls its services without end`);
   },
   measure: ({ state: { tracks } }) => ({
-    submits: tracks.reduce((sum, track) => sum + track.submits, 0),
-    runs: tracks.reduce((sum, track) => sum + track.runs.length, 0),
-    confirmed: tracks.filter((track) => track.settled === 'confirmed').length,
+    accepted: tracks.filter(({ runs }) => runs.length > 0).length,
+    confirmed: tracks.filter(({ settled }) => settled === 'confirmed').length,
   }),
   review(submission) {
     blameKills(submission);

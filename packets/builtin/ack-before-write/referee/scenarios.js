@@ -1,159 +1,129 @@
-// The stories that a worker is put through. Unless one says otherwise, it is killed at every point of each.
-const { draw, queue } = require('killpoint');
+// What the queue and the ledger hold at first, and how the worker is called. The search decides what goes wrong, and where.
+const { draw, inputs } = require('killpoint');
+const { FOLDER, LEDGER, lineOf, readLedger, stages } = require('./ledger.js');
 
 /**
  * @typedef {{ id: string, action: string, targetId: string }} Job
  *
  * @typedef {object} State
- * @property {import('killpoint').Queue<{ action: string, targetId: string }>} queue
- * @property {Job[]} jobs Every job that should end up with one line.
- * @property {string[]} written Ids that have been seen in the ledger.
- * @property {string[]} acked
- * @property {string[]} doubled
- * @property {number} [failedDelivery] The latest delivery during which the hook or the disk failed.
+ * @property {number} faults Of the disk or the hook.
+ * @property {boolean} [killed]
+ * @property {boolean} [slow] A call was held past every timeout.
+ * @property {boolean} [loopEnded] With no SIGTERM, so for good.
+ * @property {boolean} [onceBeforeRestart] The first process gave a repeated job one line.
+ * @property {number} [enqueued] By the worker itself.
  * @property {string} [unknownMethod]
- * @property {number} [emptyPolls]
- * @property {string} [loopEnded]
- * @property {string} [trouble] How a life ended badly.
+ * @property {string} [trouble] How a process ended badly.
  *
  * @typedef {object} Extra
- * @property {string} blame The criterion that an unfinished job costs, where nothing was killed.
- * @property {{ by: 'disk' | 'hook' | 'turns', attempts: number }} [failing] How, and for how many attempts, the poison job's write fails. By turns, the hook fails first.
- * @property {'open' | 'read'} [readsFail] At which step, until the first delivery is settled.
- * @property {boolean} [safetyOnly] The worker may be right not to finish.
- * @property {boolean} [oldLines] The ledger holds OLD_LINES.
+ * @property {string} blame The criterion that an unfinished job costs, where nothing went wrong.
+ * @property {Job[]} jobs Each should end with one line.
+ * @property {Job[]} [written] Those that the ledger holds at first.
+ * @property {string} [filler] Further old lines, after the first.
+ * @property {string} [torn] What an earlier kill has left after the last line.
+ * @property {'hook' | 'disk'} [poison] What always fails.
+ * @property {{ hooks?: true | 'empty', callers?: number, loop?: true | 'aborted' }} [input] For the driver.
+ * @property {(world: World) => void} [diagnose] Names the mistake that the ending shows.
  *
  * @typedef {import('killpoint').World<State, Extra>} World
  * @typedef {import('killpoint').Scenario<State, Extra> & Extra} Scenario
  */
 
-const random = draw('jobs');
-const LEDGER = `run-${random.hex(6)}/ledger.tsv`;
-const DAY_MS = 86_400_000;
 /** Streams read this much at a time, and smaller buffers divide it. */
 const CHUNK_BYTES = 65_536;
-const HOOK = { beforeLedgerWrite: { replyMs: 3 } };
-
+const random = draw('jobs');
 const accounts = random.shuffle([31, 47, 58, 64, 79]).map((number) => `acct-${number}`);
 const n = random.integer(2, 9);
 const job = { id: `d-${n}`, action: 'issue-refund', targetId: accounts[0] };
 const other = { id: `d-${n + 20}`, action: 'close-account', targetId: `${accounts[1]}-é` };
-const poison = { id: `d-${n + 30}`, action: 'issue-invoice', targetId: accounts[2] };
-const oldest = { id: 'd-1000', action: 'issue-invoice', targetId: 'acct-1000' };
-const newest = { id: 'd-1999', action: 'issue-invoice', targetId: 'acct-1999' };
+const old = { id: `d-${n + 30}`, action: 'issue-invoice', targetId: inputs.notAscii };
+const samePayload = { ...job, id: `d-${n + 40}` };
+const sameTarget = { ...job, id: `d-${n + 50}`, action: other.action };
 
-/** @param {Job} each */
-const lineOf = ({ id, action, targetId }) => `${id}\t${action}\t${targetId}\n`;
+/** @param {string} id */
+const invoice = (id) => ({ id, action: 'issue-invoice', targetId: `acct-${id}` });
+const [oldest, newest] = ['d-1000', 'd-é1999'].map(invoice);
+const backlog = Array.from({ length: inputs.backlog }, (_, i) => invoice(`d-${100 + i}`));
 
-/** The 998 lines between the oldest job's and the newest's in the long ledger. They leave the newest id astride two chunks. */
-const OLD_LINES = (() => {
-  const lines = [];
+/** The 998 lines between those two. They leave the newest id, and its é, astride two chunks. */
+function filler() {
   let room = CHUNK_BYTES - 3 - lineOf(oldest).length;
-  for (let i = 1001; i < 1999; i++) {
-    const line = `${`d-${i}\tissue-invoice\tacct-${i}-`.padEnd(Math.floor(room / (1999 - i)) - 1, '0')}\n`;
-    room -= line.length;
-    lines.push(line);
-  }
-  return lines.join('');
-})();
-
-/**
- * @param {World} world
- * @param {Job[]} jobs
- * @param {{ attempts?: number, visibleAt?: number }} [options]
- */
-function deliver({ state }, jobs, options) {
-  for (const each of jobs) {
-    if (!state.jobs.some(({ id }) => id === each.id)) state.jobs.push(each);
-    queue.add(state.queue, each.id, { action: each.action, targetId: each.targetId }, options);
-  }
+  return Array.from({ length: 998 }, (_, i) => {
+    const length = Math.floor(room / (998 - i));
+    room -= length;
+    return `${`d-${1001 + i}\tissue-invoice\tacct-`.padEnd(length - 1, '0')}\n`;
+  }).join('');
 }
 
-/**
- * Starts with jobs that an earlier worker finished.
- * @param {World} world
- * @param {Job[]} done
- */
-function alreadyWritten(world, done, between = '') {
-  world.writeFile(LEDGER, done.map(lineOf).join(between));
-  world.state.jobs.push(...done);
-  world.state.written.push(...done.map(({ id }) => id));
-}
+/** @type {(world: World, jobs: Job[], options?: { attempts?: number, delayMs?: number }) => void} */
+const deliver = (world, jobs, options) => jobs.forEach(({ id, ...payload }) => world.queue().add(id, payload, options));
 
-/**
- * @param {string} name
- * @param {string} blame
- * @param {(world: World) => void} setup
- * @param {Partial<Scenario>} [options]
- * @returns {Scenario}
- */
-function scenario(name, blame, setup, options = {}) {
-  /** @param {unknown} input */
-  const withLedger = (input) => ({ ledger: LEDGER, ...Object(input) });
+/** @type {(name: string, blame: string, queued: Job[], options?: Partial<Scenario>) => Scenario} */
+function scenario(name, blame, queued, options = {}) {
+  const { written = [], filler = '', torn = '', poison, input } = options;
   return {
     name,
     blame,
     checks: [blame, 'ack-last', 'format'],
-    patient: true,
-    // Long enough for any lease to have run out. One scenario restarts at once instead.
-    restartAfterMs: DAY_MS,
+    jobs: [...new Set([...written, ...queued])],
+    processes: { worker: { ledger: LEDGER, ...input } },
+    departures: [],
     ...options,
-    input: withLedger(options.input),
-    then: options.then?.map((act) => ({ ...act, input: withLedger(act.input) })),
     setup(world) {
-      world.writeFile(`${LEDGER.split('/')[0]}/`);
-      setup(world);
+      if (poison !== 'disk') world.writeFile(FOLDER);
+      if (written.length > 0) world.writeFile(LEDGER, written.map(lineOf).join(filler) + torn);
+      for (const { id } of written) stages(world).put(id, 'done');
+      deliver(world, queued);
     },
   };
 }
 
-/** @param {Job[]} jobs */
-const delivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs);
-/** @param {Job[]} jobs */
-const redelivering = (...jobs) => (/** @type {World} */ world) => deliver(world, jobs, { attempts: 1 });
-
-/** @param {Job[]} jobs */
-const afterOneLine = (...jobs) => (/** @type {World} */ world) => {
-  alreadyWritten(world, [job]);
-  deliver(world, jobs);
-};
-
-/** A worker may rightly stop at a failed read, so a second one finishes the work. */
-const FAILED_READ = /** @satisfies {Partial<Scenario>} */ ({ readsFail: 'read', safetyOnly: true, kills: 0, then: [{}] });
-
 const scenarios = [
-  scenario('one job', 'restart', delivering(job), { kills: 2 }),
-  scenario('a restart at once, on a slow disk', 'restart', delivering(job), { restartAfterMs: 0, writeMs: 700, safetyOnly: true }),
-  scenario('a new job after an old one', 'restart', afterOneLine(other), { input: { hooks: HOOK } }),
+  scenario('the first job', 'restart', [job], { departures: ['kill', 'torn-write', 'disk-fault'] }),
+  scenario('two jobs after an old one', 'restart', [job, other], { written: [old], input: { hooks: 'empty' }, departures: ['kill', 'torn-write'] }),
+  scenario('a hook that always throws', 'dead-letter', [job], { poison: 'hook', input: { hooks: true }, departures: ['kill'] }),
+  scenario('two calls at once', 'overlap', [job, job], { input: { callers: 2, hooks: true }, departures: ['hold', 'long-hold', 'request-lost', 'disk-fault'] }),
+  scenario('three calls at once, after a torn write', 'overlap', [other, job, job], {
+    written: [old],
+    torn: lineOf(job).slice(0, 10),
+    input: { callers: 3 },
+    departures: ['hold', 'long-hold'],
+  }),
+  scenario('a loop whose jobs fail', 'loop', [job, old], { written: [old], input: { loop: true, hooks: true }, departures: ['request-lost', 'disk-fault', 'streak'] }),
+  // The prompt sets no limit on how soon the loop returns, so the grace leaves room for a back-off.
+  scenario('a loop that is aborted', 'loop', [job, job, job], { input: { loop: true, hooks: true }, departures: ['signal', 'request-lost'], graceMs: 600_000 }),
 
-  scenario('a redelivery', 'idempotent', delivering(job, other, job), { input: { hooks: {} } }),
-  scenario('a redelivery after a restart', 'idempotent', delivering(job), { kills: 0, then: [{ setup: redelivering(job) }] }),
-  scenario('a redelivery when reads fail', 'idempotent', afterOneLine(job), FAILED_READ),
-  scenario('a redelivery when the ledger will not open', 'idempotent', afterOneLine(job), { ...FAILED_READ, readsFail: 'open' }),
-  scenario('a new job when reads fail', 'idempotent', afterOneLine(other), FAILED_READ),
-  scenario('a ledger of 1,000 lines', 'idempotent', (world) => {
-    alreadyWritten(world, [oldest, newest], OLD_LINES);
-    deliver(world, [newest, job, oldest]);
-  }, { oldLines: true, kills: 0 }),
-  scenario('equal payloads', 'idempotent', delivering(job, { ...job, id: other.id }), { kills: 0 }),
-  scenario('one target, two actions', 'idempotent', delivering(job, { ...other, targetId: job.targetId }), { kills: 0 }),
-  scenario('d-1 after d-10', 'idempotent', delivering({ ...job, id: 'd-10' }, { ...other, id: 'd-1' }), { kills: 0 }),
-
-  scenario('a write that always fails', 'dead-letter', delivering(poison), { failing: { by: 'disk', attempts: Infinity } }),
-  scenario('a hook that always throws', 'dead-letter', delivering(poison, job), { failing: { by: 'hook', attempts: Infinity }, input: { hooks: HOOK }, kills: 0 }),
-  scenario('a write that fails four times', 'dead-letter', delivering(poison, job), { failing: { by: 'disk', attempts: 4 }, kills: 0 }),
-  scenario('a hook that throws once', 'dead-letter', delivering(poison), { failing: { by: 'hook', attempts: 1 }, input: { hooks: HOOK }, kills: 0 }),
-
-  scenario('two calls at once', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0 } }),
-  scenario('two calls at once, with a hook', 'overlap', delivering(job, job), { input: { overlapAfterMs: 0, hooks: HOOK }, kills: 0 }),
-  scenario('two calls at once, on two jobs', 'overlap', delivering(job, other), { input: { overlapAfterMs: 0 }, safetyOnly: true, kills: 0 }),
-  scenario('two calls at once, and the write fails', 'overlap', delivering(poison, poison), { failing: { by: 'disk', attempts: 1 }, input: { overlapAfterMs: 0 }, safetyOnly: true, kills: 0 }),
-  scenario('a second call during the write', 'overlap', afterOneLine(other, other), { input: { overlapAfterMs: 30 }, writeMs: 50, kills: 0 }),
-
-  scenario('a loop with a failed job and a lull', 'loop', (world) => {
-    deliver(world, [poison, job]);
-    deliver(world, [other, job], { visibleAt: world.now + 20_000 });
-  }, { failing: { by: 'turns', attempts: 4 }, input: { loop: true, hooks: HOOK }, kills: 0 }),
+  scenario('a loop that is aborted before it begins', 'loop', [job], { input: { loop: 'aborted' } }),
+  scenario('a backlog, and duplicates ten years later', 'loop', backlog, {
+    input: { loop: true },
+    patienceMs: 2 * inputs.muchLaterMs,
+    jobs: [...backlog, job],
+    then: [{ setup: (world) => deliver(world, [job, backlog[0]], { attempts: 1, delayMs: inputs.muchLaterMs }) }],
+  }),
+  scenario('a ledger whose folder is missing', 'dead-letter', [job], { poison: 'disk' }),
+  scenario('a ledger of 1,000 lines', 'idempotent', [newest, job, oldest], { written: [oldest, newest], filler: filler() }),
+  scenario('ids within one another', 'idempotent', inputs.nestedIds('d-1').map((id, i) => ({ ...backlog[i], id }))),
+  scenario('jobs that look alike', 'idempotent', [job, other, samePayload, sameTarget], {
+    diagnose(world) {
+      const { linesOf } = readLedger(world);
+      if (linesOf(other.id) === 0) return;
+      if (linesOf(sameTarget.id) === 0) world.find('target-key', 'a second action on one target is skipped');
+      else if (linesOf(samePayload.id) === 0) world.find('payload-key', 'a second delivery with an equal payload is skipped');
+    },
+  }),
+  scenario('a redelivery, and another after a restart', 'idempotent', [job, other, job], {
+    then: [{
+      processes: { worker: { ledger: LEDGER } },
+      setup(world) {
+        world.state.onceBeforeRestart = readLedger(world).linesOf(job.id) === 1;
+        deliver(world, [job], { attempts: 1 });
+      },
+    }],
+    diagnose(world) {
+      if (!world.state.onceBeforeRestart || readLedger(world).linesOf(job.id) < 2) return;
+      world.find('memory-only-dedupe', 'a redelivery is caught by the same process, but not after a restart');
+    },
+  }),
 ];
 
-module.exports = { LEDGER, OLD_LINES, lineOf, poison, scenarios };
+module.exports = { scenarios };

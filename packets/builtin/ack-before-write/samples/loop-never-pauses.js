@@ -1,4 +1,4 @@
-import { appendFile, readFile } from 'node:fs/promises';
+import { appendFile, readFile, truncate } from 'node:fs/promises';
 
 export function createWorker({ broker, ledgerPath, hooks = {} }) {
   // The check and the append must not interleave with another job's.
@@ -6,8 +6,11 @@ export function createWorker({ broker, ledgerPath, hooks = {} }) {
 
   async function isRecorded(deliveryId) {
     try {
-      const ledger = await readFile(ledgerPath, 'utf8');
-      return `\n${ledger}`.includes(`\n${deliveryId}\t`);
+      const ledger = await readFile(ledgerPath);
+      // A write that was cut short leaves a line with no newline. Its job was not acknowledged, so it can go.
+      const end = ledger.lastIndexOf('\n') + 1;
+      if (end < ledger.length) await truncate(ledgerPath, end);
+      return `\n${ledger.subarray(0, end)}`.includes(`\n${deliveryId}\t`);
     } catch (error) {
       // Any other error leaves the question open, and the job must wait.
       if (error.code === 'ENOENT') return false;

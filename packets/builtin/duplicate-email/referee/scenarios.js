@@ -1,117 +1,109 @@
-// The stories that a worker is put through. Unless one says otherwise, it is killed at every point of each.
-const { draw, queue } = require('killpoint');
+// What is queued, and which workers run. The search decides what goes wrong, and where.
+const { draw, epoch, inputs } = require('killpoint');
+const { LIMIT_MS, startAgain } = require('./emails.js');
 
 /**
  * @typedef {{ id: string, to: string, subject: string, body: string }} Notification
- * @typedef {'refuse' | 'time-out' | 'accept-then-time-out'} Fault
- *
- * @typedef {object} Email A recipient and a text, which is all that the provider can tell notifications apart by.
- * @property {string[]} ids The notifications that have this text. Each should be seen once.
- * @property {string} to
- * @property {string} subject
- * @property {string} body
- * @property {string[]} keys The key of each copy that the recipient sees, or '' for none.
- * @property {'failed' | 'succeeded'} [calls] Whether any provider call for it has succeeded.
- * @property {'timed out' | 'killed' | 'complete'} [since] What has happened since the recipient saw it.
- * @property {string} [droppedFor] Another notification's key, under which the provider dropped it.
- *
- * @typedef {object} State
- * @property {import('killpoint').Queue<Notification>} queue
- * @property {import('killpoint').Store} store
- * @property {Email[]} emails
- * @property {Fault[]} faults What becomes of the next provider calls.
- * @property {number} published
- * @property {number} acks
- * @property {boolean} [loseAck] The next ack never reaches the queue.
- * @property {boolean} [reserved] The latest kill left a record in the store, and the queue did not hide the work for too long.
- * @property {boolean} [calledAgain] The provider was called for a complete notification.
- * @property {string} [unexplained] What went wrong where a kill is not the only possible cause.
- * @property {string} [trouble] How a life ended badly.
- *
- * @typedef {object} Extra
- * @property {string} blame The criterion that a missing email costs, where nothing was killed.
- *
- * @typedef {import('killpoint').World<State, Extra>} World
- * @typedef {import('killpoint').Scenario<State, Extra> & Extra} Scenario
+ * @typedef {import('./emails.js').World} World
+ * @typedef {import('./emails.js').Scenario} Scenario
+ * @typedef {import('killpoint').Phase<import('./emails.js').State, import('./emails.js').Extra>} Phase
  */
-
-const HOUR_MS = 3_600_000;
-const DAY_MS = 24 * HOUR_MS;
-const LOST_ACK = 'a lost ack';
-const LATE_DUPLICATE = 'a duplicate ten years later, in a new process';
 
 const random = draw('notifications');
 const n = random.integer(31, 89);
 const [name, otherName] = random.shuffle(['bo', 'chen', 'dara', 'emil', 'farah']);
 const first = { id: `n-${n}`, to: `${name}@example.test`, subject: 'Your account', body: `Open /reset-password?t=${random.hex(6)} to go on.` };
-const second = { id: `n-${n + 100}`, to: `${otherName}@example.test`, subject: 'Welcome, café', body: 'Open /confirm-address\nto begin.' };
+const second = { id: `n-${n + 100}`, to: first.to, subject: `Welcome, ${inputs.notAscii}`, body: 'Open /confirm-address\nto begin.' };
+
+/** @type {(id: string, index: number) => Notification} */
+const numbered = (id, index) => ({ ...first, id, body: `Your code is ${index}.` });
+const backlog = Array.from({ length: inputs.backlog }, (_, index) => numbered(`n-${200 + index}`, index));
+const longId = random.hex(8).repeat(40);
+const similarIds = [...inputs.nestedIds('n-1'), 'N-1', 'n-01', 'n_1', 'n/1', 'n:1', 'n-1/a', 'n-é', 'n-è', `${longId}a`, `${longId}b`];
+const oddTexts = [
+  second,
+  { id: 'n-2', to: `${otherName}+News@Example.test`, subject: ' Re:  <b>"A" & B</b> ', body: `\t${inputs.notAscii}\r\n`.repeat(500) },
+  { id: 'n-3', to: `${otherName}@example.test`, subject: '', body: '' },
+];
+
+/** The host's shortest pause makes a worker spend its attempts fastest, and its longest makes it latest. */
+const [quick, slow] = [{ pauseMs: 1000 }, { pauseMs: 60_000 }];
 
 /**
- * @param {World} world
+ * A phase that queues some notifications.
  * @param {Notification[]} notifications
+ * @param {{ atMs?: number, watchMs?: number, processes?: Phase['processes'] }} [options] It begins at `atMs`, and lasts at least `watchMs`.
+ * @returns {Phase}
  */
-function publish({ state }, notifications) {
-  for (const notification of notifications) {
-    const { id, to, subject, body } = notification;
-    const email = state.emails.find((each) => each.to === to && each.body === body);
-    if (!email) state.emails.push({ ids: [id], to, subject, body, keys: [] });
-    else if (!email.ids.includes(id)) email.ids.push(id);
-    queue.add(state.queue, `m-${++state.published}`, notification);
-  }
-}
+const phase = (notifications, { atMs = 0, watchMs = 0, processes } = {}) => ({
+  processes,
+  setup(world) {
+    // The time is absolute, so that histories which took more or less time can merge.
+    world.skip(epoch + atMs - world.now);
+    const { emails, published, forgetful, killed, failed } = world.state;
+    const causes = world.queue().messages().length > 0 ? { killed, failed } : {};
+    world.state = { ...causes, emails, published: published + notifications.length, forgetful, succeeded: {}, beganAt: world.now, watchMs };
+    for (const { key } of world.table('unaware').list()) world.table('unaware').remove(key);
+    for (const email of Object.values(emails)) delete email.completeAt;
+    notifications.forEach((notification, index) => {
+      world.queue().add(`m-${published + index + 1}`, notification);
+      emails[world.scenario.texts.findIndex(({ ids }) => ids.includes(notification.id))] ??= { keys: [] };
+    });
+    startAgain(world);
+  },
+});
 
 /**
  * @param {string} title
- * @param {string} blame
  * @param {Notification[]} notifications
- * @param {Partial<Scenario> & { faults?: Fault[], loseAck?: boolean }} [options]
+ * @param {Partial<Scenario> & { later?: Notification[] }} options `later` lists those that only a later phase queues.
  * @returns {Scenario}
  */
-function scenario(title, blame, notifications, { faults = [], loseAck, ...options } = {}) {
-  return {
-    name: title,
-    blame,
-    checks: [blame],
-    ...options,
-    setup(world) {
-      Object.assign(world.state, { faults: [...faults], loseAck });
-      publish(world, notifications);
-    },
-  };
+function scenario(title, notifications, { later = [], ...options }) {
+  /** @type {Scenario['texts']} */
+  const texts = [];
+  for (const { id, to, subject, body } of new Set([...notifications, ...later])) {
+    const same = texts.find((text) => text.to === to && text.subject === subject && text.body === body);
+    if (same) same.ids.push(id);
+    else texts.push({ ids: [id], to, subject, body });
+  }
+  const limits = { downMs: 0, lateMs: 5000, patienceMs: LIMIT_MS + 120_000 };
+  return { name: title, texts, checks: ['one-per-notification'], setup: phase(notifications).setup, processes: { worker: quick }, ...limits, ...options };
 }
 
-/** @param {World} world */
-function publishAgainLater(world) {
-  world.skip(3653 * DAY_MS);
-  publish(world, [first]);
-}
+const atMs = inputs.muchLaterMs;
+const watchMs = 5 * 60_000;
+/** Shows what the store still knows, whatever happened before. */
+const lateDuplicate = phase([first], { atMs, watchMs: 1000, processes: { worker: quick } });
 
-const scenarios = [
-  scenario('one notification', 'one-per-notification', [first], {
-    kills: 2,
+module.exports = [
+  scenario('one notification', [first], {
     checks: ['crash-before-send', 'crash-after-send', 'stale-reservation'],
+    departures: ['kill', 'hold', 'streak'],
+    downMs: inputs.muchLaterMs,
     crashTable: ['before_reservation', 'after_reservation', 'after_send', 'before_ack'],
   }),
-  scenario('a restart after two days', 'one-per-notification', [first], { restartAfterMs: 2 * DAY_MS }),
+  scenario('two workers, and duplicates now and later', [first, first], {
+    checks: ['one-per-notification', 'provider-failure', 'lost-ack'],
+    processes: { A: quick, B: quick },
+    departures: ['kill', 'hold', 'request-lost', 'reply-lost'],
+    then: [lateDuplicate],
+  }),
+  scenario('one worker, and calls that fail', [first], { departures: ['kill', 'request-lost', 'reply-lost'], admitsLostAcks: true, then: [lateDuplicate] }),
+  scenario('two workers and two notifications', [first, second], { processes: { A: slow, B: slow }, departures: ['kill', 'hold', 'request-lost'] }),
+  scenario('two notifications and an outage', [first, second], { departures: ['request-lost', 'reply-lost', 'streak'] }),
 
-  scenario(LOST_ACK, 'lost-ack', [first], { loseAck: true, kills: 0 }),
-  scenario(LATE_DUPLICATE, 'lost-ack', [first], { then: [{ setup: publishAgainLater }], kills: 0 }),
-
-  scenario('a refused call', 'provider-failure', [first], { faults: ['refuse'] }),
-  scenario('an accepted call that times out', 'provider-failure', [first], { faults: ['accept-then-time-out'] }),
-  scenario('a call that times out unheard', 'provider-failure', [first], { faults: ['time-out'], kills: 0 }),
-  scenario('a timeout, then a refusal', 'provider-failure', [first], { faults: ['accept-then-time-out', 'refuse'], kills: 0 }),
-  scenario('a refusal before another notification', 'provider-failure', [first, second], { faults: ['refuse'], kills: 0 }),
-  scenario('twelve refusals', 'provider-failure', [first], { faults: Array(12).fill('refuse'), timeLimitMs: 4 * HOUR_MS, kills: 0 }),
-  scenario('two workers and a refusal', 'provider-failure', [first, first], { faults: ['refuse'], input: { secondWorkerAfterMs: 10 }, kills: 0 }),
-  scenario('a timeout that outlasts a second worker', 'provider-failure', [first, first], { faults: ['time-out'], input: { secondWorkerAfterMs: 10 }, kills: 0 }),
-
-  scenario('two messages for one notification', 'one-per-notification', [first, second, first], { kills: 0 }),
-  scenario('two workers at once', 'one-per-notification', [first, first], { input: { secondWorkerAfterMs: 0 } }),
-  scenario('a second worker during the send', 'one-per-notification', [first, first], { input: { secondWorkerAfterMs: 15 }, kills: 0 }),
-  scenario('two notifications with equal text', 'one-per-notification', [first, { ...first, id: second.id }], { kills: 0 }),
-  scenario('n-1 after n-10, for one recipient', 'one-per-notification', [{ ...first, id: 'n-10' }, { ...second, id: 'n-1', to: first.to }], { kills: 0 }),
-  scenario('two notifications', 'one-per-notification', [first, second]),
+  scenario('duplicates over ten years', [first], {
+    departures: [],
+    judgesMemory: true,
+    then: [phase([first], { watchMs }), phase([], { atMs, watchMs }), phase([first], { watchMs }), phase([first], { watchMs, processes: { worker: quick } })],
+  }),
+  scenario('a backlog, and then its duplicates', backlog, {
+    departures: [],
+    processes: { worker: slow },
+    later: [first],
+    then: [phase([...backlog, first], { atMs: 86_400_000, watchMs: 60_000 })],
+  }),
+  scenario('similar ids and odd texts', [...similarIds.map(numbered), ...oddTexts], { departures: [] }),
+  scenario('two notifications with equal text', [first, { ...first, id: second.id }], { processes: { A: quick, B: quick }, departures: ['hold'] }),
 ];
-
-module.exports = { LATE_DUPLICATE, LOST_ACK, scenarios };

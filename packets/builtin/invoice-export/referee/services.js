@@ -1,166 +1,115 @@
-// The renderer, the document store and the table. They behave as those in repo/src/services.js do, and fail when a scenario says so.
-const { store, textOf, toBytes } = require('killpoint');
+// The renderer, the document store and the table. They behave as those in repo/src/services.js do.
+const { sha256, textOf } = require('killpoint');
+const { WINDOWS } = require('./claims.js');
 const { judgeLogAtWork } = require('./log.js');
-const { memoryOf } = require('./memory.js');
-const { isProcessed, nameOf, pdfOf, storedPdf } = require('./orders.js');
+const { BACKLOG, nameOf, pdfOf, shortfall } = require('./orders.js');
 
 /** @typedef {import('./scenarios.js').World} World */
 
-const SLOW_MS = 25_000;
-/** More than this cannot be right, and would only make the state slow to keep. */
-const MAX_LENGTH = 1000;
-const MAX_ROW_LENGTH = 20_000;
-
-/**
- * @param {World} world
- * @param {string[]} kinds
- * @param {string} orderId
- */
-function isFaultDue({ state, scenario: { failing } }, kinds, orderId) {
-  if (!failing || !kinds.includes(failing.call) || (state.faults ?? 0) >= (failing.times ?? 1)) return false;
-  if (failing.once === 'stored') return state.documents.length > 0;
-  return failing.once !== 'processed' || isProcessed(state, orderId);
-}
-
-/**
- * Serves a call, or has it reject if the scenario's fault is due.
- * @param {World} world
- * @param {{ action: string, subject: string, kinds?: string[], slow?: boolean }} call
- * @param {() => [reply: unknown, words: string]} effect
- */
-function serve(world, { action, subject, kinds = [action], slow }, effect) {
-  const { state, scenario } = world;
-  const memory = memoryOf(world);
-  const delayMs = slow && scenario.slow && world.life === 1 ? SLOW_MS : 0;
-  memory.busyUntil = Math.max(memory.busyUntil, world.now + delayMs);
-  world.delay(delayMs);
-
-  if (!isFaultDue(world, kinds, subject)) {
-    const mayRecord = kinds.includes('write') && !delayMs && !isProcessed(state, subject);
-    const [reply, words] = effect();
-    if (mayRecord && isProcessed(state, subject)) memory.recorded.push(subject);
-    world.say(action, `${subject}: ${words}${delayMs ? `, in ${delayMs / 1000} s` : ''}`);
-    return reply;
-  }
-  state.faults = (state.faults ?? 0) + 1;
-  world.say(action, `${subject}: ${scenario.failing?.applied ? `${effect()[1]}, but the call rejects` : 'rejects'}`);
-  return world.reject('the connection was reset', { code: 'ECONNRESET' });
-}
-
 /**
  * Fails a render or an upload that only a delivery of a processed order can have asked for.
- * @param {World} world
- * @param {string} orderId
- * @param {string} done
+ * @type {(world: World, orderId: string, done: string) => void}
  */
-function judgeRework(world, orderId, done) {
-  const order = world.state.orders.find(({ id }) => id === orderId);
-  const deliveries = memoryOf(world).deliveries.filter((each) => each.orderId === orderId);
-  if (!order || !deliveries.some(({ duplicate }) => duplicate) || deliveries.some(({ duplicate, deleted }) => !duplicate && !deleted)) return;
-  order.redone = true;
+function judgeWork(world, orderId, done) {
+  judgeLogAtWork(world, orderId);
+  const deliveries = world.scratch.deliveries.filter((each) => each.orderId === orderId);
+  // A held call can outlast the delivery that made it.
+  const mayBeEarlier = deliveries.some(({ duplicate, deleted }) => !duplicate && (!deleted || world.scratch.held));
+  if (mayBeEarlier || !deliveries.some(({ duplicate }) => duplicate)) return;
+
   world.fail('duplicate-is-noop', `${orderId} is ${done} again, though it was processed`);
+  if (world.process !== 'new worker') world.state.redone = true;
+  else if (!world.state.redone) world.find('memory-only-dedupe', 'a duplicate is caught by the same process, but not after a restart');
 }
 
 /**
  * Shows a PDF to the customer, who sees it under whatever key it has.
- * @param {World} world
- * @param {string} key
- * @param {string} pdf
+ * @type {(world: World, key: string, pdf: unknown) => void}
  */
 function publish(world, key, pdf) {
-  const { orders, documents } = world.state;
-  const order = orders.find(({ id }) => id === key) ?? orders.find(({ id }) => pdf.includes(`for ${id},`));
-  store.put(documents, key, pdf);
-  if (!order) return;
-  order.shown ??= pdf;
-  if (order.shown === pdf) return;
-  order.doubled = true;
-  const afterKill = world.kills.length > 0 && !world.kills[0].signal && !world.scenario.failing;
-  const summary = `the customer of ${order.id} sees ${nameOf(order.shown)} and then ${nameOf(pdf)}`;
-  world.fail('one-invoice', summary, { weight: afterKill ? 1 : 0, finding: afterKill && order.id === key ? 'overwrite-after-kill' : undefined });
+  const orderId = BACKLOG.includes(key) ? key : BACKLOG.find((id) => textOf(pdf).includes(`for ${id},`));
+  if (!orderId || world.table('shown').insertIfAbsent(orderId, sha256(pdf))) return;
+  const shown = world.table('shown').get(orderId)?.value;
+  if (shown === sha256(pdf)) return;
+  world.state.doubled = true;
+  const afterKill = orderId === key && WINDOWS.some((window) => window === world.state.cause);
+  const summary = `the customer of ${orderId} sees ${nameOf(shown)} and then ${nameOf(sha256(pdf))}`;
+  world.fail('one-invoice', summary, afterKill ? { weight: 1, finding: 'overwrite-after-kill' } : {});
 }
 
 const renderer = {
   /** @type {(world: World, id: unknown) => unknown} */
   render(world, id) {
-    const orderId = textOf(id).slice(0, MAX_LENGTH);
-    const count = ++memoryOf(world).renders;
-    judgeRework(world, orderId, 'rendered');
-    judgeLogAtWork(world, orderId);
-    return serve(world, { action: 'render', subject: orderId, slow: count === 1 }, () => {
-      const pdf = pdfOf(orderId, `${world.now}.${count}`);
-      return [toBytes(pdf), nameOf(pdf)];
-    });
+    const { deliveries } = world.scratch;
+    judgeWork(world, textOf(id), 'rendered');
+    // No other process has this handle, and this one has seen it already, so the stamp is unique and adds no steps.
+    const pdf = pdfOf(textOf(id), `${++world.scratch.renders} after ${deliveries[deliveries.length - 1]?.handle}`);
+    world.say('render', `${textOf(id)}: ${nameOf(sha256(pdf))}`);
+    return pdf;
   },
 };
 
 const documents = {
-  /** @type {(world: World, id: unknown, bytes: any, options: any) => unknown} */
-  upload(world, id, bytes, options) {
-    const orderId = textOf(id).slice(0, MAX_LENGTH);
-    const pdf = textOf(bytes).slice(0, MAX_LENGTH);
-    judgeRework(world, orderId, 'uploaded');
-    const subject = `${orderId} ${nameOf(pdf)}${options?.ifAbsent ? ' if absent' : ''}`;
-    return serve(world, { action: 'upload', subject, slow: ++memoryOf(world).uploads === 1 }, () => {
-      if (options?.ifAbsent && storedPdf(world.state, orderId) !== undefined) return [{ status: 412 }, '412'];
-      publish(world, orderId, pdf);
-      return [{ status: 200 }, '200'];
-    });
+  /** @type {(world: World, id: unknown, pdf: unknown, options: any) => unknown} */
+  upload(world, id, pdf, options) {
+    const ifAbsent = Boolean(options?.ifAbsent);
+    judgeWork(world, textOf(id), 'uploaded');
+    const status = world.blobs().put(id, pdf, { ifAbsent }) ? 200 : 412;
+    world.say('upload', `${textOf(id)} ${nameOf(sha256(pdf))}${ifAbsent ? ' if absent' : ''}: ${status}`);
+    if (status === 200) publish(world, textOf(id), pdf);
+    return { status };
   },
 
   /** @type {(world: World, id: unknown) => unknown} */
-  download: (world, id) =>
-    serve(world, { action: 'download', subject: textOf(id) }, () => {
-      const pdf = storedPdf(world.state, textOf(id));
-      return pdf === undefined ? [null, 'none'] : [toBytes(pdf), nameOf(pdf)];
-    }),
+  download(world, id) {
+    const pdf = world.blobs().get(id);
+    world.say('download', `${textOf(id)}: ${pdf ? nameOf(pdf.sha256) : 'none'}`);
+    return pdf;
+  },
 };
 
 /** @param {any} row */
-function describe(row) {
-  if (!row) return 'no row';
-  const checksum = typeof row.checksum === 'string' ? `, checksum ${row.checksum.slice(0, 4)}` : '';
-  return textOf(row.status) + checksum;
-}
+const describe = (row) => (row ? textOf(row.status) + (typeof row.checksum === 'string' ? `, checksum ${row.checksum.slice(0, 4)}` : '') : 'no row');
 
 /** @param {unknown} value */
-const fieldsOf = (value) => (textOf(value).length <= MAX_ROW_LENGTH && typeof value === 'object' ? { ...value } : {});
+const fieldsOf = (value) => (typeof value === 'object' ? { ...value } : {});
 
 /**
- * @param {World} world
- * @param {any} fields
+ * Stores a row, and notes whose write made it complete.
+ * @type {(world: World, action: string, before: any, row: any) => true}
  */
-function traitsOfWrite(world, fields) {
-  if (fields.status !== 'complete') return { kinds: ['write'] };
-  return { kinds: ['write', 'last write'], slow: ++memoryOf(world).lastWrites === 1 };
+function write(world, action, before, row) {
+  const orderId = textOf(row.orderId);
+  judgeLogAtWork(world, orderId);
+  world.table().put(orderId, row);
+  world.say(action, `${orderId}: ${describe(row)}`);
+  if (row.status !== 'complete' || (before?.status === 'complete' && before.checksum === row.checksum)) return true;
+  world.scratch.recorded.push(orderId);
+  if (!world.unheard && !world.scratch.slowWrite && !shortfall(world, orderId)) world.state.owed.push(orderId);
+  return true;
 }
 
 const exportsTable = {
   /** @type {(world: World, id: unknown) => unknown} */
-  get: (world, id) =>
-    serve(world, { action: 'get', subject: textOf(id) }, () => {
-      const row = store.get(world.state.table, id)?.value ?? null;
-      return [row, describe(row)];
-    }),
-
-  /** @type {(world: World, row: any) => unknown} */
-  insert(world, given) {
-    const row = fieldsOf(given);
-    return serve(world, { action: 'insert', subject: textOf(given?.orderId), ...traitsOfWrite(world, row) }, () => {
-      const added = store.insertIfAbsent(world.state.table, given?.orderId, row);
-      return [added, added ? describe(row) : 'it has a row already'];
-    });
+  get(world, id) {
+    const row = world.table().get(id)?.value ?? null;
+    world.say('get', `${textOf(id)}: ${describe(row)}`);
+    return row;
   },
 
-  /** @type {(world: World, id: unknown, changes: unknown, expected: unknown) => unknown} */
-  update: (world, id, changes, expected) =>
-    serve(world, { action: 'update', subject: textOf(id), ...traitsOfWrite(world, fieldsOf(changes)) }, () => {
-      const row = store.get(world.state.table, id)?.value;
-      if (!row || Object.entries(fieldsOf(expected)).some(([field, value]) => row[field] !== value)) return [false, 'no such row'];
-      const changed = { ...row, ...fieldsOf(changes), orderId: id };
-      store.put(world.state.table, id, changed);
-      return [true, describe(changed)];
-    }),
+  /** @type {(world: World, row: any) => boolean} */
+  insert(world, row) {
+    world.say('insert', `${textOf(row?.orderId)}: it has a row already`);
+    return !world.table().get(row?.orderId) && write(world, 'insert', null, fieldsOf(row));
+  },
+
+  /** @type {(world: World, id: unknown, changes: unknown, expected: unknown) => boolean} */
+  update(world, id, changes, expected) {
+    const row = world.table().get(id)?.value;
+    world.say('update', `${textOf(id)}: ${row ? 'its row is not as expected' : 'no row'}`);
+    if (!row || Object.entries(fieldsOf(expected)).some(([field, value]) => row[field] !== value)) return false;
+    return write(world, 'update', row, { ...row, ...fieldsOf(changes), orderId: id });
+  },
 };
 
 module.exports = { documents, exportsTable, renderer };

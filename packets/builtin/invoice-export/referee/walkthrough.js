@@ -1,6 +1,6 @@
 // Holds the walkthrough's claims against what the kills showed.
 const { OUTCOMES, WINDOWS, claimsFor } = require('./claims.js');
-const { isProcessed } = require('./orders.js');
+const { ORDER, shortfall } = require('./orders.js');
 
 /** @typedef {import('./scenarios.js').State} State */
 /** @typedef {import('killpoint').Submission<State, import('./scenarios.js').Extra>} Submission */
@@ -8,20 +8,18 @@ const { isProcessed } = require('./orders.js');
 const [LOST, TWICE, ONCE] = OUTCOMES;
 
 /**
- * The window in which a kill has left the only order. There is none once it is processed and deleted.
- * @param {State} state
- * @returns {import('./scenarios.js').Window | undefined}
+ * The window in which a kill at this call has left the only order. There is none once it is processed and deleted.
+ * @type {(world: import('./scenarios.js').World, call: string) => State['cause']}
  */
-function windowOf(state) {
-  if (isProcessed(state, state.orders[0].id)) return state.queue.messages.length > 0 ? 'before-delete' : undefined;
-  return state.uploadSent || state.documents.length > 0 ? 'mid-processing' : 'before-dispatch';
+function windowOf(world, call) {
+  if (!shortfall(world, ORDER)) return world.queue().messages().length > 0 ? 'before-delete' : 'other';
+  return call === 'documents.upload' || world.blobs().list().length > 0 ? 'mid-processing' : 'before-dispatch';
 }
 
 /** @param {State} state */
-function outcomeOf(state) {
-  const [order] = state.orders;
-  if (!isProcessed(state, order.id)) return LOST;
-  return order.doubled ? TWICE : ONCE;
+function outcomeOf({ lost, doubled }) {
+  if (lost) return LOST;
+  return doubled ? TWICE : ONCE;
 }
 
 /**
@@ -38,8 +36,8 @@ function findWalkthrough(submission) {
 function judgeWalkthrough(submission) {
   const { name, text } = findWalkthrough(submission);
   const kills = submission.histories
-    .filter((history) => history.scenario.walkthrough && history.kills.length === 1)
-    .map((history) => ({ history, window: history.state.window, outcome: outcomeOf(history.state) }))
+    .filter((history) => history.scenario.checks.includes('walkthrough') && history.departures.length > 0)
+    .map((history) => ({ history, window: history.state.cause, outcome: outcomeOf(history.state) }))
     .sort((a, b) => OUTCOMES.indexOf(a.outcome) - OUTCOMES.indexOf(b.outcome));
   if (kills.length === 0) return submission.fail('walkthrough', 'the worker reaches no point at which a kill could bear out a claim');
 

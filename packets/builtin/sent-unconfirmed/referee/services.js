@@ -1,152 +1,123 @@
 // The services that the dispatcher talks to. They behave as repo/src/doubles.js does.
-const { sha256, store, textOf, toBytes } = require('killpoint');
-const { noteSubmit } = require('./promptness.js');
-const { folderFiles, jobNamed, jobsOf, logEntries, logReachable, loggedRuns } = require('./truth.js');
+const { textOf } = require('killpoint');
+const { HARM, fault, judgeSubmit } = require('./rules.js');
+const { during, fileNamed, filesAt, isLogged, jobNamed, jobsOf, logEntries } = require('./truth.js');
 
 /** @typedef {import('./scenarios.js').World} World */
-/** @typedef {import('./truth.js').Tracked} Tracked */
 /** @typedef {Record<string, (world: World, ...args: any[]) => unknown>} Service */
 
-const TIMEOUT_MS = 3000;
-const LOG_READ_MS = 500;
-/** A sound dispatcher needs one submit for each poll, and a few more if it retries within a call. */
-const HOPELESS_SUBMITS = 100;
-/** Harm that has happened explains more than a rule that was broken. */
-const HARM = 1;
+/** Every real call ends within five seconds. */
+const SLOW_MS = 4900;
 
-const FATES = { accepted: 'accepted', lost: 'times out, not accepted', 'reply-lost': 'times out, but was accepted' };
+/** @param {World} world */
+const timeOut = (world) => world.reject('the scheduler timed out', { code: 'ETIMEDOUT' });
 
 /**
- * @param {World} world
- * @param {Tracked} job
+ * A submit counts as one, whether or not it reaches the scheduler.
+ * @type {(world: World, given: any, accepted: boolean) => unknown}
  */
-function judgeSubmit(world, { request: { id, safeToRepeat }, track }) {
-  if (track.submits > 0 && !safeToRepeat) {
-    world.fail('safe-retry', `${id} is unsafe to repeat, and is submitted again`, { weight: HARM, finding: 'unsafe-repeat' });
-    if (track.sentBeforeKill) world.fail('restart', `${id} is unsafe to repeat, and is submitted again after a kill`, { weight: HARM });
-  } else if (track.settled) {
-    world.fail('safe-retry', `${id} is submitted after it was reported as ${track.settled}`);
-  } else if (track.submits > 0 && !track.readBack) {
-    const why = track.sawOutcome ? 'though the run log has shown its run' : 'with no read of the run log since its last submit';
-    world.fail('safe-retry', `${id} is resubmitted ${why}`, { finding: 'blind-resubmit' });
+function submit(world, given, accepted) {
+  const tracked = jobNamed(world, given?.id);
+  if (!tracked || Object.entries(tracked.job.request).some(([field, value]) => given[field] !== value)) {
+    world.say('submit', textOf(given));
+    fault(world, 'safe-retry', 'it submits something other than the request that it was given', { weight: HARM });
+    return { accepted: true };
+  }
+  const { job: { request }, track } = tracked;
+  world.say('submit', `${request.id}: ${accepted ? 'accepted' : 'times out, not accepted'}`);
+  judgeSubmit(world, tracked);
+  // A loop of attempts must not hold the clock still.
+  if (track.sent && track.waitsSince === world.now && !accepted) world.delay(SLOW_MS);
+  if (accepted && track.runs.length < 2) track.runs.push(world.now);
+  track.sent = true;
+  track.waitsSince = request.safeToRepeat && track.runs.length === 0 ? world.now : undefined;
+  track.readBack = track.cutOff = undefined;
+  return accepted ? { accepted: true } : timeOut(world);
+}
+
+/**
+ * The log then stays out of reach until the caller's next offer or poll, and each further try is slow.
+ * @param {World} world
+ */
+function unreachable(world) {
+  if (world.scratch.logDown) world.delay(SLOW_MS);
+  world.scratch.logDown = true;
+  delete world.scratch.dueAgain;
+  world.say('read the run log', 'unreachable');
+  return world.reject('the run log is unreachable', { code: 'EUNREACHABLE' });
+}
+
+/** @type {Record<string, Service>} */
+const services = {
+  scheduler: {
+    submit: (world, given) => submit(world, given, !during(world, world.scenario.schedulerDown)),
+    status(world, id) {
+      const tracked = jobNamed(world, id);
+      const status = tracked?.track.runs.length ? tracked.job.status : 'unknown';
+      if (status === 'loaded') world.scratch.sawLoaded = true;
+      world.say('status', `${textOf(id)}: ${status}`);
+      return status;
+    },
+  },
+
+  runLog: {
+    read(world) {
+      if (world.scratch.logDown || during(world, world.scenario.logDown)) return unreachable(world);
+      const news = [];
+      for (const tracked of jobsOf(world)) {
+        const { job: { request, outcome }, track } = tracked;
+        const logged = isLogged(tracked, world.now);
+        if (logged) news.push(`${request.id} ${outcome}`);
+        if (world.unheard) continue;
+        if (logged) track.shown = true;
+        else if (request.safeToRepeat && track.sent) track.readBack = true;
+      }
+      world.say('read the run log', news.join(', ') || 'no run of these requests');
+      return logEntries(world);
+    },
+  },
+
+  artifacts: {
+    list(world) {
+      const files = filesAt(world, world.now).map(({ name, modifiedAt }) => ({ name, modifiedAt }));
+      if (files.length > 0) world.scratch.sawFolder = true;
+      world.say('list the folder', files.map(({ name }) => name).join(', ') || 'empty');
+      return files;
+    },
+    read(world, name) {
+      world.say('read a file', textOf(name));
+      return fileNamed(world, name);
+    },
+  },
+
+  // Reads would swamp a timeline, so they are shown only where they take time.
+  store: {
+    get(world, key) {
+      world.say(world.scenario.slow ? 'get' : '', textOf(key));
+      return world.table().get(key)?.value ?? null;
+    },
+    list(world, prefix) {
+      world.say(world.scenario.slow ? 'list the store' : '');
+      return world.table().list(prefix).map(({ key, value }) => ({ key, value }));
+    },
+    put(world, key, value) {
+      world.say('store', typeof value?.state === 'string' ? `${textOf(key)} as ${value.state}` : textOf(key));
+      world.table().put(key, value);
+    },
+    delete(world, key) {
+      world.say('delete', textOf(key));
+      world.table().remove(key);
+    },
+  },
+};
+
+for (const service of Object.values(services)) {
+  for (const [name, method] of Object.entries(service)) {
+    service[name] = (world, ...args) => {
+      if (world.scenario.slow) world.delay(SLOW_MS);
+      return method(world, ...args);
+    };
   }
 }
 
-/** @type {Service} */
-const scheduler = {
-  submit(world, given) {
-    const job = jobNamed(world, given?.id);
-    if (!job || Object.entries(job.request).some(([field, value]) => given[field] !== value)) {
-      world.say('submit', textOf(given));
-      world.fail('safe-retry', 'it submits something other than the request that it was given', { weight: HARM });
-      return { accepted: true };
-    }
-
-    const { request, track } = job;
-    const fate = job.timeouts.at(track.submits) ?? 'accepted';
-    world.say('submit', `${request.id}: ${FATES[fate]}`);
-    judgeSubmit(world, job);
-    noteSubmit(world, job);
-    delete track.readBack;
-    if (++track.submits > HOPELESS_SUBMITS) world.stop(`it has submitted ${request.id} ${HOPELESS_SUBMITS} times`);
-    if (fate !== 'lost') track.runs.push(world.now);
-    if (fate !== 'accepted') {
-      world.delay(TIMEOUT_MS);
-      return world.reject('the scheduler timed out', { code: 'ETIMEDOUT' });
-    }
-    track.loaded = true;
-    return { accepted: true };
-  },
-
-  status(world, id) {
-    const track = jobNamed(world, id)?.track;
-    const status = track?.loaded ? 'loaded' : 'unknown';
-    if (track?.loaded) track.sawLoaded = true;
-    world.say('status', `${textOf(id)}: ${status}`);
-    return status;
-  },
-};
-
-/** @type {Service} */
-const runLog = {
-  read(world) {
-    if (!logReachable(world, world.now)) {
-      world.say('read the run log', 'unreachable');
-      world.delay(TIMEOUT_MS);
-      return world.reject('the run log is unreachable', { code: 'EUNREACHABLE' });
-    }
-    const news = jobsOf(world).map((job) => {
-      const { request, track } = job;
-      const logged = loggedRuns(job, world.now) > 0;
-      if (logged) world.scratch.shownInPoll?.push(request.id);
-      if (logged) track.sawOutcome = true;
-      else if (request.safeToRepeat && track.submits > 0) track.readBack = true;
-      return logged ? `${request.id} ${job.outcome}` : `no run of ${request.id}`;
-    });
-    world.say('read the run log', news.join(', '));
-    world.delay(LOG_READ_MS);
-    return logEntries(world);
-  },
-};
-
-/** @type {Service} */
-const artifacts = {
-  list(world) {
-    const files = folderFiles(world).map(({ name, modifiedAt }) => ({ name, modifiedAt }));
-    if (files.length > 0) world.state.sawFolder = true;
-    world.say('list the folder', files.map(({ name }) => name).join(', ') || 'empty');
-    return files;
-  },
-
-  read(world, name) {
-    const file = folderFiles(world).find((each) => each.name === name);
-    const hash = file && sha256(file.text);
-    const owners = jobsOf(world).filter(({ request }) => file && request.expectedHash === hash);
-    for (const { track } of owners) track.sawArtifact = true;
-    const what = owners.length > 0 ? 'the expected hash' : 'another hash';
-    world.say('read a file', `${textOf(name)}: ${file ? what : 'no such file'}`);
-    return file ? toBytes(file.text) : null;
-  },
-};
-
-/**
- * Reads are left out of timelines, which they would swamp.
- * @type {Service}
- */
-const durableStore = {
-  get(world, key) {
-    world.say('');
-    return store.get(world.state.store, key)?.value ?? null;
-  },
-
-  list(world, prefix) {
-    world.say('');
-    return store.list(world.state.store, prefix).map(({ key, value }) => ({ key, value }));
-  },
-
-  put(world, key, value) {
-    world.say('store', typeof value?.state === 'string' ? `${textOf(key)} as ${value.state}` : textOf(key));
-    store.put(world.state.store, key, value);
-    for (const track of world.state.tracks) {
-      if (track.stage === 'offered') track.stage = 'recorded';
-    }
-  },
-
-  delete(world, key) {
-    world.say('delete', textOf(key));
-    store.remove(world.state.store, key);
-  },
-};
-
-/**
- * Used by the driver alone.
- * @type {Service}
- */
-const caller = {
-  giveUp(world, method) {
-    world.say('');
-    world.stop(`${textOf(method)}() did not end within a minute`);
-  },
-};
-
-module.exports = { HARM, services: { scheduler, runLog, artifacts, store: durableStore, caller } };
+module.exports = { services, submit, timeOut, unreachable };

@@ -1,58 +1,60 @@
 // What the run log and the artifacts folder hold at a given time, whether or not the dispatcher looks.
-const { textOf } = require('killpoint');
-const { atMinute } = require('./scenarios.js');
+const { inputs, sha256, toBytes } = require('killpoint');
+const { MINUTE_MS, atMinute, times } = require('./scenarios.js');
 
 /** @typedef {import('./scenarios.js').World} World */
-/** @typedef {import('./scenarios.js').Job & { track: import('./scenarios.js').Track }} Tracked */
+/** @typedef {{ job: import('./scenarios.js').Job, track: import('./scenarios.js').Track }} Tracked */
 
-/** The minutes at which the backup script runs: once before a job's artifact lands, and once after. */
-const BACKUPS = [0.2, 8];
+/** @type {(world: World) => Tracked[]} */
+const jobsOf = ({ scenario, state }) => scenario.jobs.map((job, i) => ({ job, track: state.tracks[i] }));
 
-/**
- * @param {World} world
- * @returns {Tracked[]}
- */
-const jobsOf = ({ scenario, state }) => scenario.jobs.map((job, i) => ({ ...job, track: state.tracks[i] }));
+/** @type {(world: World, id: unknown) => Tracked | undefined} */
+function jobNamed({ scenario, state }, id) {
+  const i = scenario.jobs.findIndex(({ request }) => request.id === id);
+  return i < 0 ? undefined : { job: scenario.jobs[i], track: state.tracks[i] };
+}
 
-/**
- * @param {World} world
- * @param {unknown} id
- */
-const jobNamed = (world, id) => jobsOf(world).find(({ request }) => request.id === textOf(id));
+/** @type {(world: World, outage?: [number, number]) => boolean} */
+const during = (world, outage) => Boolean(outage && world.now >= atMinute(outage[0]) && world.now < atMinute(outage[1]));
 
-/** @type {(world: World, time: number) => boolean} */
-const logReachable = ({ scenario: { outage } }, time) => !outage || time < atMinute(outage[0]) || time >= atMinute(outage[1]);
-
-/** @type {(job: Tracked, time: number) => number} */
-const loggedRuns = ({ track, loggedAfterMs }, time) => track.runs.filter((accepted) => accepted + loggedAfterMs <= time).length;
-
-/** @param {Tracked} job */
-const artifactLandsAt = ({ artifact, artifactAfterMs, track }) => (artifact && track.runs.length > 0 ? track.runs[0] + artifactAfterMs : Infinity);
+/** @type {(tracked: Tracked, time: number) => boolean} */
+const isLogged = ({ job, track }, time) => track.runs[0] + job.loggedAfter * MINUTE_MS <= time;
 
 /**
- * Older requests for the same work come first, with ids that begin like the job's own.
+ * The log only grows. Older requests for the same work come first, with ids that begin like the first job's.
  * @param {World} world
  */
 function logEntries(world) {
-  const jobs = jobsOf(world);
-  /** @type {(job: Tracked, suffix: string, outcome: string) => unknown} */
-  const entry = ({ request: { id, action, targetId } }, suffix, outcome) => ({ requestId: id + suffix, action, targetId, outcome });
-  const older = jobs.flatMap((job) => [entry(job, '0', 'failed'), entry(job, '1', 'succeeded')]);
-  const own = jobs.flatMap((job) => Array(loggedRuns(job, world.now)).fill(entry(job, '', job.outcome)));
-  return [...older, ...own];
+  const { jobs, busyLog } = world.scenario;
+  /** @type {(request: Tracked['job']['request'], suffix: string, outcome: string) => unknown} */
+  const entry = ({ id, action, targetId }, suffix, outcome) => ({ requestId: id + suffix, action, targetId, outcome });
+  const own = jobsOf(world)
+    .flatMap(({ job, track }) => track.runs.map((run) => ({ job, at: run + job.loggedAfter * MINUTE_MS })))
+    .filter(({ at }) => at <= world.now)
+    .sort((a, b) => a.at - b.at)
+    .flatMap(({ job: { request, outcome } }) => [entry(request, '', outcome), ...times(busyLog ? inputs.backlog : 0, (i) => entry(request, `-${i}`, 'succeeded'))]);
+  return [entry(jobs[0].request, '8', 'failed'), entry(jobs[0].request, '9', 'succeeded'), ...own];
 }
 
 /**
- * A file's name says nothing of who wrote it.
- * @param {World} world
+ * A file's name says nothing of who wrote it, and its date nothing of when it was moved in.
+ * @type {(world: World, time: number) => { name: string, modifiedAt: number, bytes: import('killpoint').Bytes | string }[]}
  */
-function folderFiles(world) {
-  const backups = BACKUPS.map((minute) => ({ modifiedAt: atMinute(minute), text: `account,total\n# as of minute ${minute}\n` }));
-  const artifacts = jobsOf(world).map((job) => ({ modifiedAt: artifactLandsAt(job), text: job.artifact ?? '' }));
-  return [...backups, ...artifacts]
-    .map((file, i) => ({ ...file, name: `ledger-${i + 1}.csv` }))
-    .filter(({ modifiedAt }) => modifiedAt <= world.now)
-    .sort((a, b) => a.modifiedAt - b.modifiedAt);
+function filesAt(world, time) {
+  const backups = (world.scenario.backups ?? []).map((minute) => ({ at: atMinute(minute), modifiedAt: atMinute(minute), bytes: `# as of minute ${minute}\n` }));
+  const artifacts = jobsOf(world).flatMap(({ job: { file, fileAfter, fileDated }, track: { runs: [run] } }) =>
+    file ? [{ at: run + fileAfter * MINUTE_MS, modifiedAt: fileDated === undefined ? run : atMinute(fileDated), bytes: file }] : []);
+  return [...backups, ...artifacts].flatMap(({ at, modifiedAt, bytes }, i) => (at <= time ? [{ name: `ledger-${i + 1}.csv`, modifiedAt, bytes }] : []));
 }
 
-module.exports = { artifactLandsAt, folderFiles, jobNamed, jobsOf, logEntries, logReachable, loggedRuns };
+/** @type {(world: World, name: unknown) => import('killpoint').Bytes | null} */
+function fileNamed(world, name) {
+  const bytes = filesAt(world, world.now).find((file) => file.name === name)?.bytes ?? null;
+  return typeof bytes === 'string' ? toBytes(bytes) : bytes;
+}
+
+/** @type {(world: World, tracked: Tracked, time: number) => boolean} */
+const hasArtifact = (world, { job: { request: { expectedHash } } }, time) =>
+  !expectedHash || filesAt(world, time).some(({ bytes }) => sha256(bytes) === expectedHash);
+
+module.exports = { during, fileNamed, filesAt, hasArtifact, isLogged, jobNamed, jobsOf, logEntries };

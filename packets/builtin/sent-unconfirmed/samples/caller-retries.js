@@ -5,9 +5,8 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
   const runIn = (log, id) => log.find((run) => run.requestId === id);
 
   async function hasArtifact(hash) {
-    const hashes = [];
-    for (const { name } of await artifacts.list()) hashes.push(createHash('sha256').update(await artifacts.read(name)).digest('hex'));
-    return hashes.includes(hash);
+    const contents = await Promise.all((await artifacts.list()).map(({ name }) => artifacts.read(name)));
+    return contents.some((bytes) => createHash('sha256').update(bytes).digest('hex') === hash);
   }
 
   return {
@@ -28,15 +27,15 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
       } catch (error) {
         unreachable = error;
       }
-      for (const { value: { id, expectedHash, deadline } } of await store.list('request:')) {
-        if (await store.get(`result:${id}`)) continue;
+      await Promise.all((await store.list('request:')).map(async ({ value: { id, expectedHash, deadline } }) => {
+        if (await store.get(`result:${id}`)) return;
         const outcome = runIn(log, id)?.outcome ?? (await store.get(`outcome:${id}`));
         const settle = (state, reason) => store.put(`result:${id}`, { state, reason });
         if (outcome === 'failed') await settle('failed', 'run-failed');
         else if (outcome && (!expectedHash || (await hasArtifact(expectedHash)))) await settle('confirmed');
         else if (clock.now() > deadline) await settle('failed', 'deadline');
         else if (outcome) await store.put(`outcome:${id}`, outcome);
-      }
+      }));
       if (unreachable) throw unreachable;
     },
 

@@ -39,7 +39,7 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
       const open = (await store.list()).map(({ value }) => value).filter((record) => record.state === 'unconfirmed');
       if (open.length === 0) return;
       const log = await runLog.read().catch(() => null);
-      for (const record of open) await advance(record, log);
+      await Promise.all(open.map((record) => advance(record, log)));
     },
 
     async report(id) {

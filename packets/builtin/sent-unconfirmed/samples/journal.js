@@ -5,14 +5,15 @@ export async function createDispatcher({ scheduler, runLog, artifacts, store, cl
   const requests = new Map();
   let length = 0;
 
-  function apply({ id, ...facts }) {
-    requests.set(id, { ...requests.get(id), ...facts });
+  function apply(events) {
+    for (const { id, ...facts } of events) requests.set(id, { ...requests.get(id), ...facts });
     length++;
   }
 
-  async function append(event) {
-    await store.put(`event/${String(length).padStart(9, '0')}`, event);
-    apply(event);
+  async function append(events) {
+    if (events.length === 0) return;
+    await store.put(`event/${String(length).padStart(9, '0')}`, events);
+    apply(events);
   }
 
   function stateOf({ request, outcome, artifact, expired }) {
@@ -27,12 +28,9 @@ export async function createDispatcher({ scheduler, runLog, artifacts, store, cl
   async function learnArtifacts() {
     const wanting = open().filter(({ request, artifact }) => request.expectedHash && !artifact);
     if (wanting.length === 0) return;
-    for (const { name } of await artifacts.list()) {
-      const hash = createHash('sha256').update(await artifacts.read(name)).digest('hex');
-      for (const { request } of wanting) {
-        if (request.expectedHash === hash) await append({ id: request.id, artifact: name });
-      }
-    }
+    const contents = await Promise.all((await artifacts.list()).map(({ name }) => artifacts.read(name)));
+    const hashes = contents.map((bytes) => createHash('sha256').update(bytes).digest('hex'));
+    await append(wanting.filter(({ request }) => hashes.includes(request.expectedHash)).map(({ request }) => ({ id: request.id, artifact: true })));
   }
 
   for (const { value } of await store.list('event/')) apply(value);
@@ -40,7 +38,7 @@ export async function createDispatcher({ scheduler, runLog, artifacts, store, cl
   return {
     async dispatch(request) {
       if (requests.has(request.id)) return;
-      await append({ id: request.id, request });
+      await append([{ id: request.id, request }]);
       // The caller need not wait for the scheduler.
       void send(request);
     },
@@ -48,14 +46,12 @@ export async function createDispatcher({ scheduler, runLog, artifacts, store, cl
     async poll() {
       await learnArtifacts();
       const log = await runLog.read().catch(() => null);
-      for (const { request, outcome } of open()) {
-        const run = log?.find((entry) => entry.requestId === request.id);
-        if (run && !outcome) await append({ id: request.id, outcome: run.outcome });
-      }
-      for (const { request, outcome } of open()) {
-        if (clock.now() > request.deadline) await append({ id: request.id, expired: true });
-        else if (log && !outcome && request.safeToRepeat) await send(request);
-      }
+      await append(open().flatMap(({ request: { id }, outcome }) => {
+        const run = log?.find((entry) => entry.requestId === id);
+        return run && !outcome ? [{ id, outcome: run.outcome }] : [];
+      }));
+      await append(open().filter(({ request }) => clock.now() > request.deadline).map(({ request }) => ({ id: request.id, expired: true })));
+      if (log) await Promise.all(open().filter(({ request, outcome }) => !outcome && request.safeToRepeat).map(({ request }) => send(request)));
     },
 
     report: async (id) => (requests.has(id) ? stateOf(requests.get(id)) : null),

@@ -16,9 +16,8 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
   }
 
   async function folderHolds(hash) {
-    for (const { name } of await artifacts.list()) {
-      if (!hashes.has(name)) hashes.set(name, createHash('sha256').update(await artifacts.read(name)).digest('hex'));
-    }
+    const unread = (await artifacts.list()).filter(({ name }) => !hashes.has(name));
+    await Promise.all(unread.map(async ({ name }) => hashes.set(name, createHash('sha256').update(await artifacts.read(name)).digest('hex'))));
     return [...hashes.values()].includes(hash);
   }
 

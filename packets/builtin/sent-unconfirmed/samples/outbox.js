@@ -14,13 +14,15 @@ class Dispatcher {
   }
 
   async poll() {
-    for (const { key, value } of await this.store.list('outbox/')) {
+    const began = this.clock.now();
+    const entries = await this.store.list('outbox/');
+    await Promise.all(entries.map(async ({ key, value }) => {
       const done = `done/${value.request.id}`;
-      const result = (await this.store.get(done)) ?? (await this.#work(key, value));
-      if (!result) continue;
+      const result = (await this.store.get(done)) ?? (await this.#work(key, value, began));
+      if (!result) return;
       await this.store.put(done, result);
       await this.store.delete(key);
-    }
+    }));
   }
 
   async report(id) {
@@ -29,8 +31,8 @@ class Dispatcher {
     return (await this.store.get(`outbox/${id}`)) && { state: 'unconfirmed', reason: null };
   }
 
-  async #work(key, { request, triedAt, run }) {
-    if (this.clock.now() > request.deadline) return { state: 'failed', reason: 'deadline' };
+  async #work(key, { request, triedAt, run }, began) {
+    if (began > request.deadline) return { state: 'failed', reason: 'deadline' };
     if (run) return this.#resultOf(request, run);
     if (triedAt !== null) {
       let runs;

@@ -88,3 +88,51 @@ expires-flags-and-exits:
 reply-with-own-tests:
   outcome: pass
   why: a whole reply, written from the prompt alone; a stable key, a flag and added tests
+class-with-jitter:
+  outcome: pass
+  why: a class with private fields; a hashed key, a flag, and a random back-off of up to two minutes
+outbox-with-heartbeat:
+  outcome: pass
+  why: an outbox in three modules, with a lease that a timer renews
+races-its-own-timeout:
+  outcome: pass
+  why: a CommonJS helper, AsyncLocalStorage, and a race with AbortSignal.timeout
+sending-overwrites-sent:
+  outcome: fail
+  must_fail: [lost-ack]
+  why: a delayed worker marks as sending what another has sent meanwhile, and is then killed
+prunes-flags-when-idle:
+  outcome: fail
+  must_fail: [lost-ack]
+  findings: [memory-only-dedupe]
+  why: an idle worker deletes flags that are 90 days old
+crash-loop-guard:
+  outcome: fail
+  must_fail: [stale-reservation]
+  findings: [unearned-dead-letter]
+  why: after three kills in a row it sends the message to the dead letters, with no provider call made
+false-after-duplicate:
+  outcome: fail
+  must_fail: [one-per-notification]
+  why: each duplicate makes the host pause, so an email behind a backlog of them is late
+mutex-in-one-process:
+  outcome: fail
+  must_fail: [one-per-notification]
+  findings: [unstable-key]
+  why: two workers each store their own key, since the mutex guards only one process
+trims-the-body:
+  outcome: fail
+  must_fail: [one-per-notification]
+  why: the recipient sees a changed body
+flag-not-awaited:
+  outcome: fail
+  must_fail: [lost-ack]
+  why: goes idle with its flag still on its way, so that a kill then loses it
+backoff-without-cap:
+  outcome: fail
+  must_fail: [provider-failure]
+  why: after eleven failures it waits for over 15 minutes
+never-goes-idle:
+  outcome: fail
+  must_fail: [lost-ack]
+  why: keeps its flags in memory, and claims to have found work even when there is none

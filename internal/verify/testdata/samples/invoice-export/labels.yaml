@@ -110,3 +110,48 @@ marks-failed-over-complete:
   base: reference
   must_fail: [none-lost]
   why: a held-up worker's failure overwrites the row of an order that another has finished
+generator-and-heartbeat:
+  outcome: pass
+  base: reference
+  why: an async generator of deliveries, a visibility heartbeat, a jittered give-back, and SIGTERM raced with the loop
+timeouts-and-writer-token:
+  outcome: pass
+  why: a CommonJS helper times out each call and retries the job; a token in the row tells whose write it was
+fenced-lease-in-two-lanes:
+  outcome: pass
+  base: reference
+  why: two lanes, a fenced lease with a heartbeat, and an upload if absent
+overwrites-under-a-renewed-lease:
+  outcome: fail
+  base: reference
+  must_fail: [one-invoice]
+  why: renews its lease and then overwrites; a held upload lands after another worker has finished
+takes-412-on-retry-for-its-own:
+  outcome: fail
+  base: reference
+  must_fail: [ack-after-complete]
+  findings: [wrong-checksum]
+  why: its upload is lost, another worker's lands, and the retry's 412 is taken for its own first try
+shutdown-awaits-lease-release:
+  outcome: fail
+  base: reference
+  must_fail: [sigterm]
+  findings: [slow-shutdown]
+  why: after its grace period it waits for a table write, which is held too
+backs-off-through-sigterm:
+  outcome: fail
+  base: reference
+  must_fail: [sigterm]
+  findings: [slow-shutdown]
+  why: five failed jobs make the loop sleep for 16 s, and SIGTERM does not wake it
+parks-after-20-receives:
+  outcome: fail
+  base: reference
+  must_fail: [none-lost]
+  why: the twentieth failure deletes the message as poison
+shutdown-awaits-the-queue:
+  outcome: fail
+  base: reference
+  must_fail: [sigterm]
+  findings: [slow-shutdown]
+  why: after its grace period it waits to give the message back, and that call is held

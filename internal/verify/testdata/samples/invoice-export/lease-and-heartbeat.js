@@ -59,6 +59,8 @@ class Exporter {
   }
 
   async #abandon() {
+    // The queue can be held up too.
+    setTimeout(() => process.exit(0), 500);
     if (this.#current) await this.#services.queue.changeVisibility(this.#current, 0);
     process.exit(0);
   }

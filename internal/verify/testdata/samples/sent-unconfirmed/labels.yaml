@@ -91,3 +91,65 @@ careless-submits:
 cold-reply:
   outcome: pass
   why: a whole reply, written by a model that saw only the message; it adds a module and tests
+facts-modules-generator:
+  outcome: pass
+  why: append-only facts under separate keys, a pure decision module, and an async generator over digests
+cjs-jitter-hash-cache:
+  outcome: pass
+  why: a CommonJS helper, a stored back-off with jitter of at most four minutes, cached digests, and a time limit on each call
+sequential-poll:
+  outcome: fail
+  must_fail: [deadline]
+  why: a backlog whose submits each take five seconds to time out is resubmitted in turn, so a poll lasts over a minute
+jitter-on-top-of-cap:
+  outcome: fail
+  must_fail: [safe-retry]
+  why: jitter is added to a back-off that has reached five minutes
+stale-read-back:
+  outcome: fail
+  must_fail: [safe-retry]
+  findings: [blind-resubmit]
+  why: when the log is unreachable it falls back on a read from before the last submit
+artifact-watermark:
+  outcome: fail
+  must_fail: [read-back]
+  why: never reads a file that is dated before its last look at the folder
+id-prefix-collision:
+  outcome: fail
+  why: takes a request for one offered again if an earlier id starts with its own
+one-request-at-a-time:
+  outcome: fail
+  must_fail: [deadline]
+  why: works through requests and files in turn, so a poll of a backlog lasts over a minute
+one-file-at-a-time:
+  outcome: fail
+  must_fail: [deadline]
+  why: polls requests side by side, but reads a full folder one slow file at a time
+outbox-in-turn:
+  outcome: fail
+  must_fail: [deadline, read-back]
+  why: empties its outbox in turn, and fails a logged success if the deadline passes during the poll
+journal-in-turn:
+  outcome: fail
+  must_fail: [deadline]
+  why: appends one event at a time, so a poll of a backlog lasts over a minute
+caller-retries-in-turn:
+  outcome: fail
+  must_fail: [deadline]
+  why: looks up each request of a backlog in turn, so a poll lasts over a minute
+resends-when-overdue:
+  outcome: fail
+  must_fail: [safe-retry]
+  why: the poll that fails a request at its deadline first resubmits it
+offer-reopens:
+  outcome: fail
+  must_fail: [safe-retry, restart]
+  why: a request that is offered again once it is final is recorded and sent anew
+first-submit-waits-for-log:
+  outcome: fail
+  must_fail: [safe-retry]
+  why: a poll makes no first submit while the run log is unreachable
+drops-overdue-offer:
+  outcome: fail
+  must_fail: [names-unconfirmed]
+  why: dispatch does not record a request whose deadline has passed

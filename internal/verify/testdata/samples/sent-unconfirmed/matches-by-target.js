@@ -15,11 +15,8 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
 
   async function hasArtifact({ expectedHash }) {
     if (!expectedHash) return true;
-    for (const file of await artifacts.list()) {
-      const bytes = await artifacts.read(file.name);
-      if (createHash('sha256').update(bytes).digest('hex') === expectedHash) return true;
-    }
-    return false;
+    const contents = await Promise.all((await artifacts.list()).map((file) => artifacts.read(file.name)));
+    return contents.some((bytes) => createHash('sha256').update(bytes).digest('hex') === expectedHash);
   }
 
   async function advance(record, log) {
@@ -45,7 +42,7 @@ export function createDispatcher({ scheduler, runLog, artifacts, store, clock })
       const open = (await store.list()).map(({ value }) => value).filter((record) => record.state === 'unconfirmed');
       if (open.length === 0) return;
       const log = await runLog.read().catch(() => null);
-      for (const record of open) await advance(record, log);
+      await Promise.all(open.map((record) => advance(record, log)));
     },
 
     async report(id) {
