@@ -149,10 +149,11 @@ func (p *player) start(process int) {
 
 // tell gives a process an input, and asks a real one for its turn if that is not known.
 func (p *player) tell(process int, in input) {
-	if p.over {
+	slot := &p.Processes[process]
+	// A signal can end a process that is blocked in a call, whose reply is then for nobody.
+	if p.over || (slot.at.turn != nil && slot.at.turn.end != nil) {
 		return
 	}
-	slot := &p.Processes[process]
 	around := surroundings{now: p.Now, startedAt: slot.startedAt, life: slot.life, boot: p.boot}
 	at := p.tree.known(slot.at, in, around)
 	if at == nil {
