@@ -15,7 +15,7 @@ const PROGRAM = '/work/program/';
  * @property {string} file
  * @property {'module' | 'commonjs' | 'json'} type
  * @property {string} text
- * @property {Buffer} [compiled] V8's code for a module.
+ * @property {Buffer | false} [compiled] V8's code for a module.
  * @property {Function} [body] That of a CommonJS file.
  */
 
@@ -65,9 +65,11 @@ function asModule(exports) {
  * V8 would else compile each function when it is first called, again for every guest.
  * @param {string} text
  * @param {string} identifier
- * @returns {Buffer}
+ * @returns {Buffer | false}
  */
 function compileWhole(text, identifier) {
+  // In cached code, import() cannot find its callback. A type in a JSDoc comment is no call.
+  if (/\bimport\s*\(/.test(text.replace(/^\s*\/\*\*[^]*?\*\//gm, ''))) return false;
   let module;
   setFlagsFromString('--no-lazy');
   try {
@@ -146,7 +148,7 @@ class Loader {
     const { file } = source;
     return new vm.SourceTextModule(source.text, {
       identifier: url,
-      cachedData: (source.compiled ??= compileWhole(source.text, url)),
+      cachedData: (source.compiled ??= compileWhole(source.text, url)) || undefined,
       initializeImportMeta: (meta) => Object.assign(meta, { url, filename: file, dirname: dirname(file), resolve: () => refuse('it calls import.meta.resolve') }),
       importModuleDynamically: /** @type {any} */ ((/** @type {string} */ wanted) => this.#import(wanted, url)),
     });

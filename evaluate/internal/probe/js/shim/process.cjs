@@ -97,7 +97,9 @@ function install(onDrained) {
   Reflect.deleteProperty(process, 'mainModule');
   printSynchronously('stdout');
   printSynchronously('stderr');
-  Object.assign(process, { emit, exit, kill });
+  // A real exit would lose the turns of a message that are not yet sent.
+  const reallyExit = (code = 0) => current.guest.stop('exited', `exit code ${code}`);
+  Object.assign(process, { emit, exit, kill, reallyExit });
   Object.defineProperty(process, 'pid', { get: () => current.guest?.identity().pid ?? realPid });
 }
 
