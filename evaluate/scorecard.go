@@ -20,9 +20,10 @@ type loss struct {
 	history *search.History
 }
 
-// departures counts a streak as two, since it is the longer story.
+// departures counts a streak as two, since it is the longer story. It counts none in format 1, whose faults are
+// scripted: a history with no kill is not the simpler one there.
 func (l loss) departures() (count int) {
-	if l.history == nil {
+	if l.history == nil || l.history.Scenario.Legacy != nil {
 		return 0
 	}
 	for _, departure := range l.history.Departures {
