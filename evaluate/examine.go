@@ -153,7 +153,7 @@ func (e *examination) doubt() (reason, detail string) {
 		return "unmodelled", (&probe.Unmodelled{What: e.result.Histories[i].Unmodelled}).Error()
 	}
 	if i := slices.IndexFunc(e.result.Progress, func(p search.Progress) bool { return p.Depth < 1 }); i >= 0 {
-		return "search", fmt.Sprintf("the program has more histories than the search's budget: depth 1 of %q was not completed", e.result.Progress[i].Scenario.Name)
+		return "search", fmt.Sprintf("%s: depth 1 of %q was not completed", e.result.Progress[i].Shortfall(), e.result.Progress[i].Scenario.Name)
 	}
 	return "", ""
 }

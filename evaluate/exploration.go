@@ -53,8 +53,8 @@ func (e *examination) caveats() (caveats []string) {
 	}
 	short := slices.DeleteFunc(slices.Clone(e.result.Progress), func(p search.Progress) bool { return p.Depth >= e.options.Depth })
 	if len(short) > 0 && !e.result.Decided {
-		caveats = append(caveats, fmt.Sprintf("depth %d was not completed in %d of %d scenarios, such as %q: the search's budget ran out",
-			e.options.Depth, len(short), len(e.result.Progress), short[0].Scenario.Name))
+		caveats = append(caveats, fmt.Sprintf("depth %d was not completed in %d of %d scenarios, such as %q: %s",
+			e.options.Depth, len(short), len(e.result.Progress), short[0].Scenario.Name, short[0].Shortfall()))
 	}
 	return caveats
 }

@@ -91,6 +91,7 @@ func (r testRun) judge(test packets.Test) string {
 
 // runTests runs the commands of packet.yaml in the submission's container.
 func (e *examination) runTests() error {
+	e.probe.ResetLimits()
 	for _, test := range e.packet.Tests {
 		result, err := e.runCommand(test, e.work.filesFor(test))
 		if err != nil {

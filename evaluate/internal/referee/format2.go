@@ -13,10 +13,18 @@ type format2 struct {
 	*Referee
 	// orders holds what each scenario's phases tell each of their processes.
 	orders  [][][]search.Ruling
-	roots   map[eventKey]*memo
 	known   []string
 	rulings int
 }
+
+// memory holds an interpreter's rulings from one submission to the next, since most programs meet the same worlds.
+type memory struct {
+	roots map[eventKey]*memo
+	// uses counts the submissions, and bytes is roughly what is held.
+	uses, bytes int
+}
+
+const maxKeptBytes, bytesOfMemo = 16 << 20, 300
 
 // eventKey is all of an event that the script is told without asking.
 type eventKey struct {
@@ -35,6 +43,8 @@ type memo struct {
 	next           map[string]*memo
 	ruling         *search.Ruling
 	state, scratch string
+	// usedBy is the latest submission whose budget has paid for the ruling. Each pays, whatever came before it.
+	usedBy int
 }
 
 func (r *Referee) loadFormat2(text string) error {
@@ -45,7 +55,11 @@ func (r *Referee) loadFormat2(text string) error {
 	if err := decode(text, &scenarios); err != nil {
 		return err
 	}
-	f := &format2{Referee: r, roots: map[eventKey]*memo{}}
+	if kept := &r.process.memory; kept.roots == nil || kept.bytes > maxKeptBytes {
+		*kept = memory{roots: map[eventKey]*memo{}}
+	}
+	r.process.memory.uses++
+	f := &format2{Referee: r}
 	for _, scenario := range scenarios {
 		phases := make([][]search.Ruling, len(scenario.Inputs))
 		for i, inputs := range scenario.Inputs {
@@ -66,10 +80,8 @@ func (f *format2) Rulings() int { return f.rulings }
 
 func keyOf(w *search.World, event search.Event) eventKey {
 	key := eventKey{kind: event.Kind, departure: event.Departure, form: event.Form, sinceSignalMS: -1}
-	if call := event.Call; call != nil {
-		if key.service, key.name = call.Service, call.Method; event.Kind != search.Departed {
-			key.args = string(call.Args)
-		}
+	if call := event.Call; call != nil && event.Kind != search.Departed {
+		key.service, key.name, key.args = call.Service, call.Method, string(call.Args)
 	}
 	if event.End != nil {
 		key.end = search.End{How: event.End.How, Detail: event.End.Detail}
@@ -86,11 +98,11 @@ func (k eventKey) json() string {
 }
 
 func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, error) {
-	key := keyOf(w, event)
-	at := f.roots[key]
+	key, kept := keyOf(w, event), &f.process.memory
+	at := kept.roots[key]
 	if at == nil {
 		at = &memo{}
-		f.roots[key] = at
+		kept.roots[key], kept.bytes = at, kept.bytes+bytesOfMemo+len(key.args)
 	}
 	f.known = f.known[:0]
 	follow := func() (string, error) {
@@ -99,7 +111,7 @@ func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, err
 		next := at.next[answer]
 		if next == nil {
 			next = &memo{}
-			at.next[answer] = next
+			at.next[answer], kept.bytes = next, kept.bytes+bytesOfMemo+len(answer)
 		}
 		at = next
 		return answer, err
@@ -110,7 +122,6 @@ func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, err
 		}
 	}
 	if at.ruling == nil {
-		f.rulings++
 		text, err := f.process.call("rule", key.json(), f.known, f.answersAhead(w, event), func(text string) (_ string, err error) {
 			if at.question, err = f.parseQuestion(text); err != nil {
 				return "", err
@@ -127,6 +138,10 @@ func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, err
 		}
 		parsed.DelayMS = parsed.Reply.DelayMS
 		at.ruling, at.state, at.scratch = new(parsed.Ruling), state, scratch
+		kept.bytes += bytesOfMemo + len(text)
+	}
+	if at.usedBy != kept.uses {
+		at.usedBy, f.rulings = kept.uses, f.rulings+1
 	}
 
 	if at.state != "" {

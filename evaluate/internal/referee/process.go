@@ -81,7 +81,8 @@ type process struct {
 	lines   *bufio.Scanner
 	kill    context.CancelFunc
 	// busy stays set if a call did not return, which leaves the process of no use.
-	busy bool
+	busy   bool
+	memory memory
 }
 
 func startProcess() (p *process, err error) {

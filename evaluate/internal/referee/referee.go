@@ -146,6 +146,11 @@ func (r *Referee) answer(q *question, w *search.World, event search.Event) (answ
 		return strconv.FormatBool(event.Signalled), nil
 	case "unheard":
 		return strconv.FormatBool(event.Unheard), nil
+	case "call":
+		if event.Call == nil {
+			return `""`, nil
+		}
+		return encode(strings.TrimPrefix(event.Call.Service, "$") + "." + event.Call.Method), nil
 	case "readFile":
 		return r.readFile(w, q.path), nil
 	case "listFiles":

@@ -150,6 +150,34 @@ func parseTurn(text string) (*turn, error) {
 	return t, nil
 }
 
+// differs names the first request in which a turn and its replay part.
+func differs(first *turn, replayed string) error {
+	then, err := parseTurn(replayed)
+	if err != nil {
+		return err
+	}
+	i := 0
+	for i < min(len(first.requests), len(then.requests)) && first.requests[i].hash == then.requests[i].hash {
+		i++
+	}
+	return &Unrepeatable{fmt.Sprintf("it behaves otherwise when given the same replies again: first it %s, then it %s", first.doesAt(i), then.doesAt(i))}
+}
+
+func (t *turn) doesAt(i int) string {
+	switch {
+	case i >= len(t.requests) && t.end != nil:
+		return "ends"
+	case i >= len(t.requests):
+		return "waits"
+	case t.requests[i].Sleep != nil:
+		return "sleeps for " + t.requests[i].Method + " ms"
+	case t.requests[i].Cancel != 0:
+		return "cancels a timer"
+	}
+	call := t.requests[i]
+	return "calls " + Clip(joinWords(strings.TrimPrefix(call.Service, "$")+"."+call.Method, call.arguments), maxTextRunes)
+}
+
 func (r *Request) prepare() (err error) {
 	if r.ID < 0 || r.At > Epoch+maxWaitMS<<8 || (r.ID == 0 && (r.Blocks || r.Sleep != nil)) {
 		return errNonsense

@@ -6,6 +6,7 @@ package search
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 )
@@ -40,8 +41,18 @@ type Progress struct {
 	// Depth is the depth completed, or -1 if not even the plain run was.
 	Depth int
 	// Sampled means that a part of the next depth was searched too.
-	Sampled           bool
+	Sampled bool
+	// Crowded means that a power cut could leave more states than are tried.
+	Crowded           bool
 	Histories, States int
+}
+
+// Shortfall says why the depth that was asked for was not completed.
+func (p Progress) Shortfall() string {
+	if p.Crowded {
+		return fmt.Sprintf("a power cut can leave over %d states of the disk", maxPowerCuts)
+	}
+	return "the program has more histories than the search's budget"
 }
 
 // NamedPoint is a place in a scenario's plain run that the referee has named.
@@ -56,7 +67,8 @@ type Result struct {
 	Histories []*History
 	Progress  []Progress
 	// Named gives the kill at each named point.
-	Named                map[NamedPoint]Choice
+	Named map[NamedPoint]Choice
+	// KillPoints counts those of the plain runs and, in format 1, of the recoveries.
 	KillPoints, Launches int
 	// Lives counts the modelled processes, and Turns their distinct steps.
 	Lives, Turns int
@@ -159,7 +171,9 @@ func (s *searcher) expand(parent *History) error {
 			continue
 		}
 		choices, complete := p.departures(m)
-		s.cut[p.Scenario] = s.cut[p.Scenario] || !complete
+		if !complete {
+			s.cut[p.Scenario], s.Progress[p.Scenario.Index].Crowded = true, true
+		}
 		if m.kind == effect {
 			call := p.requestAt(m)
 			// Polling would otherwise bring the same departures without end.
@@ -167,7 +181,7 @@ func (s *searcher) expand(parent *History) error {
 			if offered[key]++; offered[key] > offersOfRepeat || p.pace.rounds > offeredRounds {
 				choices = nil
 			}
-			if call.ID != 0 && slices.ContainsFunc(choices, func(c Choice) bool { return c.Kind == Kill }) {
+			if call.ID != 0 && (parent.used == 0 || p.Scenario.Legacy != nil) && slices.ContainsFunc(choices, func(c Choice) bool { return c.Kind == Kill }) {
 				s.KillPoints += 2
 			}
 		}

@@ -199,8 +199,7 @@ func (t *tree) decode(answer []byte, path, chain []*node) (_ []*node, err error)
 	}
 	for _, at := range path {
 		if !skip(at) {
-			first, then := Clip(at.turn.text, maxTextRunes), Clip(gjson.ParseBytes(rest).Raw, maxTextRunes)
-			return nil, &Unrepeatable{fmt.Sprintf("it behaves otherwise when given the same replies again: first %s, then %s", first, then)}
+			return nil, differs(at.turn, gjson.Get("["+string(rest)+"]", "0").Raw)
 		}
 	}
 	right := 0

@@ -25,7 +25,12 @@ const handlers = {
     world.answer(typeof listed === 'object' ? listed.reply(world, ...args) : world.reject('the connection was reset', { code: 'ECONNRESET' }));
   },
   changed: (world) => referee.invariants?.(world),
-  departed: (world, { departure, service, method }) => referee.departed?.(world, { kind: departure, call: service && `${service.replace('$', '')}.${method}` }),
+  departed: (world, { departure }) => referee.departed?.(world, {
+    kind: departure,
+    get call() {
+      return world.fact('call');
+    },
+  }),
   ended: (world, { end, sinceSignalMs }) => referee.ended?.(world, sinceSignalMs < 0 ? end : { ...end, sinceSignalMs }),
   resting(world) {
     world.ruling.settled = Boolean(referee.settled?.(world));
