@@ -28,7 +28,7 @@ func (l *lab) accuracy(ctx context.Context) error {
 		figures.add(h.name, fmt.Sprintf("%d of %d", len(result.falsePasses), len(samples)-correct),
 			fmt.Sprintf("%d of %d", len(result.falseFails), correct))
 	}
-	printSection("Accuracy", "The samples of "+packetID+" are model-written, model-labelled and made to be hard, "+
+	printSection("Accuracy", "The samples of "+l.packetName()+" are model-written, model-labelled and made to be hard, "+
 		"and killpoint is tested against them.\nThese are no real-world error rates. "+
 		"The other harnesses run the two supplied tests, so their rows measure those tests.", figures)
 	return nil

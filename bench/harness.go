@@ -63,10 +63,11 @@ func (l *lab) try(ctx context.Context, h harness, submissions []submission, dela
 	}
 	l.serve(submissions, delay)
 
-	peak := watchMemory()
-	started := time.Now()
-	judgements, err := h.grade(ctx, dir, submissions)
-	result := trial{seconds: time.Since(started).Seconds(), peakMiB: peak()}
+	var judgements []judgement
+	result, err := measure(func() (err error) {
+		judgements, err = h.grade(ctx, dir, submissions)
+		return err
+	})
 	if err == nil {
 		result.falsePasses, result.falseFails, err = misjudged(submissions, judgements)
 	}
@@ -75,6 +76,13 @@ func (l *lab) try(ctx context.Context, h harness, submissions []submission, dela
 	}
 	progress("%s: %d submissions in %.2f s", h.name, len(submissions), result.seconds)
 	return result, nil
+}
+
+func measure(work func() error) (trial, error) {
+	peak := watchMemory()
+	started := time.Now()
+	err := work()
+	return trial{seconds: time.Since(started).Seconds(), peakMiB: peak()}, err
 }
 
 // tryCorrect refuses the time of a harness that failed a correct submission, since failing can be quicker.

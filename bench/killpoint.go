@@ -49,8 +49,8 @@ func (l *lab) killpoint(sandbox string, flags ...string) harness {
 
 // runCommand asks the endpoint for count replies and grades them.
 func (l *lab) runCommand(ctx context.Context, dir, sandbox string, count int, flags ...string) *exec.Cmd {
-	args := []string{"run", packetID, "--model", modelName, "--base-url", l.endpoint.URL, "-n", strconv.Itoa(count)}
-	return l.command(ctx, dir, sandbox, slices.Concat(args, flags))
+	args := []string{"run", l.packet.Source, "--model", modelName, "--base-url", l.endpoint.URL, "-n", strconv.Itoa(count)}
+	return l.command(ctx, l.binary, dir, sandbox, slices.Concat(args, flags))
 }
 
 func (l *lab) gradeSamples(ctx context.Context, sandbox, packet string, names []string) ([]verdict, error) {
@@ -62,16 +62,16 @@ func (l *lab) gradeSamples(ctx context.Context, sandbox, packet string, names []
 	for _, name := range names {
 		args = append(args, "sample:"+name)
 	}
-	verdicts, err := readVerdicts(l.command(ctx, dir, sandbox, args), exitFailed)
+	verdicts, err := readVerdicts(l.command(ctx, l.binary, dir, sandbox, args), exitFailed)
 	if err == nil && len(verdicts) != len(names) {
 		err = fmt.Errorf("%d verdicts for %d samples of %s", len(verdicts), len(names), packet)
 	}
 	return verdicts, err
 }
 
-func (l *lab) command(ctx context.Context, dir, sandbox string, args []string) *exec.Cmd {
+func (l *lab) command(ctx context.Context, binary, dir, sandbox string, args []string) *exec.Cmd {
 	shared := []string{"--json", "--sandbox", sandbox, "--jobs", strconv.Itoa(l.jobs), "--store", "results.db"}
-	command := exec.CommandContext(ctx, l.binary, slices.Concat(args, shared)...)
+	command := exec.CommandContext(ctx, binary, slices.Concat(args, shared)...)
 	command.Dir, command.Env = dir, append(os.Environ(), "OPENAI_API_KEY=")
 	return command
 }

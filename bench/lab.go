@@ -20,6 +20,8 @@ import (
 const (
 	packetID  = "ack-before-write"
 	modelName = "bench"
+	// frozenPacket is that packet as it was released, in format 1. It keeps times comparable between releases.
+	frozenPacket = "evaluate/testdata/format1/" + packetID
 )
 
 // lab holds what every part shares: the binary, the packet, the endpoint and a scratch folder.
@@ -28,13 +30,14 @@ type lab struct {
 	packet   *packets.Packet
 	samples  []submission
 	endpoint *testendpoint.Server
-	dir      string
+	// dir is for scratch, and checkout is the project's root.
+	dir, checkout string
 	// image and node are what killpoint's verdicts on Docker name. The other harnesses run that image.
 	image, node string
 }
 
 func newLab(ctx context.Context, settings options) (*lab, error) {
-	packet, err := packets.Load(packetID)
+	checkout, err := execute(exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}"))
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +45,7 @@ func newLab(ctx context.Context, settings options) (*lab, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{options: settings, packet: packet, endpoint: testendpoint.Start(), dir: dir}
+	l := &lab{options: settings, endpoint: testendpoint.Start(), dir: dir, checkout: strings.TrimSpace(checkout)}
 	if err := l.prepare(ctx); err != nil {
 		l.close()
 		return nil, err
@@ -52,14 +55,9 @@ func newLab(ctx context.Context, settings options) (*lab, error) {
 
 // prepare builds the binary and grades once on each sandbox, so that no figure includes fetching an image.
 func (l *lab) prepare(ctx context.Context) (err error) {
-	if l.samples, err = l.readSamples(); err != nil {
-		return err
-	}
 	if l.binary == "" {
 		l.binary = filepath.Join(l.dir, "killpoint")
-		build := exec.CommandContext(ctx, "go", "build", "-o", l.binary, "killpoint/cmd/killpoint")
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		if _, err := execute(build); err != nil {
+		if err := build(ctx, l.checkout, l.binary); err != nil {
 			return err
 		}
 	}
@@ -80,6 +78,29 @@ func (l *lab) prepare(ctx context.Context) (err error) {
 		}
 	}
 	return nil
+}
+
+// choosePacket sets the packet whose samples a part grades.
+func (l *lab) choosePacket(frozen bool) (err error) {
+	source := packetID
+	if frozen {
+		source = filepath.Join(l.checkout, frozenPacket)
+	}
+	if l.packet, err = packets.Load(source); err == nil {
+		l.samples, err = l.readSamples()
+	}
+	return err
+}
+
+func (l *lab) packetName() string {
+	return fmt.Sprintf("%s in format %d", l.packet.ID, l.packet.Format)
+}
+
+func (l *lab) chosenPackets() []string {
+	if len(l.packets) == 0 {
+		return packets.Builtin()
+	}
+	return l.packets
 }
 
 func (l *lab) close() {

@@ -19,15 +19,18 @@ import (
 type part struct {
 	name, about string
 	run         func(*lab, context.Context) error
+	// frozen makes it use frozenPacket.
+	frozen bool
 }
 
 var parts = []part{
-	{"speed", "time and memory for correct submissions, against the yardstick", (*lab).speed},
-	{"accuracy", "false passes and false fails on the packet's samples", (*lab).accuracy},
-	{"scale", "ten times the attempts", (*lab).scale},
-	{"overlap", "a run against a slow endpoint", (*lab).overlap},
-	{"median", "the time of a verdict, for each built-in packet", (*lab).verdictTimes},
-	{"soak", "many verdicts in one process: flips and leaks", (*lab).soak},
+	{"speed", "time and memory for correct submissions in format 1, against the yardstick", (*lab).speed, true},
+	{"baseline", "time and memory for each packet's sound samples, against commit " + baselineCommit, (*lab).baseline, false},
+	{"accuracy", "false passes and false fails on the packet's samples", (*lab).accuracy, false},
+	{"scale", "ten times the attempts", (*lab).scale, false},
+	{"overlap", "a run against a slow endpoint", (*lab).overlap, false},
+	{"median", "the time of a verdict, for each built-in packet", (*lab).verdictTimes, false},
+	{"soak", "many verdicts in one process: flips and leaks", (*lab).soak, false},
 }
 
 type options struct {
@@ -68,6 +71,9 @@ func run(ctx context.Context) error {
 
 	l.describe(ctx)
 	for _, p := range chosen {
+		if err := l.choosePacket(p.frozen); err != nil {
+			return err
+		}
 		if err := p.run(l, ctx); err != nil {
 			return fmt.Errorf("%s: %w", p.name, err)
 		}
@@ -80,12 +86,12 @@ func parseArguments() (options, []part, error) {
 	flag.StringVar(&o.binary, "killpoint", "", "measure this `binary` instead of building the checkout's")
 	flag.StringVar(&o.peers, "peers", "", "add Inspect AI and promptfoo, installed in this `folder`, to speed and accuracy; needs root")
 	flag.IntVar(&o.attempts, "n", 20, "submissions in speed, scale and overlap")
-	flag.IntVar(&o.rounds, "rounds", 3, "rounds of speed")
+	flag.IntVar(&o.rounds, "rounds", 3, "rounds of speed and baseline")
 	flag.IntVar(&o.jobs, "jobs", 2, "containers at a time")
 	flag.IntVar(&o.verdicts, "verdicts", 1000, "verdicts in the soak")
 	flag.DurationVar(&o.delay, "delay", 5*time.Second, "the endpoint's time for a reply in overlap")
 	flag.BoolVar(&o.realProcesses, "real-processes", false, "add killpoint's flag of that name to speed and accuracy, as rows of its own")
-	flag.Func("packet", "limit median to this packet; repeatable", func(id string) error {
+	flag.Func("packet", "limit median and baseline to this packet; repeatable", func(id string) error {
 		o.packets = append(o.packets, id)
 		return nil
 	})

@@ -52,7 +52,7 @@ func (l *lab) soak(ctx context.Context) error {
 		held.add(append([]any{sandbox, "after the exit"}, medians([]reading{run.afterExit})...)...)
 	}
 	printSection("Soak", fmt.Sprintf("One process grades the %d samples of %s over and over. "+
-		"A verdict has flipped if any criterion differs from that sample's first.", len(samples), packetID), outcomes)
+		"A verdict has flipped if any criterion differs from that sample's first.", len(samples), l.packetName()), outcomes)
 	fmt.Printf("\nWhat that process holds, as the median of each stretch:\n\n%s", held)
 	return nil
 }

@@ -50,7 +50,7 @@ func (l *lab) speed(ctx context.Context) error {
 	printSection("Speed", fmt.Sprintf("%d distinct correct submissions to %s, %d at a time, in %d interleaved rounds. "+
 		"Only killpoint does more than run the two supplied tests.\n"+
 		"Memory is resident, summed over a harness's processes, without its containers or the engine.",
-		l.attempts, packetID, l.jobs, l.rounds), figures)
+		l.attempts, l.packetName(), l.jobs, l.rounds), figures)
 	return nil
 }
 
@@ -114,12 +114,8 @@ func timeOfRequests(count, atATime int, each time.Duration) time.Duration {
 }
 
 func (l *lab) verdictTimes(ctx context.Context) error {
-	ids := l.packets
-	if len(ids) == 0 {
-		ids = packets.Builtin()
-	}
 	figures := newTable("Packet", "Sandbox", "Samples", "Median", "Slowest")
-	for _, id := range ids {
+	for _, id := range l.chosenPackets() {
 		packet, err := packets.Load(id)
 		if err != nil {
 			return err
