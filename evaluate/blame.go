@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,7 +74,8 @@ func (b *blame) callsForAnotherPass(err error, shared bool) bool {
 		return b.outages < maxOutages
 	}
 	if b.fallback == "" {
-		b.fallback = err.Error()
+		// The words may be the program's own, and with none the passes would never end.
+		b.fallback = cmp.Or(err.Error(), "it tampers with the process that it shares")
 	}
 	if halt, ok := errors.AsType[*search.Halt](err); ok {
 		repeated := slices.Contains(b.halts, *halt)
