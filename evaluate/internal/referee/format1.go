@@ -112,6 +112,9 @@ func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, err
 			return &search.Ruling{Essence: from.state + w.Departures[0].Point}, nil
 		}
 		return &search.Ruling{Essence: cmp.Or(from.essence, from.state)}, nil
+	case search.Resting:
+		// The shim of format 1 ends each turn in a call, or for good.
+		return nil, &search.Halt{Cause: "wrote to its channel to the harness"}
 	case search.Touching:
 		return f.touch(w, from, event)
 	case search.Changed:
