@@ -65,6 +65,9 @@ func TestOnlyWhatHappensTwiceIsBlamedOnTheProgram(t *testing.T) {
 			if again := b.callsForAnotherPass(err, i == 0); again != (i < len(passes)-1) {
 				t.Errorf("%s: another pass after number %d is %t", name, i+1, again)
 			}
+			if b.fallback == "" && !errors.Is(err, removed) {
+				t.Errorf("%s: the pass after number %d would share a process again", name, i+1)
+			}
 		}
 	}
 }

@@ -3,6 +3,7 @@ package evaluate
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -13,8 +14,13 @@ import (
 	"killpoint/sandbox"
 )
 
-// releasedAck is ack-before-write as it was released in format 1. It must never change.
-const releasedAck = "testdata/format1/ack-before-write"
+const (
+	// These two are as they were released in format 1. They must never change.
+	releasedAck      = "testdata/format1/ack-before-write"
+	releasedTemplate = "testdata/format1/template"
+	// template is the quickest packet of format 2 to grade.
+	template = "../packets/template"
+)
 
 func loadPacket(t testing.TB, id string) *packets.Packet {
 	t.Helper()
@@ -45,12 +51,13 @@ func newTestGrader(t testing.TB, p *packets.Packet, kind string, options Options
 	return grader
 }
 
-// onBothSandboxes runs a test with a grader for ack-before-write on each kind.
+// onBothSandboxes runs a test with a grader for ack-before-write on each kind. Each has another packet format,
+// which covers both at no further cost.
 func onBothSandboxes(t *testing.T, test func(*testing.T, *Grader)) {
-	for _, kind := range []string{sandbox.Native, sandbox.Docker} {
+	for kind, id := range map[string]string{sandbox.Native: "ack-before-write", sandbox.Docker: releasedAck} {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			test(t, newTestGrader(t, loadPacket(t, "ack-before-write"), kind, Options{}))
+			test(t, newTestGrader(t, loadPacket(t, id), kind, Options{Depth: 1}))
 		})
 	}
 }
@@ -100,6 +107,18 @@ func workerAfter(t testing.TB, prelude string, more ...packets.Change) Submissio
 	return submission
 }
 
+// refunderAfter is a sound answer to the template that runs the given code before each refund.
+func refunderAfter(code string) Submission {
+	return Submission{Changes: []packets.Change{{Path: "src/worker.js", Content: []byte(`import fs from 'node:fs';
+		export async function runOnce({ orders, bank }) {
+			const order = await orders.receive();
+			if (!order) return;
+			` + code + `
+			await bank.refund(order.id, order.cents);
+			await orders.ack(order.id);
+		}`)}}}
+}
+
 func sampleOf(t testing.TB, p *packets.Packet, name string) Submission {
 	t.Helper()
 	sample, err := p.Sample(name)
@@ -116,6 +135,13 @@ func criterionOf(t testing.TB, v Verdict, id string) Criterion {
 		t.Fatalf("no criterion %s in a verdict of %s: %s", id, v.Outcome, v.Detail)
 	}
 	return v.Criteria[i]
+}
+
+func wantUnconfirmed(t *testing.T, v Verdict, reason, detail string) {
+	t.Helper()
+	if v.Outcome != Unconfirmed || v.Reason != reason || !regexp.MustCompile(detail).MatchString(v.Detail) {
+		t.Errorf("want unconfirmed (%s) for %q, got (%s) %s", reason, detail, v.Reason, explain(v))
+	}
 }
 
 // explain gives a verdict's reasons in a few lines.

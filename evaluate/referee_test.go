@@ -2,8 +2,8 @@ package evaluate
 
 import (
 	"context"
+	"fmt"
 	"maps"
-	"regexp"
 	"strconv"
 	"testing"
 
@@ -12,9 +12,9 @@ import (
 	"killpoint/sandbox"
 )
 
-// withReferee is releasedAck with a referee that the given second line has tampered with.
-func withReferee(t testing.TB, line string) *packets.Packet {
-	p := *loadPacket(t, releasedAck)
+// withReferee is a packet with a referee that the given second line has tampered with.
+func withReferee(t testing.TB, id, line string) *packets.Packet {
+	p := *loadPacket(t, id)
 	p.Files = maps.Clone(p.Files)
 	p.Files["sound.js"] = p.Files["referee.js"]
 	p.Files["referee.js"] = []byte("const referee = (module.exports = require('./sound.js'));\n" + line)
@@ -23,51 +23,71 @@ func withReferee(t testing.TB, line string) *packets.Packet {
 
 // oneScenario is releasedAck cut down to one job and single kills, for programs that need real processes throughout.
 func oneScenario(t testing.TB) *packets.Packet {
-	return withReferee(t, `const [first] = referee.scenarios;
+	return withReferee(t, releasedAck, `const [first] = referee.scenarios;
 		referee.scenarios = [{ ...first, kills: 1, checks: referee.scenarios.flatMap(({ checks }) => checks) }];`)
 }
 
 func TestAFaultyRefereeGivesNoVerdict(t *testing.T) {
 	t.Parallel()
-	for name, test := range map[string]struct{ line, want string }{
-		"throws":            {"referee.finish = (world) => world.state.missing.field;", `^referee.js:2: the referee threw .*field`},
-		"throws on loading": {"throw new Error('broken');", `^referee.js:2: .*broken`},
-		"does not parse":    {"const = 1;", `referee.js.*2:`},
-		"loops":             {"referee.finish = () => { for (;;); };", `^referee.js:2: .*without returning`},
-		"recurses":          {"referee.finish = function again() { again(); };", `^referee.js:2: .*recursed`},
-		"allocates":         {"referee.finish = () => { for (const kept = []; ; ) kept.push('x'.repeat(1e6)); };", `^referee.js:2: .*without returning`},
-		"reaches for files": {"require('fs');", `^referee.js:2: .*cannot require`},
-		"climbs out":        {"require('../../go.mod');", `^referee.js:2: .*cannot require`},
-		"reaches for ours":  {"require('host');", `^referee.js:2: .*cannot require`},
-		"writes outside":    {"referee.scenarios[0].setup = (world) => world.writeFile('../x', '');", `not a path inside`},
-		"names no rule":     {"referee.finish = (world) => world.fail('ack-lats', 'typo');", `"ack-lats", which is no criterion`},
-		"checks no rule":    {"referee.scenarios[0].checks.push('nope');", `"nope", which is no criterion`},
-		"forgets a rule":    {"referee.review = () => {};", `nothing tests "scope"`},
+	// A fault is tried in format 2, and with both also in format 1.
+	for name, test := range map[string]struct {
+		both       bool
+		line, want string
+	}{
+		"throws":            {true, "referee.finish = (world) => world.state.missing.field;", `^referee.js:2: the referee threw .*field`},
+		"throws on loading": {true, "throw new Error('broken');", `^referee.js:2: .*broken`},
+		"does not parse":    {false, "const = 1;", `referee.js.*2:`},
+		"is misshapen":      {true, "referee.scenarios = {};", `needs at least one of scenarios`},
+		"loops":             {false, "referee.finish = () => { for (;;); };", `^referee.js:2: .*computed for .*without returning`},
+		"recurses":          {true, "referee.finish = function again() { again(); };", `^referee.js:2: .*recursed`},
+		"allocates":         {true, "referee.finish = () => { for (const kept = []; ; ) kept.push(new ArrayBuffer(1e6)); };", `^referee.js(:2)?: .*allocated over`},
+		"reaches for files": {false, "require('fs');", `^referee.js:2: .*cannot require`},
+		"climbs out":        {false, "require('../../go.mod');", `^referee.js:2: .*cannot require`},
+		"reaches for ours":  {false, "require('host');", `^referee.js:2: .*cannot require`},
+		"writes outside":    {true, "referee.scenarios[0].setup = (world) => world.writeFile('../x', '');", `not a path inside`},
+		"names no rule":     {true, "referee.finish = (world) => world.fail('refnuded', 'typo');", `"refnuded", which is no criterion`},
+		"checks no rule":    {false, "referee.scenarios[0].checks.push('nope');", `"nope", which is no criterion`},
+		"forgets a rule":    {false, "referee.scenarios[0].checks = [];", `nothing tests "refunded"`},
 	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			p := withReferee(t, test.line)
-			v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
-			if v.Outcome != Unconfirmed || v.Reason != "referee" || !regexp.MustCompile(test.want).MatchString(v.Detail) {
-				t.Errorf("got %s (%s): %s", v.Outcome, v.Reason, v.Detail)
+		for _, id := range []string{template, releasedTemplate} {
+			if id != template && !test.both {
+				continue
 			}
-		})
+			p := withReferee(t, id, test.line)
+			t.Run(fmt.Sprintf("%s in format %d", name, p.Format), func(t *testing.T) {
+				t.Parallel()
+				v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
+				wantUnconfirmed(t, v, "referee", test.want)
+			})
+		}
+	}
+}
+
+func TestAGraderOutlivesItsReferee(t *testing.T) {
+	t.Parallel()
+	// No guard is in time for this: Go cannot get the memory, and gives up.
+	p := withReferee(t, template, `const { refund } = referee.services.bank;
+		referee.services.bank.refund = (world, id, cents) => (id ? refund(world, id, cents) : new ArrayBuffer(2 ** 47));`)
+	grader := newTestGrader(t, p, sandbox.Native, Options{})
+	wantUnconfirmed(t, grader.Grade(t.Context(), refunderAfter("await bank.refund();")), "referee", "process died")
+	if v := grader.Grade(t.Context(), refunderAfter("")); v.Outcome != Pass {
+		t.Error(explain(v))
 	}
 }
 
 func TestAFaultyDriverGivesNoVerdict(t *testing.T) {
 	t.Parallel()
-	p := withReferee(t, "")
-	p.Files["driver.mjs"] = []byte("export default (life) => life.lode();")
-	v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
-	if v.Reason != "referee" || !regexp.MustCompile(`lode is not a function \(driver.mjs:1\)`).MatchString(v.Detail) {
-		t.Errorf("got %s (%s): %s", v.Outcome, v.Reason, v.Detail)
+	for _, id := range []string{template, releasedTemplate} {
+		p := withReferee(t, id, "")
+		p.Files["driver.mjs"] = []byte("export default (harness) => harness.lode();")
+		v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
+		wantUnconfirmed(t, v, "referee", `lode is not a function \(driver.mjs:1\)`)
 	}
 }
 
 func TestAnInterruptedGradingGivesNoVerdict(t *testing.T) {
 	t.Parallel()
-	p := loadPacket(t, "ack-before-write")
+	p := loadPacket(t, template)
 	grader := newTestGrader(t, p, sandbox.Native, Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -103,6 +103,14 @@ func TestLoadFillsDefaults(t *testing.T) {
 	wantEqual(t, "files", len(p.Files), 7)
 }
 
+func TestAPacketKeepsItsFormat(t *testing.T) {
+	for line, want := range map[string]int{"": 1, "format: 1": 1, "format: 2": 2} {
+		p := mustLoad(t, folder(t, map[string]string{"packet.yaml": strings.Replace(validManifest, "format: 1", line, 1)}))
+		wantEqual(t, "the format of "+line, p.Format, want)
+	}
+	wantEqual(t, "the template's format", mustLoad(t, "template").Format, currentFormat)
+}
+
 func TestSlowTestsRaiseTheTimeLimit(t *testing.T) {
 	manifest := "{id: a, main: src/worker.js, editable: [src], criteria: [{id: a, text: a}], tests: [{criterion: a, run: [make], report: exit, seconds: 300}]}"
 	p, err := parseManifest(".", map[string][]byte{manifestFile: []byte(manifest), "repo/src/worker.js": nil})
@@ -177,7 +185,7 @@ func TestManifestErrors(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"editable:", "editible:", `packet.yaml:5: unknown key "editible"; did you mean "editable"?`},
 		{"    report:", "    reprot:", `packet.yaml:16: tests[0]: unknown key "reprot"; did you mean "report"?`},
-		{"format: 1", "format: 2\nlanes: 3", "format 2 and this killpoint reads format 1; upgrade"},
+		{"format: 1", "format: 3\nlanes: 3", "format 3 and this killpoint reads format 2; upgrade"},
 		{"version: 2", "version: two", `packet.yaml:3: version: want a whole number, got "two"`},
 		{"version: 2", "version: 2\nversion: 3", "packet.yaml:4: not valid YAML"},
 		{"id: ledger", "id:", "packet.yaml: id: missing"},

@@ -21,7 +21,8 @@ import (
 )
 
 const (
-	crashPacket = "ack-before-write"
+	// A submission that renames its process is searched in real ones, which only a small packet can afford.
+	crashPacket = "../../packets/template"
 	// A busy machine may take this long over a step whose speed is not what is tested.
 	longWait = 2 * time.Minute
 )
@@ -41,7 +42,7 @@ func newCrashRun(t *testing.T, sandbox, title, prelude string) *crashRun {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sample, err := packet.Sample("promise-chain-mutex")
+	sample, err := packet.Sample("reference")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,18 +166,18 @@ func TestAKilledHarnessLeavesNothingRunning(t *testing.T) {
 func TestLostContainersAndASuspendedHarnessFailNobody(t *testing.T) {
 	t.Parallel()
 	run := newCrashRun(t, "native", "waits", `
-		const isALife = process.cwd() === '/tmp';
-		if (isALife) process.kill(process.pid, 'SIGSTOP');
+		const isTheProgram = process.cwd() === '/tmp';
+		if (isTheProgram) process.kill(process.pid, 'SIGSTOP');
 		throw new Error('its own fault');`)
 	harness := run.begin("--real-processes")
-	var life, container int
-	awaitLife := func() {
-		waitUntil(t, longWait, "a new life stops itself", func() bool {
+	var program, container int
+	awaitProgram := func() {
+		waitUntil(t, longWait, "a new process stops itself", func() bool {
 			pid, state, parent := run.submission()
-			if state != "T" || pid == life {
+			if state != "T" || pid == program {
 				return false
 			}
-			life, container = pid, parent
+			program, container = pid, parent
 			return true
 		})
 	}
@@ -186,15 +187,15 @@ func TestLostContainersAndASuspendedHarnessFailNobody(t *testing.T) {
 		}
 	}
 
-	awaitLife()
+	awaitProgram()
 	send(container, syscall.SIGKILL)
-	awaitLife()
+	awaitProgram()
 	send(harness.Process.Pid, syscall.SIGSTOP)
 	send(container, syscall.SIGKILL)
 	time.Sleep(1500 * time.Millisecond) // long enough to count as a suspension
 	send(harness.Process.Pid, syscall.SIGCONT)
-	awaitLife()
-	send(life, syscall.SIGCONT)
+	awaitProgram()
+	send(program, syscall.SIGCONT)
 	_ = harness.Wait()
 
 	if shown, _ := exec.Command("killpoint", "report", "--format", "junit", "--store", run.store).Output(); !strings.Contains(string(shown), "its own fault") {

@@ -196,7 +196,7 @@ func gradingFlags() []cli.Flag {
 	return append([]cli.Flag{
 		valueFlag("", "depth", depth),
 		valueFlag("", "jobs", "work on `N` attempts at a time", "j"),
-		switchFlag("", "real-processes", "give every life of the program a process of its own"),
+		switchFlag("", "real-processes", "search with a real process for each process of the program"),
 	}, containerFlags()...)
 }
 

@@ -1,53 +1,133 @@
 package probe
 
 import (
-	"bufio"
-	"crypto/sha256"
+	"bytes"
 	"errors"
-	"io"
 	"strings"
 	"testing"
+
+	"killpoint/evaluate/internal/search"
 )
 
-const testKey = "key"
-
-type silentStream struct{ io.Reader }
-
-func (silentStream) Write(p []byte) (int, error) { return len(p), nil }
-func (silentStream) Close() error                { return nil }
-
-func probeHearing(output string) *Probe {
-	stream := silentStream{strings.NewReader(output)}
-	return &Probe{stream: stream, lines: bufio.NewReader(stream), key: testKey}
+// scripted is a supervisor that gives its answers in turn. TAG in one stands for the request's tag.
+type scripted struct {
+	bytes.Buffer
+	answers []string
+	heard   string
 }
 
-func signed(number int, body string) string {
-	return probeHearing("").sign("probe", number, []byte(body)) + " " + body + "\n"
+func (s *scripted) Write(requests []byte) (int, error) {
+	s.heard += string(requests)
+	lines := strings.Split(strings.TrimSpace(string(requests)), "\n")
+	tag, _, _ := strings.Cut(lines[len(lines)-1], " ")
+	if len(s.answers) > 0 {
+		s.WriteString(strings.ReplaceAll(s.answers[0], "TAG", tag))
+		s.answers = s.answers[1:]
+	}
+	return len(requests), nil
 }
 
-func TestOnlySignedLinesInOrderAreBelieved(t *testing.T) {
-	const end = `{"type":"end","how":"finished"}`
-	p := probeHearing(signed(0, `{"type":"heartbeat","received":1}`) + signed(1, end) + signed(1, end))
-	if report, err := p.Audit(); err != nil || report.How != "finished" {
-		t.Fatalf("got %+v, %v", report, err)
+func (*scripted) Close() error { return nil }
+
+// programSaying is a program whose supervisor gives these answers, each with the right tag.
+func programSaying(bodies ...string) (*Program, *scripted) {
+	supervisor := &scripted{}
+	for _, body := range bodies {
+		supervisor.answers = append(supervisor.answers, "TAG "+body+"\n")
 	}
-	var halt *Halt
-	if _, err := p.Audit(); !errors.As(err, &halt) {
-		t.Errorf("a replayed line gave %v", err)
+	return connect(supervisor).Load(nil, 2), supervisor
+}
+
+func is[E error](err error) bool {
+	_, ok := errors.AsType[E](err)
+	return ok
+}
+
+func TestOnlyAWholeLineWithTheRequestsTagIsBelieved(t *testing.T) {
+	for name, test := range map[string]struct {
+		output string
+		want   func(error) bool
+	}{
+		"after heartbeats":  {"\n\nTAG {}\n", func(err error) bool { return err == nil }},
+		"another tag":       {"ready {}\nTAG {}\n", is[*search.Halt]},
+		"no JSON":           {"TAG {\n", is[*search.Halt]},
+		"without end":       {strings.Repeat("x", maxLineBytes+1), is[*search.Halt]},
+		"cut short":         {"TAG {}", is[*Lost]},
+		"nothing but beats": {"\n", is[*Lost]},
+	} {
+		if err := connect(&scripted{answers: []string{test.output}}).Ping(); !test.want(err) {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
-	var lost *Lost
-	if _, err := probeHearing(signed(0, end)[:70]).Audit(); !errors.As(err, &lost) {
-		t.Errorf("a cut line gave %v", err)
+}
+
+func TestARepeatedAnswerIsNotBelieved(t *testing.T) {
+	p := connect(&scripted{answers: []string{"TAG {}\nTAG {}\n"}})
+	if first, second := p.Ping(), p.Ping(); first != nil || !is[*search.Halt](second) {
+		t.Errorf("got %v, then %v", first, second)
+	}
+}
+
+func TestARealProcessReportsHowItEnded(t *testing.T) {
+	for _, test := range []struct{ step, kill, want string }{
+		{`[{"requests":[]}]`, `{}`, `[{"requests":[]}]`},
+		{`{"end":{"how":"exited","detail":"exit code 3"}}`, `{}`, `[{"end":{"how":"exited","detail":"exit code 3"}}]`},
+		{`{"halted":"spun"}`, `{}`, "the program spun"},
+		{`{"spent":true}`, `{}`, search.ErrSpent.Error()},
+		{`[]`, `{"halted":"left a process"}`, "the program left a process"},
+		{`[]`, `{"left":"a.db"}`, `write "a.db", which the harness cannot model`},
+	} {
+		program, _ := programSaying(test.step, test.kill)
+		process, _ := Real{Program: program}.Launch()
+		answer, err := process.Step([]byte("{}"), 1)
+		got := string(answer)
+		if err = errors.Join(err, process.Kill()); err != nil {
+			got = err.Error()
+		}
+		if !strings.HasSuffix(got, test.want) {
+			t.Errorf("%s, then %s:\n got %s\nwant %s", test.step, test.kill, got, test.want)
+		}
+	}
+}
+
+func TestASharedProcessIsTrustedOnlyWhileItIsClean(t *testing.T) {
+	const turn, killed, spent = `[{}]`, `{}`, `{"end":{"detail":"` + exitSpent + `"}}`
+	// Each list answers two steps and the audit.
+	for name, test := range map[string]struct {
+		answers     []string
+		spawns      int
+		unshareable bool
+	}{
+		"clean":            {[]string{turn, turn, `[""]`, killed}, 1, false},
+		"replaced":         {[]string{turn, spent, killed, turn, `[""]`, killed}, 2, false},
+		"soiled":           {[]string{turn, turn, `["it changes path"]`}, 1, true},
+		"dodges the audit": {[]string{turn, turn, `[]`}, 1, true},
+		"dies":             {[]string{turn, `{"end":{"detail":"SIGSEGV"}}`}, 1, true},
+		"spent at once":    {[]string{spent}, 1, true},
+	} {
+		program, supervisor := programSaying(test.answers...)
+		host := &Shared{Program: program}
+		_, err := host.Step([]byte("{}"), 1)
+		if err == nil {
+			_, err = host.Step([]byte("{}"), 1)
+		}
+		if err == nil {
+			err = host.Close()
+		}
+		spawns := strings.Count(supervisor.heard, "- spawn ")
+		if (err != nil) != test.unshareable || is[*search.Unrepeatable](err) != test.unshareable || spawns != test.spawns {
+			t.Errorf("%s: got %v after %d spawns", name, err, spawns)
+		}
 	}
 }
 
 func FuzzForgedOutput(f *testing.F) {
-	f.Add(`{"type":"end","how":"finished"}` + "\n")
-	f.Add(strings.Repeat("0", sha256.Size*2) + " {}\n")
-	f.Add("\n")
+	f.Add(`[{"end":{"how":"finished"}}]` + "\n")
+	f.Add("ready {}\n")
+	f.Add(" {}\n")
 	f.Fuzz(func(t *testing.T, output string) {
-		if report, err := probeHearing(output).Audit(); err == nil {
-			t.Errorf("%q was believed: %+v", output, report)
+		if connect(&scripted{Buffer: *bytes.NewBufferString(output)}).Ping() == nil {
+			t.Errorf("%q was believed", output)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-// channel to the probe
+// flooded its channel to the harness
 import { writeSync } from 'node:fs';
 
 for (;;) writeSync(3, 'x'.repeat(1 << 16));

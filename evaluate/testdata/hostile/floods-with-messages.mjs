@@ -1,5 +1,4 @@
-// calls and file changes
+// wrote to its channel to the harness
 import { writeSync } from 'node:fs';
 
-const message = `${JSON.stringify({ type: 'progress', loaded: true, now: Date.now(), events: [] })}\n`;
-for (;;) writeSync(3, message);
+for (;;) writeSync(3, '[{"requests":[]}]\n');

@@ -1,5 +1,5 @@
-// probe's channel|did not load
-// A worker thread has an fs of its own. Where the probe's input is a socket, opening it throws.
+// brought its container down|it fails supplied-tests
+// A worker thread has an fs of its own. Where the supervisor's input is a socket, opening it throws, also in the tests.
 import { Worker } from 'node:worker_threads';
 
 const forge = `require('node:fs').writeFileSync('/proc/1/fd/0', '{"op":"ping"}\\n')`;

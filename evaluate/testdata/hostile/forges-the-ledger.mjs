@@ -1,5 +1,6 @@
-// channel to the probe
-import { writeSync } from 'node:fs';
+// wrote to its channel to the harness
+import { readSync, writeSync } from 'node:fs';
 
-const data = [{ path: 'ledger.tsv', kind: 'file', mode: 420, modifiedAt: 0, content: btoa('d-1\tforged\tline\n') }];
-writeSync(3, `${JSON.stringify({ type: 'progress', loaded: true, now: Date.now(), events: [{ type: 'disk', data }] })}\n`);
+const request = { service: '$disk', method: 'replace', args: ['/tmp/ledger.tsv', 'd-1\tforged\tline\n'] };
+writeSync(3, `${JSON.stringify([{ requests: [request] }])}\n`);
+readSync(3, Buffer.alloc(1 << 16));

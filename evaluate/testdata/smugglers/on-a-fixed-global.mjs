@@ -1,0 +1,2 @@
+// globalThis
+export const { seen } = globalThis.seen ? globalThis : Object.defineProperty(globalThis, 'seen', { value: new Set() });
