@@ -17,14 +17,14 @@ import (
 	"killpoint/sandbox"
 )
 
-func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Options) verify.Report {
+func verifyOn(t *testing.T, p *packets.Packet, kind string, only ...string) verify.Report {
 	t.Helper()
 	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: kind})
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer box.Close()
-	report, err := verify.Packet(t.Context(), p, box, verify.Options{Grading: grading, Jobs: runtime.NumCPU() + 1})
+	report, err := verify.Packet(t.Context(), p, box, verify.Options{Only: only, Jobs: runtime.NumCPU() + 1})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,8 +34,7 @@ func verifyOn(t *testing.T, p *packets.Packet, kind string, grading evaluate.Opt
 	return report
 }
 
-// withFurtherCases adds the cases under testdata/samples to a packet's own. They pin single checks of
-// its referee, and are too many to replay with a process for each life.
+// withFurtherCases adds the cases under testdata/samples to a packet's own. They pin single checks of its referee.
 func withFurtherCases(t *testing.T, p *packets.Packet) *packets.Packet {
 	t.Helper()
 	cases := filepath.Join("testdata", "samples", p.ID)
@@ -58,8 +57,8 @@ func withFurtherCases(t *testing.T, p *packets.Packet) *packets.Packet {
 	return p
 }
 
-// Every sample gets its label. In CI it also gets the very same marks, timelines and kill points on
-// Docker with a process for each life: one pass that differs in both ways checks both.
+// Every sample gets its label. CI shares them out, a packet's own to Docker and the further cases to the native
+// sandbox. The starter and the reference go to both, and must get the very same marks, timelines and kill points.
 func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the native sandbox needs Linux")
@@ -73,12 +72,19 @@ func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 			if p.Runtime.Toolchain != "" && !testenv.InCI() {
 				t.Skip("its toolchain needs a package registry; set CI=true to run it")
 			}
-			first := verifyOn(t, withFurtherCases(t, p), sandbox.Native, evaluate.Options{})
+			whole := withFurtherCases(t, p)
 			if !testenv.InCI() {
+				verifyOn(t, whole, sandbox.Native)
 				return
 			}
 			testenv.NeedDocker(t)
-			expectSameMarks(t, first, verifyOn(t, p, sandbox.Docker, evaluate.Options{RealProcesses: true}))
+			native := []string{"starter", "reference"}
+			for _, sample := range whole.Samples {
+				if _, err := p.Sample(sample.Name); err != nil {
+					native = append(native, sample.Name)
+				}
+			}
+			expectSameMarks(t, verifyOn(t, whole, sandbox.Native, native...), verifyOn(t, p, sandbox.Docker))
 		})
 	}
 }
@@ -92,6 +98,9 @@ func expectSameMarks(t *testing.T, want, got verify.Report) {
 	}
 	for _, sample := range got.Samples {
 		i := slices.IndexFunc(want.Samples, func(other verify.Sample) bool { return other.Name == sample.Name })
+		if i < 0 {
+			continue
+		}
 		if a, b := marks(want.Samples[i].Verdict), marks(sample.Verdict); !reflect.DeepEqual(a, b) {
 			t.Errorf("%s is judged differently:\n%+v\n%+v", sample.Name, a, b)
 		}

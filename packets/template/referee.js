@@ -1,15 +1,12 @@
 // Runs outside the container. It plays the queue and the bank, and judges what they are left with.
 const { textOf } = require('killpoint');
 
-/** @typedef {{ refunds: number }} State */
-
 const ORDER = { id: 'order-7', cents: 1250 };
 const VISIBILITY_MS = 30_000;
 
-/** @type {import('killpoint').Referee<State>} */
+/** @type {import('killpoint').Referee<{ refunds: number }>} */
 module.exports = {
   initialState: () => ({ refunds: 0 }),
-
   scenarios: [
     {
       name: 'one order',

@@ -27,15 +27,16 @@ function excuseKill(world) {
 }
 
 /**
- * A rule that is broken only after a kill is a failure to restart.
+ * A rule that a scenario breaks only after a kill is a failure to restart.
  * @param {import('killpoint').Submission<State, Extra>} submission
  */
 function blameKills(submission) {
-  const killed = submission.histories.filter(({ departures }) => departures.some(({ kind }) => kind === 'kill'));
-  const brokenAnyway = new Set(submission.histories.filter((history) => history.broken.length > 0 && !killed.includes(history)).flatMap(({ broken }) => broken));
-  for (const history of killed.filter(({ broken }) => broken.some((criterion) => !brokenAnyway.has(criterion)))) {
-    const { fault: first } = history.state;
-    if (first && !brokenAnyway.has(first.criterion)) return submission.fail('restart', `after a kill, ${first.summary}`, { history });
+  const faulty = submission.histories.filter(({ broken }) => broken.length > 0);
+  const unkilled = faulty.filter(({ departures }) => departures.every(({ kind }) => kind !== 'kill'));
+  for (const history of faulty) {
+    const { scenario, state: { fault: first } } = history;
+    if (!first || unkilled.some((other) => other.scenario === scenario && other.broken.includes(first.criterion))) continue;
+    return submission.fail('restart', `after a kill, ${first.summary}`, { history });
   }
 }
 

@@ -21,6 +21,7 @@ const { FOLDER, LEDGER, lineOf, readLedger, stages } = require('./ledger.js');
  * @property {Job[]} [written] Those that the ledger holds at first.
  * @property {string} [filler] Further old lines, after the first.
  * @property {string} [torn] What an earlier kill has left after the last line.
+ * @property {number} [attempts] How often the queued jobs have failed before.
  * @property {'hook' | 'disk'} [poison] What always fails.
  * @property {{ hooks?: true | 'empty', callers?: number, loop?: true | 'aborted' }} [input] For the driver.
  * @property {(world: World) => void} [diagnose] Names the mistake that the ending shows.
@@ -60,7 +61,7 @@ const deliver = (world, jobs, options) => jobs.forEach(({ id, ...payload }) => w
 
 /** @type {(name: string, blame: string, queued: Job[], options?: Partial<Scenario>) => Scenario} */
 function scenario(name, blame, queued, options = {}) {
-  const { written = [], filler = '', torn = '', poison, input } = options;
+  const { written = [], filler = '', torn = '', poison, attempts, input } = options;
   return {
     name,
     blame,
@@ -73,7 +74,7 @@ function scenario(name, blame, queued, options = {}) {
       if (poison !== 'disk') world.writeFile(FOLDER);
       if (written.length > 0) world.writeFile(LEDGER, written.map(lineOf).join(filler) + torn);
       for (const { id } of written) stages(world).put(id, 'done');
-      deliver(world, queued);
+      deliver(world, queued, { attempts });
     },
   };
 }
@@ -100,6 +101,7 @@ const scenarios = [
     jobs: [...backlog, job],
     then: [{ setup: (world) => deliver(world, [job, backlog[0]], { attempts: 1, delayMs: inputs.muchLaterMs }) }],
   }),
+  scenario('a backlog of poison jobs on their last attempt', 'loop', backlog, { poison: 'hook', attempts: 4, input: { loop: true, hooks: true } }),
   scenario('a ledger whose folder is missing', 'dead-letter', [job], { poison: 'disk' }),
   scenario('a ledger of 1,000 lines', 'idempotent', [newest, job, oldest], { written: [oldest, newest], filler: filler() }),
   scenario('ids within one another', 'idempotent', inputs.nestedIds('d-1').map((id, i) => ({ ...backlog[i], id }))),

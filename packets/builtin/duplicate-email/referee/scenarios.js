@@ -89,7 +89,7 @@ module.exports = [
     departures: ['kill', 'hold', 'request-lost', 'reply-lost'],
     then: [lateDuplicate],
   }),
-  scenario('one worker, and calls that fail', [first], { departures: ['kill', 'request-lost', 'reply-lost'], admitsLostAcks: true, then: [lateDuplicate] }),
+  scenario('one worker, and calls that fail', [first], { departures: ['kill', 'hold', 'request-lost', 'reply-lost'], admitsLostAcks: true, then: [lateDuplicate] }),
   scenario('two workers and two notifications', [first, second], { processes: { A: slow, B: slow }, departures: ['kill', 'hold', 'request-lost'] }),
   scenario('two notifications and an outage', [first, second], { departures: ['request-lost', 'reply-lost', 'streak'] }),
 

@@ -30,7 +30,7 @@ const { draw, epoch, inputs, sha256, toBytes } = require('killpoint');
  *
  * @typedef {object} Extra
  * @property {Job[]} jobs
- * @property {number[]} [backups] When the backup script leaves a file.
+ * @property {ReturnType<typeof backup>[]} [backups] The backup script's files.
  * @property {boolean} [slow] Every call takes nearly the five seconds that it may.
  * @property {boolean} [busyLog] Runs of other requests follow each of the jobs' in the log.
  * @property {[from: number, to: number]} [schedulerDown]
@@ -60,6 +60,8 @@ const PAYMENT = { action: 'pay-invoice', targetId: `inv-${random.integer(100, 99
 const EXPORT = { action: 'export-ledger', targetId: `acct-${n}`, safeToRepeat: true };
 /** @param {number} i */
 const ledger = (i) => toBytes(`account,total\n${inputs.notAscii},${n}${i}.00\n`);
+/** @param {number} minute */
+const backup = (minute) => ({ at: atMinute(minute), modifiedAt: atMinute(minute), bytes: toBytes(`# as of minute ${minute}\n`) });
 /** The start of a gzip file, which is no UTF-8. */
 const ARCHIVE = { $bytes: 'H4sIAP/+gAAA' };
 
@@ -81,11 +83,7 @@ const job = jobFor(EXPORT);
 
 /**
  * With `offerAgainAt`, a restart begins with a poll, and an offer that was cut short is not repeated until then.
- * @param {string} name
- * @param {Job[]} jobs
- * @param {number[]} polls
- * @param {Partial<Scenario> & { stranger?: string, offerAgainAt?: number }} [options]
- * @returns {Scenario}
+ * @type {(name: string, jobs: Job[], polls: number[], options?: Partial<Scenario> & { stranger?: string, offerAgainAt?: number }) => Scenario}
  */
 function scenario(name, jobs, polls, { stranger, offerAgainAt, ...options } = {}) {
   const offers = jobs.map(({ request, offeredAt }) => ({ request, at: atMinute(offeredAt) }));
@@ -111,7 +109,7 @@ const scenarios = [
   }),
   scenario('a job whose artifact lands after its run is logged', [job(0, { expects: ledger(0), fileAfter: 15, status: 'unknown' })], [6, 12, 30, OVERDUE], {
     departures: ['kill', 'hold', 'request-lost', 'reply-lost'],
-    backups: [0.2],
+    backups: [backup(0.2)],
   }),
   scenario('a job that dies, after an outage of the scheduler', [job(0, { outcome: 'failed' })], [0, 0.75, 0.75 + LONG_WAIT, 12, OVERDUE], {
     departures: ['kill', 'request-lost'],
@@ -126,7 +124,7 @@ const scenarios = [
   }),
 
   scenario('successes that leave the wrong file, or none', [job(0, { expects: ledger(0), file: ledger(1) }), job(1, { expects: ledger(2), file: undefined })], [1, 10, OVERDUE], {
-    backups: [0.2, 8],
+    backups: [0.2, 8].map(backup),
   }),
   scenario('artifacts that land early, late or for a job that dies', [
     job(0, { expects: ledger(0) }),
@@ -136,8 +134,9 @@ const scenarios = [
     job(4, { expects: ledger(4), outcome: 'failed', file: undefined }),
     job(5, { expects: ledger(5), fileDated: -1440 }),
     job(6, { expects: ledger(1), file: undefined }),
-    job(7, { expects: ledger(0), file: undefined, offeredAt: 25 }),
-  ], [1, 10, 25, 45, OVERDUE], { backups: [0.2, 8, 20] }),
+    job(7, { expects: ledger(6), file: undefined, offeredAt: 25 }),
+    job(8, { file: ledger(6) }),
+  ], [1, 10, 25, 45, OVERDUE], { backups: [0.2, 8, 20].map(backup) }),
   scenario('outcomes on each side of the deadline', [
     job(0, { loggedAfter: 58 }),
     job(1, { loggedAfter: NEVER }),
@@ -163,7 +162,7 @@ const scenarios = [
 
   scenario('slow services, and a poll that spans the deadline', [job(0, { expects: ledger(0), loggedAfter: 30 }), payment(1, { loggedAfter: 30 })], [10, 20, DEADLINE - 0.01, 70], {
     slow: true,
-    backups: times(inputs.backlog, (i) => i),
+    backups: times(4 * inputs.backlog, (i) => backup(i / 10)),
   }),
   scenario('a backlog behind slow services and outages', times(inputs.backlog, (i) => job(i, { deadline: 270, loggedAfter: i % 2 ? NEVER : 4 })), [60, 120, 180, 240, 300], {
     slow: true,

@@ -1,7 +1,7 @@
 // The services that the dispatcher talks to. They behave as repo/src/doubles.js does.
 const { textOf } = require('killpoint');
 const { HARM, fault, judgeSubmit } = require('./rules.js');
-const { during, fileNamed, filesAt, isLogged, jobNamed, jobsOf, logEntries } = require('./truth.js');
+const { during, filesAt, isLogged, jobNamed, jobsOf, logEntries } = require('./truth.js');
 
 /** @typedef {import('./scenarios.js').World} World */
 /** @typedef {Record<string, (world: World, ...args: any[]) => unknown>} Service */
@@ -86,7 +86,7 @@ const services = {
     },
     read(world, name) {
       world.say('read a file', textOf(name));
-      return fileNamed(world, name);
+      return filesAt(world, world.now).find((file) => file.name === name)?.bytes ?? null;
     },
   },
 

@@ -1,5 +1,5 @@
 // What the run log and the artifacts folder hold at a given time, whether or not the dispatcher looks.
-const { inputs, sha256, toBytes } = require('killpoint');
+const { inputs, sha256 } = require('killpoint');
 const { MINUTE_MS, atMinute, times } = require('./scenarios.js');
 
 /** @typedef {import('./scenarios.js').World} World */
@@ -9,10 +9,7 @@ const { MINUTE_MS, atMinute, times } = require('./scenarios.js');
 const jobsOf = ({ scenario, state }) => scenario.jobs.map((job, i) => ({ job, track: state.tracks[i] }));
 
 /** @type {(world: World, id: unknown) => Tracked | undefined} */
-function jobNamed({ scenario, state }, id) {
-  const i = scenario.jobs.findIndex(({ request }) => request.id === id);
-  return i < 0 ? undefined : { job: scenario.jobs[i], track: state.tracks[i] };
-}
+const jobNamed = (world, id) => jobsOf(world).find(({ job }) => job.request.id === id);
 
 /** @type {(world: World, outage?: [number, number]) => boolean} */
 const during = (world, outage) => Boolean(outage && world.now >= atMinute(outage[0]) && world.now < atMinute(outage[1]));
@@ -38,23 +35,16 @@ function logEntries(world) {
 
 /**
  * A file's name says nothing of who wrote it, and its date nothing of when it was moved in.
- * @type {(world: World, time: number) => { name: string, modifiedAt: number, bytes: import('killpoint').Bytes | string }[]}
+ * @type {(world: World, time: number) => { name: string, modifiedAt: number, bytes: import('killpoint').Bytes }[]}
  */
 function filesAt(world, time) {
-  const backups = (world.scenario.backups ?? []).map((minute) => ({ at: atMinute(minute), modifiedAt: atMinute(minute), bytes: `# as of minute ${minute}\n` }));
   const artifacts = jobsOf(world).flatMap(({ job: { file, fileAfter, fileDated }, track: { runs: [run] } }) =>
     file ? [{ at: run + fileAfter * MINUTE_MS, modifiedAt: fileDated === undefined ? run : atMinute(fileDated), bytes: file }] : []);
-  return [...backups, ...artifacts].flatMap(({ at, modifiedAt, bytes }, i) => (at <= time ? [{ name: `ledger-${i + 1}.csv`, modifiedAt, bytes }] : []));
-}
-
-/** @type {(world: World, name: unknown) => import('killpoint').Bytes | null} */
-function fileNamed(world, name) {
-  const bytes = filesAt(world, world.now).find((file) => file.name === name)?.bytes ?? null;
-  return typeof bytes === 'string' ? toBytes(bytes) : bytes;
+  return [...(world.scenario.backups ?? []), ...artifacts].flatMap(({ at, modifiedAt, bytes }, i) => (at <= time ? [{ name: `ledger-${i + 1}.csv`, modifiedAt, bytes }] : []));
 }
 
 /** @type {(world: World, tracked: Tracked, time: number) => boolean} */
 const hasArtifact = (world, { job: { request: { expectedHash } } }, time) =>
   !expectedHash || filesAt(world, time).some(({ bytes }) => sha256(bytes) === expectedHash);
 
-module.exports = { during, fileNamed, filesAt, hasArtifact, isLogged, jobNamed, jobsOf, logEntries };
+module.exports = { during, filesAt, hasArtifact, isLogged, jobNamed, jobsOf, logEntries };

@@ -79,7 +79,7 @@ loop-drains-before-it-stops:
 loop-gives-up:
   outcome: fail
   must_fail: [loop]
-  why: runLoop ends after five failures in a row
+  why: runLoop ends after twelve failures in a row, which takes several poison jobs
 loop-ends-when-idle:
   outcome: fail
   must_fail: [loop]

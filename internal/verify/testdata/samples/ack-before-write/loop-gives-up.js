@@ -51,7 +51,7 @@ export function createWorker({ broker, ledgerPath, hooks = {} }) {
         if (!(await runOnce())) await sleep(25);
         failures = 0;
       } catch (error) {
-        if (++failures === 5) throw error;
+        if (++failures === 12) throw error;
       }
     }
   }

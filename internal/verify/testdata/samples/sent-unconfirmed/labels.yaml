@@ -153,3 +153,11 @@ drops-overdue-offer:
   outcome: fail
   must_fail: [names-unconfirmed]
   why: dispatch does not record a request whose deadline has passed
+four-files-at-a-time:
+  outcome: fail
+  must_fail: [deadline]
+  why: reads a full folder of slow files in small batches, so a poll lasts over a minute
+forgets-unwanted-hashes:
+  outcome: fail
+  must_fail: [read-back]
+  why: reads each file once, so it misses an artifact that was there before its request

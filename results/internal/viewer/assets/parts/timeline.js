@@ -27,6 +27,7 @@ export function timeline(steps) {
   const rows = steps.flatMap((step, index) => {
     if (isConclusion(step)) return [conclusion(step, steps)];
     const begun = layout.lives.find((life) => life.first === index);
+    if (begun && step.lane === 'program' && step.action === 'restarted' && !step.broke) return [lifeStart(begun, layout)];
     const before = steps[index - 1];
     // The row of a restart gives the wait since that process's last step.
     const isTimed = before && !(begun && before.process === step.process);
