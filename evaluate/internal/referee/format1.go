@@ -99,9 +99,10 @@ func (f *format1) Rulings() int { return f.rulings }
 var silence = &search.Ruling{}
 
 func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, error) {
-	if event.Kind == search.Setup {
+	switch event.Kind {
+	case search.Setup:
 		return silence, nil
-	} else if event.Kind == search.Started {
+	case search.Started:
 		return f.begin(w)
 	}
 	from := f.moments[w.Moment]

@@ -36,8 +36,6 @@ type Choice struct {
 	Streak  bool
 }
 
-func (c Choice) free() bool { return c.Kind == landing || c.Kind == streakEnd }
-
 // streak is a departure that repeats whenever a call of the same shape comes.
 type streak struct {
 	choice Choice

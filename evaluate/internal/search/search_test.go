@@ -144,13 +144,13 @@ var flaws = map[string]struct {
 	"an append after a torn one": {
 		scenarioOf(1, allowed{AnyCall: {Kill}, "disk.write": {TornWrite}}), 1,
 		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.file("log"), "line\n", "") == "") }},
-		func(p *toy) { p.write("log", "line\n", false) }, "inside write log",
+		func(p *toy) { p.write(false) }, "inside write log",
 	},
 	"a retry after half a write": {
 		scenarioOf(1, allowed{"disk.write": {DiskFault}}), 1,
 		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.file("log"), "line\n", "") == "") }},
 		func(p *toy) {
-			for !p.write("log", "line\n", false) {
+			for !p.write(false) {
 				p.sleep(100)
 			}
 		}, "disk fault at write log",
@@ -158,7 +158,7 @@ var flaws = map[string]struct {
 	"no sync": {
 		scenarioOf(1, allowed{AnyCall: {PowerCut}}), 1, judge{always: func(v view) string { return unless(v.get("acked") == 0 || v.file("log") != "") }},
 		func(p *toy) {
-			p.write("log", "line\n", false)
+			p.write(false)
 			p.put("acked", 1)
 		}, "power cut where",
 	},
@@ -192,7 +192,7 @@ func TestEachDepartureFindsItsFlaw(t *testing.T) {
 func TestWhatIsSyncedOutlivesEveryPowerCut(t *testing.T) {
 	flaw := flaws["no sync"]
 	result := mustSearch(t, flaw.scenario, flaw.referee, func(p *toy) {
-		p.write("log", "line\n", true)
+		p.write(true)
 		p.put("acked", 1)
 	}, Options{Depth: 2})
 	if h := firstBreach(result); h != nil || result.Progress[0].Depth != 2 {

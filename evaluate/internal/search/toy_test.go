@@ -130,10 +130,10 @@ func (p *toy) id() int {
 	return p.pid - firstPID
 }
 
-// write appends to a file, and says whether that worked.
-func (p *toy) write(name, text string, sync bool) bool {
-	p.call("$disk.open", 3, "/tmp/"+name, "wca", 0o644)
-	_, ok := p.call("$disk.write", 3, []byte(text), nil)
+// write appends a line to the log, and says whether that worked.
+func (p *toy) write(sync bool) bool {
+	p.call("$disk.open", 3, "/tmp/log", "wca", 0o644)
+	_, ok := p.call("$disk.write", 3, []byte("line\n"), nil)
 	if sync {
 		p.call("$disk.sync", 3)
 		p.call("$disk.open", 4, "/tmp", "r", 0)
