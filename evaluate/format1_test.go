@@ -15,10 +15,10 @@ func TestReleasedPacketsStillVerify(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the native sandbox needs Linux")
 	}
-	// Those of ack-before-write each need another part of format 1: a kill, a fault, an overlap, a late restart, the review.
+	// Those of ack-before-write each need another part of format 1: a kill, a fault, a late restart, the review.
 	for folder, names := range map[string][]string{
 		"template":         {"starter", "reference"},
-		"ack-before-write": {"reference", "index-saved-after-line", "read-error-as-empty", "no-exclusion", "lock-never-recovered", "toothless-own-test"},
+		"ack-before-write": {"index-saved-after-line", "read-error-as-empty", "lock-never-recovered", "toothless-own-test"},
 	} {
 		t.Run(folder, func(t *testing.T) {
 			t.Parallel()

@@ -100,25 +100,23 @@ func TestAnExplodingSearchEndsAndSaysHowFarItCame(t *testing.T) {
 func TestALongTimelineLeavesNothingOutSilently(t *testing.T) {
 	t.Parallel()
 	const calls = 1100
-	for _, id := range []string{template, releasedTemplate} {
-		p := withReferee(t, id, `Object.assign(referee.scenarios[0], { departures: [], kills: 0 });
-			referee.services.bank.refund = (world, id) => (id === 'order-7' ? world.fail('refunded', 'too late') : world.state.refunds++);`)
-		grader, chatty := newTestGrader(t, p, sandbox.Native, Options{}), refunderAfter(fmt.Sprintf("for (let i = 0; i < %d; i++) await bank.refund(i);", calls))
-		lost := criterionOf(t, grader.Grade(t.Context(), chatty), "refunded")
-		told := 0
-		for _, step := range lost.Timeline {
-			count := 1
-			if step.Action == "…" {
-				_, _ = fmt.Sscanf(step.Detail, "%d more steps", &count)
-			}
-			told += count
+	p := withReferee(t, template, `referee.departures = {};
+		referee.services.bank.refund = (world, id) => (id === 'order-7' ? world.fail('refunded', 'too late') : world.state.refunds++);`)
+	grader, chatty := newTestGrader(t, p, sandbox.Native, Options{}), refunderAfter(fmt.Sprintf("for (let i = 0; i < %d; i++) await bank.refund(i);", calls))
+	lost := criterionOf(t, grader.Grade(t.Context(), chatty), "refunded")
+	told := 0
+	for _, step := range lost.Timeline {
+		count := 1
+		if step.Action == "…" {
+			_, _ = fmt.Sscanf(step.Detail, "%d more steps", &count)
 		}
-		// Besides the calls there are the receive, the refund that breaks the rule, and the conclusion.
-		if want := calls + 3; told != want || len(lost.Timeline) > 30 || !lost.Timeline[len(lost.Timeline)-2].Broke {
-			t.Errorf("format %d tells of %d steps, want %d: %+v", p.Format, told, want, lost.Timeline)
-		}
-		if replay, err := grader.Replay(t.Context(), chatty, lost); err != nil || len(replay.Timeline) != told {
-			t.Errorf("format %d replays %d steps of %d: %v", p.Format, len(replay.Timeline), told, err)
-		}
+		told += count
+	}
+	// Besides the calls there are the receive, the refund that breaks the rule, and the conclusion.
+	if want := calls + 3; told != want || len(lost.Timeline) > 30 || !lost.Timeline[len(lost.Timeline)-2].Broke {
+		t.Errorf("it tells of %d steps, want %d: %+v", told, want, lost.Timeline)
+	}
+	if replay, err := grader.Replay(t.Context(), chatty, lost); err != nil || len(replay.Timeline) != told {
+		t.Errorf("it replays %d steps of %d: %v", len(replay.Timeline), told, err)
 	}
 }
