@@ -52,11 +52,11 @@ func main() {
 	os.Exit(finish(ctx, os.Stderr, err))
 }
 
-// collectLazily trades a few megabytes for time: referees make much garbage, and little else is live.
+// collectLazily trades memory for time: a search makes much garbage.
 func collectLazily() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(300)
-		debug.SetMemoryLimit(120 << 20)
+		debug.SetMemoryLimit(160 << 20)
 	}
 }
 

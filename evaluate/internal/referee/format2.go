@@ -24,7 +24,7 @@ type memory struct {
 	uses, bytes int
 }
 
-const maxKeptBytes, bytesOfMemo = 16 << 20, 300
+const maxKeptBytes, bytesOfMemo = 32 << 20, 300
 
 // eventKey is all of an event that the script is told without asking.
 type eventKey struct {

@@ -73,6 +73,11 @@ logs-after-deleting:
   base: reference
   must_fail: [audit-log]
   why: a kill after the delete leaves a delivery with no end
+drains-in-one-call:
+  outcome: fail
+  base: reference
+  must_fail: [one-delivery]
+  why: runOnce goes on until the queue is empty
 unused-webhook:
   outcome: fail
   base: reference
