@@ -43,7 +43,7 @@ func isOneInterruption(h *search.History) bool {
 func pointOf(h *search.History) Point {
 	ending := h.Ending()
 	broke := slices.Clip(ending.Broken())
-	return Point{Scenario: h.Scenario.Name, Point: h.Point(), Pass: len(broke) == 0, Broke: broke, Counts: ending.Counts}
+	return Point{Scenario: h.Scenario.Name, Point: h.Point(), Pass: len(broke) == 0, Broke: broke, Counts: h.Totals()}
 }
 
 // caveats say where the search fell short of the depth that was asked for.

@@ -149,6 +149,8 @@ declare module 'killpoint' {
     find(finding: string, summary: string): void;
     /** Words this event's line in the timeline. An empty action leaves the line out. */
     say(action: string, detail?: string): void;
+    /** Adds one to a number that `measure` gives. Unlike a counter in `state`, it makes no new state to search. */
+    tally(name: string): void;
 
     /** In a service: return this to make the call reject. `fields`, such as `code`, are set on the error. */
     reject(message: string, fields?: Record<string, unknown>): unknown;

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 
@@ -35,6 +36,12 @@ func (p *player) rule(event Event, lane string, words Words) *Ruling {
 		if !slices.ContainsFunc(p.Findings, func(other Finding) bool { return other.ID == finding.ID }) {
 			p.Findings = append(p.Findings, finding)
 		}
+	}
+	for _, name := range ruling.Tally {
+		tally := map[string]int{name: 0}
+		maps.Copy(tally, p.tally)
+		tally[name]++
+		p.tally = tally
 	}
 	p.essence = ruling.Essence
 	return ruling

@@ -28,6 +28,8 @@ type History struct {
 
 	// merged is the history that first came to the state at which this one stops.
 	merged *History
+	// tally is this history's at its last step, and mergedTally the other's at that state.
+	tally, mergedTally map[string]int
 	// new is false if its last choice led straight to such a state.
 	new bool
 	// abandoned means that the budget ran out before its end.
@@ -38,6 +40,7 @@ type History struct {
 func (h *History) conclude(w *World) {
 	h.Schedule, h.Departures, h.Breaches, h.Findings = w.schedule, w.Departures, w.Breaches, w.Findings
 	h.State, h.Counts, h.Lines, h.Unmodelled, h.steps, h.used = w.State, w.counts, w.lines, w.unmodelled, w.steps, w.used
+	h.tally = w.tally
 }
 
 // Ended reports whether the history was judged to its end.
@@ -52,6 +55,17 @@ func (h *History) Ending() *History {
 		h = h.merged
 	}
 	return h
+}
+
+// Totals gives the referee's counts as they would stand had the history been played to its end.
+func (h *History) Totals() map[string]int {
+	totals := maps.Clone(h.Ending().Counts)
+	for ; h != nil; h = h.merged {
+		for name := range totals {
+			totals[name] += h.tally[name] - h.mergedTally[name]
+		}
+	}
+	return totals
 }
 
 // Broken lists the criteria that broke, in order.

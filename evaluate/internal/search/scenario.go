@@ -156,6 +156,8 @@ type Ruling struct {
 	Before, After []string
 	Settled       bool
 	Counts        map[string]int
+	// Tally names counts to add one to. They do not tell states apart.
+	Tally []string
 	// Essence tells apart the states that departures leave, in format 1.
 	Essence string
 }

@@ -79,6 +79,7 @@ type Result struct {
 type visit struct {
 	history int32
 	used    int32
+	tally   map[string]int
 }
 
 type searcher struct {
@@ -221,7 +222,7 @@ func (s *searcher) follow(p *player) error {
 		}
 		m := p.next()
 		if first || (p.Scenario.Legacy == nil && (m.kind == effect || m.kind == rest)) {
-			if h.merged = s.visit(p.World, index); h.merged != nil {
+			if h.merged, h.mergedTally = s.visit(p.World, index); h.merged != nil {
 				break
 			}
 			progress.States++
@@ -251,17 +252,17 @@ func (s *searcher) follow(p *player) error {
 	return p.err
 }
 
-// visit returns the history that has been at this state with no more departures, or notes that this one has.
-func (s *searcher) visit(w *World, index int) *History {
+// visit returns the history that has been at this state with no more departures, and its tally then, or notes that this one has.
+func (s *searcher) visit(w *World, index int) (*History, map[string]int) {
 	if s.NoMerging {
-		return nil
+		return nil, nil
 	}
 	key := w.hash()
 	if before, seen := s.seen[key]; seen && int(before.used) <= w.used && int(before.history) != index {
-		return s.Histories[before.history]
+		return s.Histories[before.history], before.tally
 	}
-	s.seen[key] = visit{int32(index), int32(w.used)}
-	return nil
+	s.seen[key] = visit{int32(index), int32(w.used), w.tally}
+	return nil, nil
 }
 
 func (s *searcher) name(p *player, kill Choice) {

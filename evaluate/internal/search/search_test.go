@@ -255,6 +255,26 @@ func TestMergingLosesNoBreach(t *testing.T) {
 	}
 }
 
+func TestAMergedHistoryCountsAsIfPlayedToItsEnd(t *testing.T) {
+	scenario := scenarioOf(2, allowed{AnyCall: {Kill}, "db.put": {Hold, ReplyLost}})
+	merged := 0
+	for seed := range uint64(5) {
+		run := randomProgram(rand.New(rand.NewPCG(seed, 2)))
+		for _, h := range mustSearch(t, scenario, judge{}, run, Options{Depth: 2}).Histories {
+			played, _, err := Play(h.Scenario, h.Schedule, judge{}, run, 0)
+			if got, want := h.Totals(), played.Totals(); err != nil || !maps.Equal(got, want) {
+				t.Fatalf("seed %d, %s: counted %v, played %v: %v", seed, h.Point(), got, want, err)
+			}
+			if !h.Ended() && h.Totals()["calls"] > 0 {
+				merged++
+			}
+		}
+	}
+	if merged == 0 {
+		t.Error("no history merged")
+	}
+}
+
 func TestAnExplodingSearchIsBoundedAndRepeatable(t *testing.T) {
 	scenario := scenarioOf(2, allowed{AnyCall: {Kill}, "db.put": {Hold, RequestLost}})
 	run := func(p *toy) {

@@ -165,10 +165,11 @@ func (v view) file(name string) string {
 func (judge) Rulings() int { return 0 }
 
 func (j judge) Rule(w *World, event Event) (ruling *Ruling, err error) {
-	ruling = &Ruling{}
+	ruling = &Ruling{Counts: map[string]int{"calls": 0}}
 	var broken string
 	switch {
 	case event.Kind == Called && event.Call.Service == "db":
+		ruling.Tally = []string{"calls"}
 		var args []json.RawMessage
 		_ = json.Unmarshal([]byte(event.Call.Args), &args)
 		key := strings.Trim(string(args[0]), `"`)

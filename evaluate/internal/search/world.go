@@ -42,9 +42,9 @@ type World struct {
 	steps, lines int
 	schedule     []Choice
 	essence      string
-	// counts is what the referee measured at the end.
-	counts map[string]int
-	over   bool
+	// counts is what the referee measured at the end, and tally what it counted on the way. Neither map is ever changed.
+	counts, tally map[string]int
+	over          bool
 	// unmodelled names what ended the history with no judgement.
 	unmodelled string
 }

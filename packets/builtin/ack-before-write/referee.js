@@ -171,7 +171,7 @@ module.exports = {
   finish,
   measure(world) {
     const { linesOf } = readLedger(world);
-    return { lines: world.scenario.jobs.reduce((sum, { id }) => sum + linesOf(id), 0), dead_letters: world.queue().deadLetters().length };
+    return { deliveries: 0, lines: world.scenario.jobs.reduce((sum, { id }) => sum + linesOf(id), 0), dead_letters: world.queue().deadLetters().length };
   },
   review(submission) {
     const method = submission.histories.find(({ state, broken }) => state.unknownMethod && broken.includes('dead-letter'))?.state.unknownMethod;

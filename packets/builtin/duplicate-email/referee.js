@@ -75,7 +75,7 @@ module.exports = {
   },
 
   finish,
-  measure: ({ state }) => ({ ...state.counts, sends: Object.values(state.emails).reduce((sum, { keys }) => sum + keys.length, 0) }),
+  measure: ({ state }) => ({ deliveries: 0, acks: 0, sends: Object.values(state.emails).reduce((sum, { keys }) => sum + keys.length, 0) }),
 
   review(submission) {
     const { histories } = submission;

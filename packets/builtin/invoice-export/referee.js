@@ -88,8 +88,9 @@ module.exports = {
   settled: (world) => world.queue().messages().length === 0,
   finish,
   measure: (world) => ({
+    deliveries: 0,
     orders: world.scenario.orders.length,
-    processed: world.scenario.orders.filter((id) => !shortfall(world, id)).length,
+    processed: world.scenario.orders.filter((id) => !shortfall(/** @type {World} */ (world), id)).length,
     done_twice: Number(Boolean(world.state.doubled)),
   }),
   review(submission) {

@@ -124,10 +124,7 @@ module.exports = {
   finish(world) {
     if (world.state.call) fault(world, 'deadline', `${world.state.call}() calls its services without end`);
   },
-  measure: ({ state: { tracks } }) => ({
-    accepted: tracks.filter(({ runs }) => runs.length > 0).length,
-    confirmed: tracks.filter(({ settled }) => settled === 'confirmed').length,
-  }),
+  measure: ({ state: { tracks } }) => ({ submits: 0, runs: 0, confirmed: tracks.filter(({ settled }) => settled === 'confirmed').length }),
   review(submission) {
     blameKills(submission);
     checks.scope(submission, 'scope');

@@ -40,6 +40,7 @@ function settling(world, verb, id, settle) {
 /** @type {(world: World, message: Message) => void} */
 function judgeDelivery(world, { id, attempts }) {
   const { scenario } = world;
+  world.tally('deliveries');
   const uncounted = unsettled(world).filter((each) => each.id === id).length;
   if (attempts + uncounted >= MAX_ATTEMPTS && !world.state.killed && !world.state.slow) {
     world.fail('dead-letter', `${id} comes back after ${MAX_ATTEMPTS} failed attempts, ${uncounted} of them with no nack in time`, { finding: 'no-dead-letter' });

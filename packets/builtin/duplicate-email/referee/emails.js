@@ -19,7 +19,6 @@
  * @property {boolean} [failed] A provider call has failed.
  * @property {boolean} [forgetful] The provider was called for a complete notification.
  * @property {{ criterion: string, summary: string }} [unexplained] What went wrong where a kill is not the only possible cause.
- * @property {{ deliveries: number, acks: number }} [counts] For the crash table.
  *
  * @typedef {object} Extra
  * @property {{ ids: string[], to: string, subject: string, body: string }[]} texts The provider can tell notifications apart by nothing else.

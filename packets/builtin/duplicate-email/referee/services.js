@@ -12,11 +12,6 @@ const TIMEOUT_MS = 10_000;
 /** @type {(world: World, receipt: unknown) => boolean} */
 const inFlight = (world, receipt) => Boolean(world.queue().find(receipt)?.hidden);
 
-/** @type {(world: World, what: 'deliveries' | 'acks') => void} */
-function count(world, what) {
-  if (world.scenario.crashTable) (world.state.counts ??= { deliveries: 0, acks: 0 })[what]++;
-}
-
 /**
  * Workers poll, so a line that repeats the last of its kind is left out.
  * @type {(world: World, action: string, detail: string, always?: boolean) => void}
@@ -32,7 +27,7 @@ const queue = {
     const message = world.queue().receive(options?.visibilityMs === undefined ? 30_000 : Number(options.visibilityMs));
     sayNews(world, 'receive', message ? `${message.body.id} in ${message.id}` : 'nothing to deliver', Boolean(message));
     if (!message) return null;
-    count(world, 'deliveries');
+    world.tally('deliveries');
     deliveryBegan(world, message, String(indexOf(world, message.body)));
     return { messageId: message.id, receipt: message.receipt, attempts: message.attempts, notification: message.body };
   },
@@ -41,7 +36,7 @@ const queue = {
     const message = inFlight(world, receipt) && world.queue().remove(receipt);
     world.pointBefore('before_ack');
     world.say('ack', message ? message.id : `${textOf(receipt)}, which is not in flight`);
-    if (message) count(world, 'acks');
+    if (message) world.tally('acks');
     deliveryEnded(world, receipt);
     return Boolean(message);
   },
@@ -70,7 +65,7 @@ function loseAck(world, receipt) {
  */
 function reportWrite(world, action, key, value, refusal) {
   world.say(action, `${textOf(key)}${refusal ? `: ${refusal}` : ` = ${textOf(value)}`}`);
-  if (!refusal && world.scenario.crashTable && world.state.counts && firstOwed(world)) {
+  if (!refusal && world.scenario.crashTable && world.scratch.early && firstOwed(world)) {
     world.pointBefore('before_reservation');
     world.pointAfter('after_reservation');
   }

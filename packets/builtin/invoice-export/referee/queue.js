@@ -17,6 +17,7 @@ module.exports = {
     world.say('receive', 'nothing to deliver');
     if (!message) return null;
 
+    world.tally('deliveries');
     const { id, body, attempts, deliveries, receipt: handle = '' } = message;
     const duplicate = !shortfall(world, body.orderId);
     world.scratch.deliveries.push({ handle, orderId: body.orderId, duplicate });

@@ -25,6 +25,8 @@ function submit(world, given, accepted) {
   }
   const { job: { request }, track } = tracked;
   world.say('submit', `${request.id}: ${accepted ? 'accepted' : 'times out, not accepted'}`);
+  world.tally('submits');
+  if (accepted) world.tally('runs');
   judgeSubmit(world, tracked);
   // A loop of attempts must not hold the clock still.
   if (track.sent && track.waitsSince === world.now && !accepted) world.delay(SLOW_MS);

@@ -108,6 +108,11 @@ class World extends Ruling {
     ask('writeFile', path, text);
   }
 
+  /** @param {string} name */
+  tally(name) {
+    this.record('tally', name);
+  }
+
   /** @param {number} ms */
   skip(ms) {
     ask('skip', '', wholeDelay(ms));
