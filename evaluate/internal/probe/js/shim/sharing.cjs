@@ -72,6 +72,8 @@ function tidyAfter(guest) {
 }
 
 function install() {
+  // Loading this wraps process.chdir, and from Node 22 the module loader would do so in a guest's time.
+  require('node:worker_threads');
   for (const method of UNSHAREABLE_METHODS) {
     if (method in process) Reflect.set(process, method, () => refuse(`it calls process.${method}`));
   }
