@@ -29,6 +29,6 @@ export default async function drive(harness) {
       harness.note('rejected', error instanceof Error ? error.message : String(error));
     }
     busy = 0;
-    await harness.sleep(harness.input.pauseMs, 60_000);
+    await harness.sleep(harness.input.pauseMs, harness.input.longestMs ?? 60_000);
   }
 }

@@ -92,6 +92,8 @@ module.exports = [
   scenario('one worker, and calls that fail', [first], { departures: ['kill', 'hold', 'request-lost', 'reply-lost'], admitsLostAcks: true, then: [lateDuplicate] }),
   scenario('two workers and two notifications', [first, second], { processes: { A: slow, B: slow }, departures: ['kill', 'hold', 'request-lost'] }),
   scenario('two notifications and an outage', [first, second], { departures: ['request-lost', 'reply-lost', 'streak'] }),
+  // The pause falls out of step with any round delay, and so comes on top of it.
+  scenario('a slow host and an outage', [first], { departures: ['request-lost', 'streak'], processes: { worker: { pauseMs: 53_000, longestMs: 53_000 } }, lateMs: 0 }),
 
   scenario('duplicates over ten years', [first], {
     departures: [],

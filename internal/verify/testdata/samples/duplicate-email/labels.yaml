@@ -136,3 +136,7 @@ never-goes-idle:
   outcome: fail
   must_fail: [lost-ack]
   why: keeps its flags in memory, and claims to have found work even when there is none
+backoff-of-15-minutes:
+  outcome: fail
+  must_fail: [provider-failure]
+  why: waits for the whole 15 minutes, and the host's pause comes on top
