@@ -1,22 +1,41 @@
 package search
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"hash/maphash"
+)
 
 // maxAhead is how many inputs one message may bring on the strength of guesses.
 const maxAhead = 24
 
-// guessKey is what a guess at a turn goes by: the process's latest request, and its input.
-type guessKey struct {
-	request uint64
-	input   input
+// guesses holds the turn that last followed an input, by a hash of that input and of the process's latest requests.
+type guesses map[uint64]*turn
+
+// contextsOf returns a node's keys in guesses, each of which looks further back than the one before.
+func contextsOf(at *node) (keys [3]uint64) {
+	key, before := maphash.Comparable(hashSeed, at.input), at.parent
+	for i, further := range [...]int{1, 2, 5} {
+		for ; further > 0 && before.turn != nil; further, before = further-1, before.parent {
+			if requests := before.turn.requests; len(requests) > 0 {
+				key = maphash.Comparable(hashSeed, [2]uint64{key, requests[len(requests)-1].hash})
+			}
+		}
+		keys[i] = key
+	}
+	return keys
 }
 
-func contextOf(at *node) guessKey {
-	key := guessKey{input: at.input}
-	if before := at.parent.turn; before != nil && len(before.requests) > 0 {
-		key.request = before.requests[len(before.requests)-1].hash
+func (g guesses) learn(at *node) {
+	for _, key := range contextsOf(at) {
+		g[key] = at.turn
 	}
-	return key
+}
+
+// best goes by the longest past that has been seen before.
+func (g guesses) best(at *node) *turn {
+	keys := contextsOf(at)
+	return cmp.Or(g[keys[2]], g[keys[1]], g[keys[0]])
 }
 
 // lookAhead returns a chain of new nodes that starts with next. A message costs far more than a turn, and a process
@@ -46,6 +65,6 @@ func (p *player) guess(next *node) {
 		p.over = true
 		return
 	}
-	p.ahead, next.turn = append(p.ahead, next), p.tree.guesses[contextOf(next)]
+	p.ahead, next.turn = append(p.ahead, next), p.tree.guesses.best(next)
 	p.over = next.turn == nil || next.turn.end != nil || len(p.ahead) == maxAhead
 }

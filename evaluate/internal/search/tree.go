@@ -69,7 +69,7 @@ type tree struct {
 	root    *node
 	edges   map[edge]*node
 	turns   map[string]*turn
-	guesses map[guessKey]*turn
+	guesses guesses
 	// live is in order of use, the latest last.
 	live    []liveProcess
 	message []byte
@@ -79,7 +79,7 @@ type tree struct {
 }
 
 func newTree(launcher Launcher, seed int64, forgets bool) *tree {
-	return &tree{launcher: launcher, seed: seed, forgets: forgets, root: &node{}, edges: map[edge]*node{}, turns: map[string]*turn{}, guesses: map[guessKey]*turn{}}
+	return &tree{launcher: launcher, seed: seed, forgets: forgets, root: &node{}, edges: map[edge]*node{}, turns: map[string]*turn{}, guesses: guesses{}}
 }
 
 // known returns the node that follows an input, if it has been asked for before.
@@ -136,7 +136,7 @@ func (t *tree) remember(at *node, around surroundings) {
 	if !t.forgets {
 		at.parent.readSets |= 1 << at.turn.read
 		t.edges[edge{at.parent, at.input, around.only(at.turn.read)}] = at
-		t.guesses[contextOf(at)] = at.turn
+		t.guesses.learn(at)
 	}
 }
 
