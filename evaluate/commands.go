@@ -12,10 +12,11 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/probe"
-	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
 	"killpoint/sandbox"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -70,7 +71,7 @@ func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, err
 		}
 	}
 	verdict := card.verdict()
-	verdict.Output = search.Clip(runs.output.String(), maxOutputRunes)
+	verdict.Output = text.Clip(runs.output.String(), maxOutputRunes)
 	verdict.Caveats = append(verdict.Caveats, tamperCaveat)
 	return verdict, nil
 }
@@ -209,7 +210,7 @@ func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.D
 	return timedRun{run, ran.Took}, err
 }
 
-func lastLine(text string) string {
-	text = strings.TrimSpace(text)
-	return search.Clip(text[strings.LastIndex(text, "\n")+1:], maxExcerptRunes)
+func lastLine(output string) string {
+	output = strings.TrimSpace(output)
+	return text.Clip(output[strings.LastIndex(output, "\n")+1:], maxExcerptRunes)
 }

@@ -11,6 +11,8 @@ import (
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/search"
 	"killpoint/sandbox"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -42,7 +44,7 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 	_ = started.Close()
 	// Not wrapped: with no candidate code in the container, this is never the program's doing.
 	return nil, fmt.Errorf("Node did not start in %s: %s %s\nhint: the image needs Node %d or later, and limits that let it start", //nolint:staticcheck // Node is a name.
-		g.image.Name(), err.Error(), search.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
+		g.image.Name(), err.Error(), text.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
 }
 
 // causeOfLoss is a *search.Halt if the program could have wrecked the container, and else an outage.

@@ -10,6 +10,8 @@ import (
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -59,7 +61,7 @@ func (e *examination) run(ctx context.Context, shared bool) (Verdict, error) {
 		verdict = Unscored(e.packet, reason, detail)
 	}
 	verdict.Pointers, verdict.Exploration, verdict.Caveats = e.pointers, e.exploration(), e.caveats()
-	verdict.Output = search.Clip(e.program.Output.String()+e.output.String(), maxOutputRunes)
+	verdict.Output = text.Clip(e.program.Output.String()+e.output.String(), maxOutputRunes)
 	return verdict, nil
 }
 
@@ -141,7 +143,7 @@ func (e *examination) review() error {
 		e.card.find(finding, nil)
 	}
 	for _, pointer := range review.Pointers[:min(len(review.Pointers), maxPointers)] {
-		pointer.Text = search.Clip(pointer.Text, maxLineRunes)
+		pointer.Text = text.Clip(pointer.Text, maxLineRunes)
 		e.pointers = append(e.pointers, Pointer(pointer))
 	}
 	return nil

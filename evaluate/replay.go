@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"killpoint/evaluate/internal/search"
+
+	"killpoint/internal/text"
 )
 
 // Replay is what came of playing a counterexample again.
@@ -73,6 +75,6 @@ func (e *examination) replay(criterion Criterion) (Replay, error) {
 	if !broke {
 		return Replay{Timeline: stepsOf(h.Steps)}, nil
 	}
-	lost.Summary = search.Clip(lost.Summary, maxSummaryRunes)
+	lost.Summary = text.Clip(lost.Summary, maxSummaryRunes)
 	return Replay{Broke: true, Summary: lost.Summary, Timeline: stepsOf(h.Timeline(lost.Breach))}, nil
 }

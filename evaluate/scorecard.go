@@ -10,6 +10,8 @@ import (
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
+
+	"killpoint/internal/text"
 )
 
 const maxSummaryRunes = 400
@@ -152,7 +154,7 @@ func (s *scorecard) verdict() Verdict {
 	}
 	for _, known := range s.packet.Findings {
 		if summary, found := s.findings[known.ID]; found {
-			v.Findings = append(v.Findings, Finding{ID: known.ID, Criterion: known.Criterion, Summary: search.Clip(summary, maxSummaryRunes), Harm: known.Harm})
+			v.Findings = append(v.Findings, Finding{ID: known.ID, Criterion: known.Criterion, Summary: text.Clip(summary, maxSummaryRunes), Harm: known.Harm})
 		}
 	}
 	if len(missed) > 0 {
@@ -165,7 +167,7 @@ func (s *scorecard) verdict() Verdict {
 
 // tell fills in how a mark was lost.
 func (s *scorecard) tell(mark *Criterion, lost loss) {
-	lost.Summary = search.Clip(lost.Summary, maxSummaryRunes)
+	lost.Summary = text.Clip(lost.Summary, maxSummaryRunes)
 	mark.Passed, mark.Score, mark.Summary = false, lost.Score, lost.Summary
 	played := &search.History{}
 	if h := lost.history; h != nil {
@@ -190,7 +192,7 @@ func halted(p *packets.Packet, cause error) Verdict {
 		card.fail(criterion.ID, cause.Error())
 	}
 	v := card.verdict()
-	v.Outcome, v.Reason, v.Detail = Fail, "criteria", search.Clip(cause.Error(), maxSummaryRunes)
+	v.Outcome, v.Reason, v.Detail = Fail, "criteria", text.Clip(cause.Error(), maxSummaryRunes)
 	return v
 }
 

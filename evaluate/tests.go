@@ -12,9 +12,10 @@ import (
 
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
-	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -84,8 +85,8 @@ func (r testRun) judge(test packets.Test) string {
 	if r.ExitCode == 0 {
 		return ""
 	}
-	said := strings.Join(strings.Fields(search.Clip(cmp.Or(r.Stdout, r.Stderr), 2*maxExcerptRunes)), " ")
-	summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], r.ExitCode, search.Clip(said, maxExcerptRunes))
+	said := strings.Join(strings.Fields(text.Clip(cmp.Or(r.Stdout, r.Stderr), 2*maxExcerptRunes)), " ")
+	summary := fmt.Sprintf("%s exits with code %d: %s", test.Run[0], r.ExitCode, text.Clip(said, maxExcerptRunes))
 	return strings.TrimSuffix(summary, ": ")
 }
 

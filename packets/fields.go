@@ -8,8 +8,8 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"killpoint/packets/internal/suggest"
-	"killpoint/packets/internal/yamlfile"
+	"killpoint/internal/text"
+	"killpoint/internal/yamlfile"
 )
 
 var (
@@ -49,9 +49,9 @@ func checkChoice(file *yamlfile.File, field, value string, choices []string) boo
 	case slices.Contains(choices, value):
 		return true
 	case value == "":
-		file.Errorf(field, "missing; %s", suggest.Hint(value, choices))
+		file.Errorf(field, "missing; %s", text.Hint(value, choices))
 	default:
-		file.Errorf(field, "unknown value %q; %s", value, suggest.Hint(value, choices))
+		file.Errorf(field, "unknown value %q; %s", value, text.Hint(value, choices))
 	}
 	return false
 }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"killpoint/packets/internal/suggest"
+	"killpoint/internal/text"
 )
 
 const (
@@ -79,7 +79,7 @@ func findFolder(given string) (string, error) {
 	info, err := os.Stat(dir)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return "", fmt.Errorf("%q is neither a built-in packet nor a folder; %s", given, suggest.Hint(given, Builtin()))
+		return "", fmt.Errorf("%q is neither a built-in packet nor a folder; %s", given, text.Hint(given, Builtin()))
 	case err != nil:
 		return "", err
 	case !info.IsDir():

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/packets/internal/suggest"
-	"killpoint/packets/internal/yamlfile"
+	"killpoint/internal/text"
+	"killpoint/internal/yamlfile"
 )
 
 const (
@@ -87,7 +87,7 @@ func (m manifest) checkEditable() {
 		return
 	}
 	if _, ok := m.Repo[m.Main]; !ok {
-		m.file.Errorf("main", "%q is not a file under repo/; %s", m.Main, suggest.Hint(m.Main, slices.Sorted(maps.Keys(m.Repo))))
+		m.file.Errorf("main", "%q is not a file under repo/; %s", m.Main, text.Hint(m.Main, slices.Sorted(maps.Keys(m.Repo))))
 	} else if len(m.Editable) > 0 && !m.CanEdit(m.Main) {
 		m.file.Errorf("main", "%q is not editable; add it to editable", m.Main)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"killpoint/packets/internal/suggest"
+	"killpoint/internal/text"
 )
 
 // Packet is a loaded, validated packet folder. Treat it as read-only.
@@ -81,7 +81,7 @@ func (p *Packet) Sample(name string) (Sample, error) {
 		}
 		names = append(names, sample.Name)
 	}
-	return Sample{}, fmt.Errorf("packet %s has no sample %q; %s", p.ID, name, suggest.Hint(name, names))
+	return Sample{}, fmt.Errorf("packet %s has no sample %q; %s", p.ID, name, text.Hint(name, names))
 }
 
 // Criterion is one row of the rubric, with its defaults filled in.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/packets/internal/yamlfile"
+	"killpoint/internal/yamlfile"
 )
 
 const (

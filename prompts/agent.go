@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"killpoint/internal/secret"
 	"killpoint/packets"
-	"killpoint/prompts/internal/redact"
 	"killpoint/prompts/internal/workspace"
 	"killpoint/sandbox"
 )
@@ -46,7 +46,7 @@ type Agent struct {
 	config AgentConfig
 	// env holds the named variables as NAME=VALUE.
 	env      []string
-	redactor *redact.Redactor
+	redactor *secret.Redactor
 }
 
 // NewAgent checks the configuration. It starts nothing.
@@ -64,7 +64,7 @@ func NewAgent(config AgentConfig) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Agent{config: config, env: env, redactor: redact.New(agentSecrets(config, env)...)}, nil
+	return &Agent{config: config, env: env, redactor: secret.New(agentSecrets(config, env)...)}, nil
 }
 
 // Command is the command line without its secrets, fit to record.
@@ -205,13 +205,13 @@ func agentSecrets(config AgentConfig, env []string) []string {
 	secrets := slices.Clone(config.Secrets)
 	visible := slices.Concat(os.Environ(), env)
 	for _, variable := range visible {
-		if name, value, _ := strings.Cut(variable, "="); redact.IsSecretName(name) {
+		if name, value, _ := strings.Cut(variable, "="); secret.IsSecretName(name) {
 			secrets = append(secrets, value)
 		}
 	}
 	for _, text := range append(visible, config.Command) {
 		for _, match := range settingInCommand.FindAllStringSubmatch(text, -1) {
-			if redact.IsSecretName(match[1] + match[2]) {
+			if secret.IsSecretName(match[1] + match[2]) {
 				secrets = append(secrets, match[3])
 			}
 		}

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"killpoint/internal/secret"
 	"killpoint/packets"
 	"killpoint/prompts/internal/api"
-	"killpoint/prompts/internal/redact"
 )
 
 // Endpoint is one model behind an OpenAI-compatible API, for the length of one run.
@@ -21,7 +21,7 @@ type Endpoint struct {
 	config   EndpointConfig
 	address  api.Address
 	client   *api.Client
-	redactor *redact.Redactor
+	redactor *secret.Redactor
 	health   *health
 	// replied proves the address.
 	replied atomic.Bool
@@ -47,7 +47,7 @@ func NewEndpoint(config EndpointConfig) (*Endpoint, error) {
 	e := &Endpoint{
 		config:   config,
 		address:  address,
-		redactor: redact.New(slices.Concat([]string{config.Key}, config.Secrets, address.Secrets(), config.Parameters.secrets())...),
+		redactor: secret.New(slices.Concat([]string{config.Key}, config.Secrets, address.Secrets(), config.Parameters.secrets())...),
 		health:   config.Budget.healthOf(address.Root()),
 	}
 	e.client = api.NewClient(api.Config{

@@ -13,8 +13,8 @@ import (
 	"time"
 	"unicode"
 
+	"killpoint/internal/secret"
 	"killpoint/prompts/internal/api"
-	"killpoint/prompts/internal/redact"
 )
 
 const responsesAPI = "responses"
@@ -191,7 +191,7 @@ func (p Parameters) secrets() []string {
 		}
 	}
 	mapStrings("", p.Body, func(name, value string) string {
-		if redact.IsSecretName(name) {
+		if secret.IsSecretName(name) {
 			secrets = append(secrets, value)
 		}
 		return value
@@ -199,17 +199,17 @@ func (p Parameters) secrets() []string {
 	return secrets
 }
 
-func (p Parameters) redacted(redactor *redact.Redactor) Parameters {
+func (p Parameters) redacted(redactor *secret.Redactor) Parameters {
 	p.Headers = maps.Clone(p.Headers)
 	for name, value := range p.Headers {
-		p.Headers[name] = redact.Mark
+		p.Headers[name] = secret.Mark
 		if isPublicHeader(name) {
 			p.Headers[name] = redactor.Work(value, "")
 		}
 	}
 	p.Body = mapStrings("", p.Body, func(name, value string) string {
-		if redact.IsSecretName(name) {
-			return redact.Mark
+		if secret.IsSecretName(name) {
+			return secret.Mark
 		}
 		return redactor.Work(value, "")
 	}).(map[string]any)

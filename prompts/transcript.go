@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/prompts/internal/redact"
+	"killpoint/internal/secret"
 )
 
 // transcriptHalf leaves room, within 1 MiB, for the line that marks a cut.
@@ -32,7 +32,7 @@ func (t *transcript) add(output []byte) {
 	}
 }
 
-func (t *transcript) redacted(redactor *redact.Redactor) string {
+func (t *transcript) redacted(redactor *secret.Redactor) string {
 	tail := t.tail[max(len(t.tail)-transcriptHalf, 0):]
 	omitted := t.total - len(t.head) - len(tail)
 	if omitted == 0 {

@@ -146,6 +146,6 @@ func readReplyToApply(c *cli.Context, name string) (string, error) {
 	if len(data) > maxReplyFile {
 		return "", &evaluate.Refusal{Reason: "too_large", Detail: "the reply is over 64 MiB; an answer may have 2 MiB"}
 	}
-	decoded, err := text.Decode(data)
-	return string(decoded), err
+	decoded, _ := text.Decode(data, text.AsIs)
+	return string(decoded), nil
 }

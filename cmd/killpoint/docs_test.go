@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/internal/testenv"
 )
 

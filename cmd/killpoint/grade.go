@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/pipeline"
+	"killpoint/cmd/killpoint/internal/submission"
 	"killpoint/evaluate"
-	"killpoint/internal/pipeline"
-	"killpoint/internal/submission"
 	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results"

@@ -8,10 +8,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/verify"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
 	"killpoint/internal/text"
-	"killpoint/internal/verify"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )

@@ -9,9 +9,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
-	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
 )

@@ -8,10 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
-	"killpoint/internal/display"
-	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -179,7 +178,7 @@ func printReplay(c *cli.Context, d dossier, line replayLine) error {
 	}
 	out.Hang("Scenario: ", text.Line(line.Counterexample.Scenario))
 	out.Gap()
-	out.Add(display.Story(line.Timeline, line.Summary))
+	out.Add(evaluate.TimelineText(line.Timeline, line.Summary))
 	if line.Broke {
 		out.Paragraph("FAIL " + line.Criterion + " broke again.")
 	} else {

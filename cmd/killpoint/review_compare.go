@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/internal/display"
+	"killpoint/evaluate"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -128,7 +128,7 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		}
 		writeOpinions(w, name, dispute.Marks)
 
-		evidence := display.Story(dispute.Timeline, dispute.Summary)
+		evidence := evaluate.TimelineText(dispute.Timeline, dispute.Summary)
 		if first, repeated := told[evidence]; repeated && evidence != "" {
 			evidence = text.Hang("  ", "as for "+first)
 		} else {

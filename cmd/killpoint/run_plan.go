@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/internal/pipeline"
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
 )

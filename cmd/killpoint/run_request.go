@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/internal/config"
-	"killpoint/internal/pipeline"
+	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/results"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
-	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
 )

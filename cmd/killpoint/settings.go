@@ -11,8 +11,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
 	"killpoint/prompts"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
 	"killpoint/internal/display"
-	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
 )

@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"slices"
 
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
-	"killpoint/internal/pipeline"
 	"killpoint/results"
 )
 

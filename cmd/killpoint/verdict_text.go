@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"killpoint/evaluate"
-	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/packets"
 )
@@ -64,7 +63,7 @@ func (p *page) timelines(criteria []evaluate.Criterion, wording map[string]strin
 			p.Hang("  ", "as for "+criteria[same].ID)
 			continue
 		}
-		p.Add(display.Story(criterion.Timeline, criterion.Summary))
+		p.Add(evaluate.TimelineText(criterion.Timeline, criterion.Summary))
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
-	"killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/prompts"
 	"killpoint/results"

@@ -11,18 +11,16 @@ import (
 	"testing"
 )
 
-// mayImport lists what each folder may import of ours, besides its own packages.
+// mayImport lists what each folder may import of ours, besides its own packages and the leaves in internal.
 var mayImport = map[string][]string{
+	"internal": {},
 	"packets":  {},
 	"sandbox":  {},
 	"evaluate": {"packets", "sandbox"},
-	"prompts":  {"packets", "sandbox", "internal/litter"},
-	"results":  {"packets", "evaluate", "internal/text", "internal/display"},
-
-	// A rule above would be void if these could import more.
-	"internal/litter":  {},
-	"internal/text":    {},
-	"internal/display": {"evaluate", "internal/text"},
+	"prompts":  {"packets", "sandbox"},
+	"results":  {"packets", "evaluate"},
+	"cmd":      {"packets", "sandbox", "evaluate", "prompts", "results"},
+	"bench":    {"packets", "evaluate", "prompts"},
 }
 
 // confinedTo names the one folder that may use a library, so that it can be replaced there.
@@ -69,12 +67,22 @@ func allowed(file, imported string) bool {
 		}
 	}
 	ours, isOurs := strings.CutPrefix(imported, "killpoint/")
-	for folder, others := range mayImport {
-		if isOurs && within(file, folder) {
-			return within(ours, folder) || slices.Contains(others, ours)
+	folder, _, _ := strings.Cut(file, "/")
+	return !isOurs || within(ours, "internal") || within(ours, folder) || slices.Contains(mayImport[folder], ours)
+}
+
+func TestTheRulesRefuseAnImportFromAbove(t *testing.T) {
+	for file, imported := range map[string]string{
+		"internal/text/text.go": "killpoint/packets",
+		"packets/load.go":       "killpoint/evaluate",
+		"results/store.go":      "killpoint/prompts",
+		"newcomer/new.go":       "killpoint/results",
+		"evaluate/grader.go":    "modernc.org/sqlite",
+	} {
+		if allowed(file, imported) {
+			t.Errorf("%s may import %s", file, imported)
 		}
 	}
-	return true
 }
 
 func within(name, folder string) bool {

@@ -1,4 +1,4 @@
-// Package display lays results out for people: pages for a terminal or as Markdown, timelines and
+// Package display lays results out for people: pages for a terminal or as Markdown, and
 // figures. Whatever it is given stays text.
 package display
 

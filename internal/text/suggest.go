@@ -38,3 +38,17 @@ func DidYouMean(word string, known []string) string {
 	}
 	return fmt.Sprintf("did you mean %q?", closest)
 }
+
+// Hint returns a clause that offers the Closest choice, or else lists the choices.
+func Hint(word string, choices []string) string {
+	const maxListed = 16
+	switch suggestion := DidYouMean(word, choices); {
+	case suggestion != "":
+		return suggestion
+	case len(choices) == 0:
+		return "there are none"
+	case len(choices) > maxListed:
+		return "the choices are " + strings.Join(choices[:maxListed], ", ") + " and more"
+	}
+	return "the choices are " + strings.Join(choices, ", ")
+}

@@ -89,8 +89,8 @@ func TestDecode(t *testing.T) {
 	for _, saved := range []string{
 		"aé", "\ufeffaé", "\xff\xfea\x00\xe9\x00", "\xfe\xff\x00a\x00\xe9", "a\x00\xe9\x00", "\x00a\x00\xe9",
 	} {
-		if got, err := Decode([]byte(saved)); err != nil || string(got) != "aé" {
-			t.Errorf("Decode(%q) = %q, %v", saved, got, err)
+		if got, isUnicode := Decode([]byte(saved), AsIs); !isUnicode || string(got) != "aé" {
+			t.Errorf("Decode(%q) = %q, %v", saved, got, isUnicode)
 		}
 	}
 }

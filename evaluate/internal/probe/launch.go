@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"killpoint/evaluate/internal/search"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -173,7 +175,7 @@ func (s *Shared) Close() error {
 	}
 	var soiled []string
 	if s.host.died != exitSpent && (json.Unmarshal(answer, &soiled) != nil || len(soiled) != 1 || soiled[0] != "") {
-		return &search.Unrepeatable{Why: search.Clip(strings.Join(soiled, ""), 160)}
+		return &search.Unrepeatable{Why: text.Clip(strings.Join(soiled, ""), 160)}
 	}
 	return s.dismiss()
 }

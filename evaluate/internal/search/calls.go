@@ -8,6 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"killpoint/evaluate/internal/disk"
+
+	"killpoint/internal/text"
 )
 
 var noRuling = &Ruling{}
@@ -76,7 +78,7 @@ func (p *player) serve(event Event) *Ruling {
 	default:
 		p.last = p.rule(event, call.Service, p.said)
 		if p.last.Unknown {
-			p.fail(&Halt{Cause: "called " + Clip(call.Service+"."+call.Method, maxPointRunes) + ", which the referee does not offer"})
+			p.fail(&Halt{Cause: "called " + text.Clip(call.Service+"."+call.Method, maxPointRunes) + ", which the referee does not offer"})
 		}
 	}
 	if p.Stores != stores {
@@ -140,7 +142,7 @@ func (p *player) answer(m move, ruling *Ruling) {
 	slot := &p.Processes[m.process]
 	switch it := &slot.pending[m.item]; {
 	case ruling.Stop != "":
-		p.ended(m.process, &End{How: "stopped", Detail: Clip(ruling.Stop, maxTextRunes), Progress: "loaded"})
+		p.ended(m.process, &End{How: "stopped", Detail: text.Clip(ruling.Stop, maxTextRunes), Progress: "loaded"})
 	case it.request.ID == 0:
 		slot.pending = slices.Delete(slot.pending, m.item, m.item+1)
 	default:

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"killpoint/evaluate/internal/disk"
+
+	"killpoint/internal/text"
 )
 
 // choose takes a choice in place of the move.
@@ -76,7 +78,7 @@ func (p *player) callAt(m move) string { return p.describe(m.process, p.requestA
 
 // record adds a departure to the history, and tells the referee.
 func (p *player) record(c Choice, m move, point string) {
-	departure := Departure{Kind: c.Kind, Point: Clip(point, maxPointRunes), Streak: c.Streak}
+	departure := Departure{Kind: c.Kind, Point: text.Clip(point, maxPointRunes), Streak: c.Streak}
 	event := Event{Kind: Departed, Process: c.Process, Departure: c.Kind}
 	if c.Kind == PowerCut {
 		event.Process = -1

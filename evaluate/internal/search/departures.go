@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -211,12 +213,12 @@ func (s Schedule) String() string {
 }
 
 // ParseSchedule reads what String wrote.
-func ParseSchedule(text string) (Schedule, error) {
+func ParseSchedule(written string) (Schedule, error) {
 	var schedule Schedule
-	for part := range strings.FieldsSeq(text) {
+	for part := range strings.FieldsSeq(written) {
 		var c Choice
 		if _, err := fmt.Sscanf(strings.ReplaceAll(part, ":", " "), "%d %s %d %d %t", &c.Step, &c.Kind, &c.Process, &c.Variant, &c.Streak); err != nil {
-			return nil, fmt.Errorf("%s is no step of a schedule", strconv.Quote(Clip(part, maxPointRunes)))
+			return nil, fmt.Errorf("%s is no step of a schedule", strconv.Quote(text.Clip(part, maxPointRunes)))
 		}
 		schedule = append(schedule, c)
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"killpoint/evaluate/internal/disk"
+
+	"killpoint/internal/text"
 )
 
 // The services that the engine serves itself. docs/protocol.md describes them.
@@ -117,7 +119,7 @@ const (
 
 var readNames = map[string]reads{"clock": readClock, "identity": readIdentity, "uptime": readUptime}
 
-func parseTurn(text string) (*turn, error) {
+func parseTurn(line string) (*turn, error) {
 	var wire struct {
 		Requests []*Request
 		Read     []string
@@ -126,18 +128,18 @@ func parseTurn(text string) (*turn, error) {
 			At                    int64
 		}
 	}
-	if json.Unmarshal([]byte(text), &wire) != nil {
+	if json.Unmarshal([]byte(line), &wire) != nil {
 		return nil, errNonsense
 	}
-	t := &turn{text: text, requests: wire.Requests}
+	t := &turn{text: line, requests: wire.Requests}
 	if end := wire.End; end != nil {
 		switch end.How {
 		case "halted":
-			return nil, &Halt{Cause: Clip(end.Detail, maxTextRunes)}
+			return nil, &Halt{Cause: text.Clip(end.Detail, maxTextRunes)}
 		case "unshareable":
-			return nil, &Unrepeatable{Why: Clip(end.Detail, maxTextRunes)}
+			return nil, &Unrepeatable{Why: text.Clip(end.Detail, maxTextRunes)}
 		}
-		t.end = &End{How: Clip(end.How, maxPointRunes), Detail: Clip(end.Detail, 2*maxTextRunes), Progress: end.Progress, At: end.At}
+		t.end = &End{How: text.Clip(end.How, maxPointRunes), Detail: text.Clip(end.Detail, 2*maxTextRunes), Progress: end.Progress, At: end.At}
 	}
 	for _, name := range wire.Read {
 		t.read |= readNames[name]
@@ -175,7 +177,7 @@ func (t *turn) doesAt(i int) string {
 		return "cancels a timer"
 	}
 	call := t.requests[i]
-	return "calls " + Clip(joinWords(strings.TrimPrefix(call.Service, "$")+"."+call.Method, call.arguments), maxTextRunes)
+	return "calls " + text.Clip(joinWords(strings.TrimPrefix(call.Service, "$")+"."+call.Method, call.arguments), maxTextRunes)
 }
 
 func (r *Request) prepare() (err error) {
@@ -213,7 +215,7 @@ func (r *Request) prepare() (err error) {
 		if arg.Get("$bytes").Exists() {
 			shown = "(bytes)"
 		}
-		r.arguments = Clip(joinWords(r.arguments, shown), maxTextRunes)
+		r.arguments = text.Clip(joinWords(r.arguments, shown), maxTextRunes)
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"killpoint/internal/text"
 )
 
 const (
@@ -42,7 +44,7 @@ func (p *player) log(process int, step Step) bool {
 	if process >= 0 {
 		step.Life, step.Process = int(p.Processes[process].life), p.Processes[process].Name
 	}
-	step.Action, step.Detail = Clip(step.Action, maxPointRunes), Clip(step.Detail, maxTextRunes)
+	step.Action, step.Detail = text.Clip(step.Action, maxPointRunes), text.Clip(step.Detail, maxTextRunes)
 	*p.timeline = append(*p.timeline, step)
 	return true
 }
@@ -124,14 +126,4 @@ func duration(ms int64) string {
 		return fmt.Sprintf("%d s", d/time.Second)
 	}
 	return fmt.Sprintf("%d ms", ms)
-}
-
-// Clip bounds text that the candidate may have chosen.
-func Clip(text string, runes int) string {
-	for i := range text {
-		if runes--; runes < 0 {
-			return text[:i] + "…"
-		}
-	}
-	return text
 }

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"killpoint/prompts/internal/redact"
+	"killpoint/internal/secret"
 )
 
 // Address is a base URL, with the parts that go-openai's plain concatenation would break set aside.
@@ -58,9 +58,9 @@ func (a Address) String() string {
 		name, _, hasValue := strings.Cut(field, "=")
 		switch {
 		case !hasValue:
-			field = redact.Mark
+			field = secret.Mark
 		case !isPublicQuery(name):
-			field = name + "=" + redact.Mark
+			field = name + "=" + secret.Mark
 		}
 		fields = append(fields, field)
 	}

@@ -9,11 +9,10 @@ import (
 	"fmt"
 	"io"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/store"
+
+	"killpoint/internal/text"
 )
 
 // longestLine is far above any attempt within the limits on answers and kept output.
@@ -102,7 +101,7 @@ type reader struct {
 }
 
 func (r *reader) read(ctx context.Context, data io.Reader) error {
-	lines := bufio.NewScanner(transform.NewReader(data, unicode.BOMOverride(transform.Nop)))
+	lines := bufio.NewScanner(text.Stream(data))
 	lines.Buffer(make([]byte, 64<<10), longestLine)
 	for lines.Scan() && ctx.Err() == nil {
 		r.number++

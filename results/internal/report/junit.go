@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"killpoint/evaluate"
-	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results/internal/record"
 	"killpoint/results/internal/store"
@@ -187,7 +186,7 @@ func faultOf(v evaluate.Verdict) junitFault {
 			name := Criterion{ID: c.ID, Estimate: c.Estimate}.Label()
 			lost = append(lost, name)
 			heading := fmt.Sprintf("FAIL %s %d/%d: %s", name, c.Score, c.Max, c.Summary)
-			blocks = append(blocks, text.Line(heading)+"\n"+display.Timeline(c.Timeline))
+			blocks = append(blocks, text.Line(heading)+"\n"+evaluate.TimelineText(c.Timeline, ""))
 		}
 	}
 	fault.Message = text.Line(fmt.Sprintf("scored %d/%d; lost %s", v.Score, v.MaxScore, strings.Join(lost, ", ")))

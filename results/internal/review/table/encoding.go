@@ -5,9 +5,7 @@ import (
 	"errors"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
 	"killpoint/internal/text"
@@ -15,12 +13,11 @@ import (
 
 // decode returns the file as UTF-8 with Unix line ends.
 func decode(data []byte) (decoded string, notes []string, err error) {
-	data, err = text.Decode(data)
-	if err == nil && !utf8.Valid(data) {
-		data, err = charmap.Windows1252.NewDecoder().Bytes(data)
+	data, isUnicode := text.Decode(data, text.Windows1252)
+	if !isUnicode {
 		notes = append(notes, "the file is not UTF-8, so it was read as Windows-1252; check accents in names and comments")
 	}
-	if err != nil || bytes.Count(data, []byte{0}) > len(data)/4 {
+	if bytes.Count(data, []byte{0}) > len(data)/4 {
 		return "", nil, errors.New("this is not text in UTF-8 or UTF-16; save it as CSV, TSV, JSON Lines or xlsx")
 	}
 	// A byte-order mark turns up in mid-file where two files were joined.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"killpoint/packets/internal/suggest"
+	"killpoint/internal/text"
 )
 
 // decode walks the syntax tree itself because the library's decoder names no field in its errors
@@ -92,7 +92,7 @@ func (f *File) decodeMapping(node ast.Node, target reflect.Value, field string) 
 			f.decode(pair.Value, value, child)
 			continue
 		}
-		hint := suggest.Hint(key, slices.Sorted(maps.Keys(fields)))
+		hint := text.Hint(key, slices.Sorted(maps.Keys(fields)))
 		f.report(lineOf(pair.Key), field, fmt.Sprintf("unknown key %q; %s", key, hint))
 	}
 }

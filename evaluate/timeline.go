@@ -1,11 +1,10 @@
-package display
+package evaluate
 
 import (
 	"fmt"
 	"slices"
 	"strings"
 
-	"killpoint/evaluate"
 	"killpoint/internal/text"
 )
 
@@ -20,17 +19,17 @@ const (
 	omission = "…"
 )
 
-// Story is a timeline that ends with the summary, unless it has a conclusion of its own.
-func Story(steps []evaluate.Step, summary string) string {
+// TimelineText writes a timeline for a terminal. It ends with the summary, unless it has a conclusion of its own.
+func TimelineText(steps []Step, summary string) string {
 	if summary == "" || slices.ContainsFunc(steps, isConclusion) {
-		return Timeline(steps)
+		return stepsText(steps)
 	}
-	return Timeline(steps) + text.Hang("  ", summary)
+	return stepsText(steps) + text.Hang("  ", summary)
 }
 
-// Timeline writes steps as indented lines that are safe for a terminal. Where several processes
+// stepsText writes steps as indented lines that are safe for a terminal. Where several processes
 // take part, each step has the name of its process in that process's lane.
-func Timeline(steps []evaluate.Step) string {
+func stepsText(steps []Step) string {
 	width, markWidth := 0, 0
 	for _, step := range steps {
 		if !isConclusion(step) && step.Detail != "" {
@@ -60,18 +59,18 @@ func Timeline(steps []evaluate.Step) string {
 	return out.String()
 }
 
-func isConclusion(step evaluate.Step) bool {
+func isConclusion(step Step) bool {
 	return step.Life == 0 && step.Departure == "" && step.Action != omission
 }
 
-func isPowerCut(step evaluate.Step) bool { return step.Process == "" && step.Departure != "" }
+func isPowerCut(step Step) bool { return step.Process == "" && step.Departure != "" }
 
 type life struct {
 	process string
 	number  int
 }
 
-func lifeOf(step evaluate.Step) life { return life{step.Process, step.Life} }
+func lifeOf(step Step) life { return life{step.Process, step.Life} }
 
 // span holds the indexes of a life's first and last steps.
 type span struct {
@@ -87,9 +86,9 @@ type lanes struct {
 	pitch, width int
 }
 
-func newLanes(steps []evaluate.Step) lanes {
+func newLanes(steps []Step) lanes {
 	l := lanes{lives: map[life]span{}}
-	named := slices.ContainsFunc(steps, func(step evaluate.Step) bool { return step.Process != "" })
+	named := slices.ContainsFunc(steps, func(step Step) bool { return step.Process != "" })
 	for i, step := range steps {
 		if isPowerCut(step) {
 			for key, lived := range l.lives {
@@ -120,7 +119,7 @@ func newLanes(steps []evaluate.Step) lanes {
 }
 
 // draw gives the lanes at one step: the name of its process, and a line for each other that has steps to come.
-func (l lanes) draw(index int, step evaluate.Step) string {
+func (l lanes) draw(index int, step Step) string {
 	if l.width == 0 {
 		return ""
 	}

@@ -1,11 +1,10 @@
-package evaluate_test
+package verify
 
 import (
 	"runtime"
 	"slices"
 	"testing"
 
-	"killpoint/internal/verify"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
@@ -22,7 +21,7 @@ func TestReleasedPacketsStillVerify(t *testing.T) {
 	} {
 		t.Run(folder, func(t *testing.T) {
 			t.Parallel()
-			p, err := packets.Load("testdata/format1/" + folder)
+			p, err := packets.Load("../../../../evaluate/testdata/format1/" + folder)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -32,7 +31,7 @@ func TestReleasedPacketsStillVerify(t *testing.T) {
 				t.Fatal(err)
 			}
 			defer box.Close()
-			report, err := verify.Packet(t.Context(), p, box, verify.Options{})
+			report, err := Packet(t.Context(), p, box, Options{})
 			if err != nil || len(report.Samples) != len(names) || (folder == "template" && !report.Clean) {
 				t.Fatalf("%d samples: %v, %q", len(report.Samples), err, report.Faults())
 			}

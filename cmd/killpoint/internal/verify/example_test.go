@@ -14,7 +14,7 @@ func TestPythonExampleIsClean(t *testing.T) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the host's Python stands in for the image only on Linux")
 	}
-	p, err := packets.Load("../../examples/python-payouts")
+	p, err := packets.Load("../../../../examples/python-payouts")
 	if err != nil {
 		t.Fatal(err)
 	}

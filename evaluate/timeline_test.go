@@ -1,11 +1,10 @@
-package display
+package evaluate
 
 import (
 	"fmt"
 	"strings"
 	"testing"
 
-	"killpoint/evaluate"
 	"killpoint/internal/text"
 )
 
@@ -17,7 +16,7 @@ func wantLines(t *testing.T, got, want string) {
 }
 
 func TestATimelineWithNoProcessesHasOneLane(t *testing.T) {
-	wantLines(t, Story([]evaluate.Step{
+	wantLines(t, TimelineText([]Step{
 		{Life: 1, Action: "ack", Detail: "d-7"},
 		{Life: 1, Action: "killed", Killed: true},
 		{Life: 2, Action: "…", Detail: "9 more steps"},
@@ -34,7 +33,7 @@ func TestATimelineWithNoProcessesHasOneLane(t *testing.T) {
 
 func TestEachProcessHasALane(t *testing.T) {
 	const a, b = "worker A", "worker B"
-	wantLines(t, Story([]evaluate.Step{
+	wantLines(t, TimelineText([]Step{
 		{Life: 1, Process: a, Action: "receive", Detail: "ord-4"},
 		{Life: 2, Process: b, Action: "receive", Detail: "ord-4"},
 		{Life: 1, Process: a, Action: "request lost", Detail: "upload ord-4 has no effect", Departure: "request-lost"},
@@ -61,12 +60,12 @@ func TestEachProcessHasALane(t *testing.T) {
 }
 
 func TestManyLanesFitAndStayText(t *testing.T) {
-	var steps []evaluate.Step
+	var steps []Step
 	for i := range 24 {
 		noisy := "\x1b[2J\n" + strings.Repeat("長", 60)
-		steps = append(steps, evaluate.Step{Life: i%12 + 1, Process: fmt.Sprint("p", i%12, noisy), Action: noisy, Detail: noisy, Departure: "hold"})
+		steps = append(steps, Step{Life: i%12 + 1, Process: fmt.Sprint("p", i%12, noisy), Action: noisy, Detail: noisy, Departure: "hold"})
 	}
-	got := Timeline(steps)
+	got := stepsText(steps)
 	for line := range strings.SplitSeq(got, "\n") {
 		if text.Width(line) > text.Columns || text.Block(line) != line {
 			t.Errorf("this line is too wide or unsafe: %q", line)

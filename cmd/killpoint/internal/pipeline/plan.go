@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/prompts"
 	"killpoint/results"

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"testing"
 
+	"killpoint/cmd/killpoint/internal/verify"
 	"killpoint/evaluate"
 	"killpoint/internal/testenv"
-	"killpoint/internal/verify"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )

@@ -11,15 +11,15 @@ import (
 	"sync"
 	"testing"
 
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
 	"killpoint/internal/testendpoint"
 	"killpoint/results"
 	"killpoint/sandbox"
 )
 
 const (
-	tinyPacket = "../../cmd/killpoint/testdata/tiny"
+	tinyPacket = "../../testdata/tiny"
 	goodReply  = "src/answer.js\n```js\nmodule.exports = 42;\n```\n"
 )
 

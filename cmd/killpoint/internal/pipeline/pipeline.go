@@ -3,7 +3,7 @@
 package pipeline
 
 import (
-	"killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/results"
 )

@@ -75,9 +75,7 @@ func read(p *packets.Packet, argument string, stdin io.Reader) ([]Submission, er
 
 func readStream(p *packets.Packet, name string, r io.Reader) ([]Submission, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFile+1))
-	if err == nil {
-		data, err = text.Decode(data)
-	}
+	data, _ = text.Decode(data, text.AsIs)
 	extension := strings.ToLower(filepath.Ext(name))
 	switch {
 	case err != nil:
@@ -131,8 +129,8 @@ func asInRepo(p *packets.Packet, name string, content []byte) []byte {
 	if !supplied || bytes.ContainsAny(original, "\r\x00") {
 		return content
 	}
-	if decoded, err := text.Decode(content); err == nil && !bytes.Equal(content, original) {
-		content = decoded
+	if !bytes.Equal(content, original) {
+		content, _ = text.Decode(content, text.AsIs)
 	}
 	return bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 }

@@ -92,10 +92,7 @@ func packetFrom(folder, packet string) string {
 }
 
 func parse(data []byte) (Config, error) {
-	data, err := text.Decode(data)
-	if err != nil {
-		return Config{}, err
-	}
+	data, _ = text.Decode(data, text.AsIs)
 	d, root, err := newDecoder(data)
 	if err != nil || root == nil {
 		return Config{}, err

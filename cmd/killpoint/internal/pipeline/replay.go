@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/evaluate"
-	"killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )

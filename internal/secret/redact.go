@@ -1,5 +1,5 @@
-// Package redact takes secrets out of text that is about to be stored or printed.
-package redact
+// Package secret takes secrets out of text that is about to be stored or printed.
+package secret
 
 import (
 	"cmp"

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"killpoint/internal/submission"
+	"killpoint/cmd/killpoint/internal/submission"
 	"killpoint/packets"
 	"killpoint/results"
 )

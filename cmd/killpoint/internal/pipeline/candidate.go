@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/prompts"
 	"killpoint/results"
 	"killpoint/sandbox"

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/results"
 )

@@ -83,7 +83,7 @@ func TestLoad(t *testing.T) {
 }
 
 func TestTheManualsExampleLoads(t *testing.T) {
-	page, err := os.ReadFile("../../docs/config.md")
+	page, err := os.ReadFile("../../../../docs/config.md")
 	if err != nil {
 		t.Fatal(err)
 	}
