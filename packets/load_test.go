@@ -252,6 +252,9 @@ func TestFolderErrors(t *testing.T) {
 	for _, c := range []struct{ path, content, want string }{
 		{"packet.yaml", "-", "it has no packet.yaml"},
 		{"packet.yaml", "", "id: missing"},
+		{"packet.yaml", "title: Caf\xe9\n" + validManifest, "packet.yaml:1: the text here is not UTF-8"},
+		{"packet.yaml", "\xff\xfei\x00d\x00:", "packet.yaml: the file is broken UTF-16"},
+		{"samples/labels.yaml", validLabels + "\x00\x00", "labels.yaml:10: the file holds NUL bytes"},
 		{"prompt.md", "-", "prompt.md: missing or empty"},
 		{"driver.mjs", "-", "driver.mjs: missing"},
 		{"referee.js", "-", `packet.yaml:9: criteria[1]: nothing decides "style"`},

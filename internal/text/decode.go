@@ -1,7 +1,10 @@
 package text
 
 import (
+	"bytes"
 	"io"
+	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
@@ -18,6 +21,11 @@ var (
 	Windows1252 encoding.Encoding = charmap.Windows1252
 )
 
+var (
+	utf16LE = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	utf16BE = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+)
+
 // Decode turns a file into UTF-8 with no byte-order mark. The caller says how to read one that is not Unicode.
 func Decode(data []byte, otherwise encoding.Encoding) (decoded []byte, isUnicode bool) {
 	// These decoders replace what they cannot read, and never fail.
@@ -28,18 +36,39 @@ func Decode(data []byte, otherwise encoding.Encoding) (decoded []byte, isUnicode
 	return decoded, isUnicode
 }
 
-// Stream is Decode for a file too large to hold, whose UTF-16 must have a mark.
+// unmarked applies JSON's rule (RFC 4627, section 3) for UTF-16 that has no byte-order mark and starts
+// in ASCII. The libraries that detect encodings either need the mark or miss short files.
+func unmarked(data []byte) encoding.Encoding {
+	switch {
+	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
+		return utf16LE
+	case len(data) >= 4 && data[0] == 0 && data[1] != 0 && data[2] == 0:
+		return utf16BE
+	}
+	return AsIs
+}
+
+// Lossless reports whether what Decode gave is the file's own Unicode, with nothing replaced.
+// UTF-16 with an odd length or half a surrogate pair is not.
+func Lossless(data, decoded []byte) bool {
+	return slices.ContainsFunc([]encoding.Encoding{unicode.UTF8, utf16LE, utf16BE}, func(form encoding.Encoding) bool {
+		encoded, err := form.NewEncoder().Bytes(decoded)
+		return err == nil && bytes.HasSuffix(data, encoded)
+	})
+}
+
+// Stream is Decode for data that is too large to hold or still arriving. Its UTF-16 must have a byte-order mark.
 func Stream(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
-// unmarked applies JSON's rule (RFC 4627, section 3) for UTF-16 that has no mark and starts in ASCII.
-func unmarked(data []byte) encoding.Encoding {
-	switch {
-	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) >= 4 && data[0] == 0 && data[1] != 0 && data[2] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	return AsIs
+// Mend makes valid UTF-8 of a fragment, such as output that was cut off, by writing standIn for each run
+// of invalid bytes. Unlike Decode, it takes nothing at the start for a sign of another encoding.
+func Mend(fragment, standIn string) string {
+	return strings.ToValidUTF8(fragment, standIn)
+}
+
+// IsBinary reports whether data, as it stands, is not text: it is not UTF-8, or holds a NUL byte.
+func IsBinary(data []byte) bool {
+	return !utf8.Valid(data) || slices.Contains(data, 0)
 }

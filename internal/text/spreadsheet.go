@@ -2,7 +2,7 @@ package text
 
 import "strings"
 
-// Inert makes one line that a spreadsheet will not run as a formula, even if it splits cells at semicolons.
+// Inert makes s one safe line that a spreadsheet will not run as a formula, even if it splits cells at semicolons.
 func Inert(s string) string {
 	pieces := strings.Split(Line(s), ";")
 	for i, piece := range pieces {

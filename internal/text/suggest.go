@@ -10,7 +10,7 @@ import (
 // minLikeness is the Jaro-Winkler similarity under which a suggestion confuses more than it helps.
 const minLikeness = 0.8
 
-// Closest returns the known word that word is most likely a slip for, or "" if none is near.
+// Closest returns the known word that word is most likely a misspelling of, or "" if none is near.
 func Closest(word string, known []string) string {
 	best, bestLikeness := "", minLikeness
 	for _, candidate := range known {

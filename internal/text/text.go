@@ -1,5 +1,5 @@
-// Package text prepares text for people to read: it disarms what came from a model, a container or a
-// user, fits it to a width and lays out tables. It imports nothing else of killpoint.
+// Package text turns bytes into text, and prepares text for people to read: it escapes what came from a
+// model, a container or a user, fits it to a width, lays out tables and suggests names for misspelt ones.
 package text
 
 import (
@@ -45,12 +45,23 @@ func Width(s string) int {
 	return displaywidth.String(s)
 }
 
-// Cut makes s one safe line of at most width columns, ending in "…" if some was left off.
+// Cut shortens text for a terminal: one safe line of at most width columns, ending in "…" if some was left off.
 func Cut(s string, width int) string {
 	if width <= 0 {
 		return ""
 	}
 	return displaywidth.TruncateString(Line(s), width, "…")
+}
+
+// Clip shortens text for storing: its first runes as they are, then "…" if some were left off.
+// A width would not bound its size, since many runes take no column.
+func Clip(s string, runes int) string {
+	for i := range s {
+		if runes--; runes < 0 {
+			return s[:i] + "…"
+		}
+	}
+	return s
 }
 
 // Pad fills one safe line with spaces up to width columns.
@@ -75,9 +86,10 @@ func Wrap(s string, width int) []string {
 	return lines
 }
 
-// breakPoint returns how many bytes of line go on a row of the given width.
+// breakPoint returns how many bytes of line go on a row of the given width. It breaks at a space,
+// or else after the punctuation in a name or a path, or else inside a word.
 func breakPoint(line string, width int) int {
-	var used, end, lastSpace, lastJoint int
+	var used, end, lastSpace, lastPunctuation int
 	for glyphs := displaywidth.StringGraphemes(line); glyphs.Next(); {
 		glyph := glyphs.Value()
 		if glyph == " " {
@@ -88,14 +100,14 @@ func breakPoint(line string, width int) int {
 			switch {
 			case lastSpace > 0:
 				return lastSpace
-			case lastJoint > 0:
-				return lastJoint
+			case lastPunctuation > 0:
+				return lastPunctuation
 			}
 			return end
 		}
 		end += len(glyph)
 		if glyph == "-" || glyph == "/" || glyph == "_" || glyph == ":" {
-			lastJoint = end
+			lastPunctuation = end
 		}
 	}
 	return end

@@ -1,170 +1,254 @@
 package yamlfile
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/goccy/go-yaml/ast"
-
-	"killpoint/internal/text"
 )
 
-// decode walks the syntax tree itself because the library's decoder names no field in its errors
-// and turns the text 1.10 into "1.1".
-func (f *File) decode(node ast.Node, target reflect.Value, field string) {
-	if node = f.resolve(node, field); node == nil {
+// These end the reading of aliases that multiply, or that refer to themselves.
+const (
+	maxVisits = 100_000
+	maxDepth  = 1000
+)
+
+// Fields is a target for a mapping. It gives each key's own target: a pointer, more Fields or an EachItem.
+type Fields map[string]any
+
+// EachItem is a target for a list whose items the caller reads itself.
+type EachItem func(Item)
+
+// Item is one item of such a list.
+type Item struct {
+	file *File
+	node ast.Node
+	at   Place
+}
+
+// IsSingle reports whether the item is a single value, not a list or a mapping.
+func (i Item) IsSingle() bool {
+	_, ok := scalarText(i.node)
+	return ok
+}
+
+// Decode reads the item into target. Its problems call it by name.
+func (i Item) Decode(name string, target any) {
+	i.at.Name = name
+	i.file.decode(i.node, target, i.at)
+}
+
+// Refuse records a problem at the item's line.
+func (i Item) Refuse(problem error) {
+	i.file.report(lineOf(i.node), problem)
+}
+
+// decode reads a value into target. An empty value leaves the default.
+func (f *File) decode(node ast.Node, target any, at Place) {
+	if node = f.resolve(node, at); node == nil {
 		return
 	}
-	if field != "" && !f.Has(field) {
-		f.lines[field] = lineOf(node)
+	if at.Path != "" && !f.Has(at.Path) {
+		f.lines[at.Path] = lineOf(node)
 	}
-	switch target.Kind() {
-	case reflect.Struct, reflect.Map:
-		f.decodeMapping(node, target, field)
-	case reflect.Slice:
-		f.decodeList(node, target, field)
+	switch target := target.(type) {
+	case Fields:
+		f.decodeFields(node, target, at)
+	case EachItem:
+		f.eachItem(node, at, target)
+	case *any:
+		*target = f.decodeAny(node, at)
 	default:
-		f.decodeScalar(node, target, field)
+		f.decodeInto(node, reflect.ValueOf(target).Elem(), at)
 	}
 }
 
-// resolve follows anchors and aliases. It returns nil for an empty value.
-func (f *File) resolve(node ast.Node, field string) ast.Node {
-	if f.values++; f.values > maxValues {
-		f.Errorf("", "the aliases expand to too many values")
+func (f *File) decodeInto(node ast.Node, target reflect.Value, at Place) {
+	switch target.Kind() {
+	case reflect.Struct:
+		f.decodeFields(node, taggedFields(target), at)
+	case reflect.Map:
+		f.decodeMap(node, target, at)
+	case reflect.Slice:
+		f.decodeList(node, target, at)
+	default:
+		if written, ok := scalarText(node); !ok {
+			f.wrongKind(node, target.Kind(), at)
+		} else if err := f.rules.Set(at, target.Addr().Interface(), written); err != nil {
+			f.report(lineOf(node), err)
+		}
+	}
+}
+
+// resolve looks through anchors, aliases and tags. It returns nil for an empty value.
+func (f *File) resolve(node ast.Node, at Place) ast.Node {
+	if node == nil || f.visits > maxVisits {
 		return nil
 	}
-	switch n := node.(type) {
-	case nil, *ast.NullNode:
+	if f.visits++; f.visits > maxVisits || at.depth > maxDepth {
+		f.visits = maxVisits + 1 // nothing more is read
+		f.report(lineOf(node), errors.New("the aliases expand to too many values, or refer to each other without end"))
 		return nil
+	}
+	switch node := node.(type) {
+	case *ast.NullNode:
+		return nil
+	case *ast.TagNode:
+		return f.resolve(node.Value, at)
 	case *ast.AnchorNode:
-		value := f.resolve(n.Value, field)
-		f.anchors[n.Name.GetToken().Value] = value
-		return value
-	case *ast.AliasNode:
-		name := n.Value.GetToken().Value
-		value, ok := f.anchors[name]
-		if !ok {
-			f.report(lineOf(n), field, fmt.Sprintf("YAML reads %q as an alias; put it in quotes", "*"+name))
+		value := f.resolve(node.Value, at)
+		if !f.isConfig {
+			f.anchors[node.Name.GetToken().Value] = value
 		}
 		return value
+	case *ast.AliasNode:
+		name := node.Value.GetToken().Value
+		value, ok := f.anchors[name]
+		if !ok {
+			f.report(lineOf(node), f.rules.UnknownAlias(at, name))
+		}
+		return f.resolve(value, at)
 	}
 	return node
 }
 
-func (f *File) decodeMapping(node ast.Node, target reflect.Value, field string) {
-	mapping, ok := node.(*ast.MappingNode)
-	if !ok {
-		f.report(lineOf(node), field, "want keys with values, got "+describe(node))
-		return
-	}
-	if target.Kind() == reflect.Map && target.IsNil() {
-		target.Set(reflect.MakeMap(target.Type()))
-	}
-	// What "<<" merges comes first, so that the mapping's own keys win.
-	for _, pair := range mapping.Values {
-		if pair.Key.IsMergeKey() {
-			f.decode(pair.Value, target, field)
-		}
-	}
-	for _, pair := range mapping.Values {
-		if pair.Key.IsMergeKey() {
-			continue
-		}
-		key, _ := scalarText(pair.Key)
-		child := strings.TrimPrefix(field+"."+key, ".")
-		if _, empty := pair.Value.(*ast.NullNode); !empty {
-			f.lines[child] = lineOf(pair.Key)
-		}
-		if target.Kind() == reflect.Map {
-			f.lines[child] = lineOf(pair.Key)
-			value := reflect.New(target.Type().Elem()).Elem()
-			f.decode(pair.Value, value, child)
-			target.SetMapIndex(reflect.ValueOf(key), value)
-			continue
-		}
-		fields := taggedFields(target)
-		if value, known := fields[key]; known {
-			f.decode(pair.Value, value, child)
-			continue
-		}
-		hint := text.Hint(key, slices.Sorted(maps.Keys(fields)))
-		f.report(lineOf(pair.Key), field, fmt.Sprintf("unknown key %q; %s", key, hint))
-	}
-}
-
-func taggedFields(target reflect.Value) map[string]reflect.Value {
-	fields := map[string]reflect.Value{}
+func taggedFields(target reflect.Value) Fields {
+	fields := Fields{}
 	for i := range target.NumField() {
 		if name := target.Type().Field(i).Tag.Get("yaml"); name != "" && name != "-" {
-			fields[name] = target.Field(i)
+			fields[name] = target.Field(i).Addr().Interface()
 		}
 	}
 	return fields
 }
 
-func (f *File) decodeList(node ast.Node, target reflect.Value, field string) {
-	list, ok := node.(*ast.SequenceNode)
-	if !ok {
-		f.report(lineOf(node), field, "want a list such as [a, b], got "+describe(node))
-		return
-	}
-	target.Set(reflect.MakeSlice(target.Type(), len(list.Values), len(list.Values)))
-	for i, item := range list.Values {
-		f.decode(item, target.Index(i), fmt.Sprintf("%s[%d]", field, i))
-	}
-}
-
-func (f *File) decodeScalar(node ast.Node, target reflect.Value, field string) {
-	text, ok := scalarText(node)
-	switch target.Kind() {
-	case reflect.String:
-		if !ok {
-			f.report(lineOf(node), field, "want text, got "+describe(node)+`; text that holds ": " needs quotes`)
-		}
-		target.SetString(text)
-	case reflect.Bool:
-		switch strings.ToLower(text) {
-		case "true", "yes":
-			target.SetBool(true)
-		case "false", "no":
-			target.SetBool(false)
-		default:
-			f.report(lineOf(node), field, "want true or false, got "+describe(node))
-		}
-	default:
-		number, err := strconv.ParseInt(text, 10, target.Type().Bits())
-		if err != nil {
-			f.report(lineOf(node), field, "want a whole number, got "+describe(node))
+func (f *File) decodeFields(node ast.Node, fields Fields, at Place) {
+	f.eachEntry(node, at, func(key string, entry *ast.MappingValueNode) {
+		target, known := fields[key]
+		if !known {
+			f.report(lineOf(entry.Key), f.rules.UnknownKey(at, key, slices.Sorted(maps.Keys(fields))))
 			return
 		}
-		target.SetInt(number)
+		if entry.Value.Type() != ast.NullType {
+			f.lines[at.key(key).Path] = lineOf(entry.Key)
+		}
+		f.decode(entry.Value, target, at.key(key))
+	})
+}
+
+func (f *File) decodeMap(node ast.Node, target reflect.Value, at Place) {
+	if target.IsNil() || f.isConfig {
+		target.Set(reflect.MakeMap(target.Type()))
+	}
+	f.eachEntry(node, at, func(key string, entry *ast.MappingValueNode) {
+		f.lines[at.key(key).Path] = lineOf(entry.Key)
+		value := reflect.New(target.Type().Elem())
+		f.decode(entry.Value, value.Interface(), at.key(key))
+		target.SetMapIndex(reflect.ValueOf(key), value.Elem())
+	})
+}
+
+// eachEntry visits the entries that "<<" merges in before the mapping's own, so that its own win.
+func (f *File) eachEntry(node ast.Node, at Place, visit func(key string, entry *ast.MappingValueNode)) {
+	mapping, ok := node.(*ast.MappingNode)
+	if !ok {
+		f.wrongKind(node, reflect.Map, at)
+		return
+	}
+	for _, entry := range mapping.Values {
+		if !entry.Key.IsMergeKey() {
+			continue
+		}
+		sources := []ast.Node{entry.Value}
+		if list, ok := entry.Value.(*ast.SequenceNode); ok {
+			sources = list.Values
+		}
+		// Of several sources the first wins, so it is visited last.
+		for _, source := range slices.Backward(sources) {
+			if source = f.resolve(source, at); source != nil {
+				f.eachEntry(source, at, visit)
+			}
+		}
+	}
+	for _, entry := range mapping.Values {
+		if !entry.Key.IsMergeKey() {
+			key, _ := scalarText(entry.Key)
+			visit(key, entry)
+		}
 	}
 }
 
-// scalarText returns a scalar as it was written, whatever type YAML would give it.
-func scalarText(node ast.Node) (string, bool) {
-	switch n := node.(type) {
-	case *ast.StringNode:
-		return n.Value, true
+func (f *File) decodeList(node ast.Node, target reflect.Value, at Place) {
+	list := reflect.MakeSlice(target.Type(), 0, 0)
+	f.eachItem(node, at, func(item Item) {
+		value := reflect.New(target.Type().Elem())
+		f.decode(item.node, value.Interface(), item.at)
+		list = reflect.Append(list, value.Elem())
+	})
+	target.Set(list)
+}
+
+func (f *File) eachItem(node ast.Node, at Place, visit EachItem) {
+	if _, lone := scalarText(node); lone && f.isConfig {
+		visit(Item{f, node, at.item(0)})
+		return
+	}
+	list, ok := node.(*ast.SequenceNode)
+	if !ok {
+		f.wrongKind(node, reflect.Slice, at)
+		return
+	}
+	for i, item := range list.Values {
+		if item = f.resolve(item, at.item(i)); item != nil || !f.isConfig {
+			visit(Item{f, item, at.item(i)})
+		}
+	}
+}
+
+// decodeAny reads free-form data, such as a request's extra fields, as the values that JSON has.
+func (f *File) decodeAny(node ast.Node, at Place) any {
+	switch node := node.(type) {
+	case *ast.InfinityNode, *ast.NanNode:
+		f.report(lineOf(node), fmt.Errorf("%s must be a number that JSON can hold", at.Name))
+		return nil
 	case *ast.LiteralNode:
-		return n.Value.Value, true
+		return node.Value.Value
+	case ast.ScalarNode:
+		return node.GetValue()
+	case *ast.SequenceNode:
+		var list []any
+		f.decode(node, &list, at)
+		return list
+	}
+	var mapping map[string]any
+	f.decode(node, &mapping, at)
+	return mapping
+}
+
+// scalarText returns a single value as it was written, whatever type YAML would give it.
+func scalarText(node ast.Node) (string, bool) {
+	switch node := node.(type) {
+	case *ast.StringNode:
+		return node.Value, true
+	case *ast.LiteralNode:
+		return node.Value.Value, true
 	case *ast.MappingNode, *ast.MappingValueNode, *ast.SequenceNode:
 		return "", false
 	}
 	return node.GetToken().Value, true
 }
 
-func describe(node ast.Node) string {
-	if text, ok := scalarText(node); ok {
-		return fmt.Sprintf("%.60q", text)
+func (f *File) wrongKind(node ast.Node, want reflect.Kind, at Place) {
+	got := "keys with values"
+	if written, ok := scalarText(node); ok {
+		got = quote(written)
+	} else if node.Type() == ast.SequenceType {
+		got = "a list"
 	}
-	if node.Type() == ast.SequenceType {
-		return "a list"
-	}
-	return "keys with values"
+	f.report(lineOf(node), f.rules.WrongKind(at, want, got))
 }
+
+func quote(written string) string { return fmt.Sprintf("%.60q", written) }

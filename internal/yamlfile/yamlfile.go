@@ -1,49 +1,104 @@
-// Package yamlfile reads YAML into structs strictly and remembers the line of every field, so that
-// both its own errors and the caller's later checks can name the file, the line and the field.
+// Package yamlfile reads a packet's YAML files and the config file. It remembers the line of every
+// field, so that both its own errors and the caller's later checks can name the file and the line.
+//
+// The library parses, but the values are read here. Its own decoder turns the text 1.10 into "1.1"
+// and 2.5 into the whole number 2, and its errors quote lines that may hold a key.
+//
+// The two kinds of file are released formats, which differ in these ways:
+//
+//	                                a packet's file              the config file
+//	size and nesting                bounded                      free
+//	a pasted code fence             refused                      ignored, as are no-break spaces in the layout
+//	a tag, such as !x               refused: it is a bare glob   ignored
+//	a lone value for a list         refused                      a list of one
+//	an empty item of a list         kept                         left out
+//	a map also merged in by "<<"    gains the merged entries     replaces them
+//	an alias refers to              the nearest anchor above     the file's last anchor of that name
+//	problems reported               up to ten                    the first
 package yamlfile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"reflect"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/lexer"
-	"github.com/goccy/go-yaml/parser"
-	"github.com/goccy/go-yaml/token"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
-const (
-	maxBytes    = 256 << 10
-	maxNesting  = 32
-	maxValues   = 100_000 // bounds the expansion of aliases
-	maxProblems = 10
-)
+const maxProblems = 10
 
 // File is a decoded file and the problems found in it so far.
 type File struct {
 	name     string
-	lines    map[string]int // by field, such as "criteria[2].id"
+	isConfig bool
+	rules    Rules
+	lines    map[string]int // by path, such as "criteria[2].id"
 	anchors  map[string]ast.Node
-	values   int
+	visits   int
 	problems []error
 }
 
-// Decode fills the struct or map that target points to, by its yaml tags. Problems are kept for Err.
+// Rules read the single values of one kind of file, and word its problems. File adds the name and the line.
+type Rules interface {
+	// Set reads a single value, as it was written, into what target points to.
+	Set(at Place, target any, written string) error
+	// WrongKind words a value of the wrong shape. Any mapping is a reflect.Map, and got may quote the value.
+	WrongKind(at Place, want reflect.Kind, got string) error
+	UnknownKey(in Place, key string, known []string) error
+	UnknownAlias(at Place, name string) error
+}
+
+// Place is where a value stands.
+type Place struct {
+	// Path leads from the top of the file, as in "tests[0].run[1]".
+	Path string
+	// Name is for a sentence: the value's own key, or a phrase such as "an item of run".
+	Name  string
+	depth int
+}
+
+func (p Place) key(key string) Place {
+	return Place{strings.TrimPrefix(p.Path+"."+key, "."), key, p.depth + 1}
+}
+
+func (p Place) item(i int) Place {
+	return Place{fmt.Sprintf("%s[%d]", p.Path, i), "an item of " + p.Name, p.depth + 1}
+}
+
+// Decode reads a packet's file into the struct or map that target points to, by its yaml tags.
+// Problems are kept for Err.
 func Decode(name string, data []byte, target any) *File {
-	f := &File{name: name, lines: map[string]int{}, anchors: map[string]ast.Node{}}
-	if body := f.parse(data); body != nil {
-		f.decode(body, reflect.ValueOf(target).Elem(), "")
-	}
+	f := &File{name: name, rules: packetRules{}}
+	f.read(data, target)
 	return f
 }
 
-// Has reports whether the file gives the field a value.
+// DecodeConfig reads the config file into fields, and returns its first problem.
+func DecodeConfig(name string, data []byte, fields Fields, rules Rules) error {
+	f := &File{name: name, rules: rules, isConfig: true}
+	if f.read(data, fields); len(f.problems) > 0 {
+		return f.problems[0]
+	}
+	return nil
+}
+
+func (f *File) read(data []byte, target any) {
+	f.lines, f.anchors = map[string]int{}, map[string]ast.Node{}
+	root := f.parse(data)
+	if root == nil {
+		return
+	}
+	if f.isConfig {
+		for _, node := range ast.Filter(ast.AnchorType, root) {
+			anchor := node.(*ast.AnchorNode)
+			f.anchors[anchor.Name.GetToken().Value] = anchor.Value
+		}
+	}
+	f.decode(root, target, Place{Name: "the file"})
+}
+
+// Has reports whether the file gives a value to the field at that path.
 func (f *File) Has(field string) bool {
 	_, ok := f.lines[field]
 	return ok
@@ -55,7 +110,7 @@ func (f *File) Errorf(field, format string, args ...any) {
 	for present != "" && !f.Has(present) {
 		present = present[:max(0, strings.LastIndexAny(present, ".["))]
 	}
-	f.report(f.lines[present], field, fmt.Sprintf(format, args...))
+	f.report(f.lines[present], fieldError(field, format, args...))
 }
 
 // Err returns the problems, one a line, or nil.
@@ -63,93 +118,14 @@ func (f *File) Err() error {
 	return errors.Join(f.problems...)
 }
 
-func (f *File) report(line int, field, message string) {
+// report records a problem. Line 0 stands for the whole file.
+func (f *File) report(line int, problem error) {
 	if len(f.problems) == maxProblems {
 		return
 	}
-	place := f.name
+	where := f.name
 	if line > 0 {
-		place += fmt.Sprintf(":%d", line)
+		where += fmt.Sprintf(":%d", line)
 	}
-	if field != "" {
-		place += ": " + field
-	}
-	f.problems = append(f.problems, fmt.Errorf("%s: %s", place, message))
-}
-
-func (f *File) parse(data []byte) ast.Node {
-	if len(data) > maxBytes {
-		f.report(0, "", fmt.Sprintf("the file is larger than %d KiB", maxBytes>>10))
-		return nil
-	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		f.report(0, "", "the file is not text; save it as UTF-8")
-		return nil
-	}
-	tokens := lexer.Tokenize(string(bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))))
-	if !f.checkTokens(tokens) {
-		return nil
-	}
-	parsed, err := parser.Parse(tokens, 0)
-	if err != nil {
-		var located yaml.Error
-		if errors.As(err, &located) && located.GetToken() != nil {
-			f.report(located.GetToken().Position.Line, "", "not valid YAML: "+located.GetMessage())
-		} else {
-			f.report(0, "", "not valid YAML: "+err.Error())
-		}
-		return nil
-	}
-	var body ast.Node
-	for _, doc := range parsed.Docs {
-		if doc.Body == nil || doc.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		if body != nil {
-			f.report(lineOf(doc.Body), "", "a second YAML document starts here; keep only one")
-			return nil
-		}
-		body = doc.Body
-	}
-	return body
-}
-
-// checkTokens refuses globs that lack their quotes, and nesting so
-// deep that the parser would take quadratic time and memory.
-func (f *File) checkTokens(tokens token.Tokens) bool {
-	brackets, dashes := 0, 0
-	for _, t := range tokens {
-		if t.Type != token.SequenceEntryType {
-			dashes = 0
-		}
-		switch t.Type {
-		case token.TagType:
-			f.report(t.Position.Line, "", fmt.Sprintf("YAML reads %q as a tag; put it in quotes", t.Value))
-			return false
-		case token.AliasType:
-			if t.Next == nil || t.Next.Type == token.AliasType {
-				f.report(t.Position.Line, "", "YAML reads a value that starts with * as an alias; put it in quotes")
-				return false
-			}
-		case token.SequenceEntryType:
-			dashes++
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		}
-		if max(brackets, dashes) > maxNesting {
-			f.report(t.Position.Line, "", "the YAML is nested too deeply")
-			return false
-		}
-	}
-	return true
-}
-
-func lineOf(node ast.Node) int {
-	if t := node.GetToken(); t != nil {
-		return t.Position.Line
-	}
-	return 0
+	f.problems = append(f.problems, fmt.Errorf("%s: %w", where, problem))
 }

@@ -3,7 +3,6 @@ package config
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,9 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml/ast"
-
-	"killpoint/internal/text"
+	"killpoint/internal/yamlfile"
 	"killpoint/packets"
 )
 
@@ -39,7 +36,7 @@ type Settings struct {
 	Depth         Depth          `json:"depth,omitempty"`
 }
 
-// Depth is how many departures a history may have.
+// Depth is how many kills, faults and other departures from the plain run one history may have.
 type Depth int
 
 // Find returns the config file of the current folder, or "" if it has none.
@@ -58,12 +55,9 @@ func Load(path string) (Config, error) {
 	if err != nil {
 		return Config{}, fmt.Errorf("cannot read the config file: %w", err)
 	}
-	config, err := parse(data)
+	config, err := parse(path, data)
 	if err != nil {
-		if located, ok := errors.AsType[*lineError](err); ok {
-			return Config{}, fmt.Errorf("%s:%d: %w", path, located.line, err)
-		}
-		return Config{}, fmt.Errorf("%s: %w", path, err)
+		return Config{}, err
 	}
 
 	absolute, err := filepath.Abs(path)
@@ -91,16 +85,10 @@ func packetFrom(folder, packet string) string {
 	return inFolder
 }
 
-func parse(data []byte) (Config, error) {
-	data, _ = text.Decode(data, text.AsIs)
-	d, root, err := newDecoder(data)
-	if err != nil || root == nil {
-		return Config{}, err
-	}
-
+func parse(path string, data []byte) (Config, error) {
 	var config Config
 	var jobs int
-	err = d.decode("the file", root, fields{
+	fields := yamlfile.Fields{
 		"packets":        &config.Packets,
 		"repeats":        &config.Repeats,
 		"jobs":           &jobs,
@@ -110,44 +98,41 @@ func parse(data []byte) (Config, error) {
 		"retry_budget":   &config.RetryBudget,
 		"real_processes": &config.RealProcesses,
 		"depth":          &config.Depth,
-		"limits": fields{
+		"limits": yamlfile.Fields{
 			"memory_mb":  &config.Limits.MemoryMB,
 			"processes":  &config.Limits.Processes,
 			"scratch_mb": &config.Limits.ScratchMB,
 			"seconds":    &config.Limits.Seconds,
 		},
-		"candidates": eachItem(func(item ast.Node) error {
-			return config.addCandidate(d, item)
-		}),
-	})
+		"candidates": yamlfile.EachItem(config.addCandidate),
+	}
+	err := yamlfile.DecodeConfig(path, data, fields, fileRules{})
 	config.AskJobs = cmp.Or(config.AskJobs, jobs)
 	config.GradeJobs = cmp.Or(config.GradeJobs, jobs)
 	return config, err
 }
 
-func (config *Config) addCandidate(d *decoder, item ast.Node) error {
+// addCandidate reads a candidate, which may be written as its model's name alone.
+func (config *Config) addCandidate(item yamlfile.Item) {
 	var c Candidate
-	if _, isScalar := scalar(item); isScalar {
-		if err := d.decode("a candidate", item, &c.Model); err != nil {
-			return err
-		}
-	} else if err := d.decode("a candidate", item, candidateFields(&c)); err != nil {
-		return err
+	if item.IsSingle() {
+		item.Decode("a candidate", &c.Model)
+	} else {
+		item.Decode("a candidate", candidateFields(&c))
 	}
 
 	c.Name = cmp.Or(c.Name, c.Model)
 	if err := c.Check(); err != nil {
-		return errorAt(item, "%v", err)
+		item.Refuse(err)
 	}
 	if _, taken := config.Candidate(c.Name); taken {
-		return errorAt(item, "two candidates are called %q; give each its own name", c.Name)
+		item.Refuse(fmt.Errorf("two candidates are called %q; give each its own name", c.Name))
 	}
 	config.Candidates = append(config.Candidates, c)
-	return nil
 }
 
-func candidateFields(c *Candidate) fields {
-	return fields{
+func candidateFields(c *Candidate) yamlfile.Fields {
+	return yamlfile.Fields{
 		"name":             &c.Name,
 		"model":            &c.Model,
 		"base_url":         &c.BaseURL,
@@ -166,7 +151,7 @@ func candidateFields(c *Candidate) fields {
 		"agent":            &c.Agent,
 		"image":            &c.Image,
 		"env":              &c.Env,
-		"prices": fields{
+		"prices": yamlfile.Fields{
 			"input":        &c.Prices.Input,
 			"cached_input": &c.Prices.CachedInput,
 			"output":       &c.Prices.Output,

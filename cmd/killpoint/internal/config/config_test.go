@@ -103,6 +103,7 @@ func TestErrorsNameTheLine(t *testing.T) {
 		"limits:\n\tseconds: 1":                     `indent with spaces, not tabs`,
 		"depth: 0":                                  `:1: depth must be a whole number from 1 to 5`,
 		"depth: 6":                                  `:1: depth must be a whole number from 1 to 5`,
+		"candidates: [caf\xe9]":                     `:1: the text here is not UTF-8`,
 		"repeats: 0":                                `:1: repeats must be a whole number of 1 or more`,
 		"repeats: 1\nrepeats: 2":                    `:2: not valid YAML`,
 		"repeats: 1\n---\nrepeats: 2":               `:3: a second YAML document`,
@@ -193,7 +194,7 @@ func TestRestoreRefusesAnEditedText(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add([]byte(example))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		config, err := parse(data)
+		config, err := parse("killpoint.yaml", data)
 		if err != nil {
 			return
 		}
