@@ -37,7 +37,7 @@ func Decode(data []byte, otherwise encoding.Encoding) (decoded []byte, isUnicode
 }
 
 // unmarked applies JSON's rule (RFC 4627, section 3) for UTF-16 that has no byte-order mark and starts
-// in ASCII. The libraries that detect encodings either need the mark or miss short files.
+// in ASCII. The libraries that detect encodings either need the mark or miss Russian and Chinese text.
 func unmarked(data []byte) encoding.Encoding {
 	switch {
 	case len(data) >= 4 && data[0] != 0 && data[1] == 0 && data[3] == 0:

@@ -235,7 +235,7 @@ func scalarText(node ast.Node) (string, bool) {
 		return node.Value, true
 	case *ast.LiteralNode:
 		return node.Value.Value, true
-	case *ast.MappingNode, *ast.MappingValueNode, *ast.SequenceNode:
+	case *ast.MappingNode, *ast.MappingKeyNode, *ast.MappingValueNode, *ast.SequenceNode:
 		return "", false
 	}
 	return node.GetToken().Value, true
