@@ -77,25 +77,12 @@ func (a *Agent) runOnHost(ctx context.Context, repo map[string][]byte, message s
 	return nil
 }
 
-// hostEnv is the user's environment, less what would point git at the user's own repository, as it
-// does inside a hook, and what would point an agent at the user's results.
-func hostEnv(extra []string) []string {
-	dropped := []string{
-		"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_COMMON_DIR", "GIT_PREFIX",
-		"KILLPOINT_STORE", "OLDPWD",
-	}
-	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains(dropped, name)
-	})
-	return append(inherited, extra...)
-}
-
 // scriptInCommand matches an interpreter, if there is one, and the word that may be a script. Later
 // words are left alone, since they may be files that the command writes.
 var scriptInCommand = regexp.MustCompile(`^\s*(([\w./\\-]*[/\\])?(sh|bash|zsh|python[\d.]*|node|ruby|perl) +)?[^\s;&|<>]+`)
 
-// withAbsoluteScript lets "./agent.sh" and "python3 agent.py" mean what the user saw when writing them.
+// withAbsoluteScript makes the script's path absolute in "./agent.sh" or "python3 agent.py", since the
+// command runs in a fresh folder and not in the one where it was written.
 func withAbsoluteScript(line, folder string, repo map[string][]byte) string {
 	start := scriptInCommand.FindString(line)
 	resolve := func(word string) string {

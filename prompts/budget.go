@@ -60,8 +60,9 @@ type serverHealth struct {
 	mostOpen int
 }
 
-// openRequest may be waiting behind the run's other requests, at a server that takes one at a time.
-// So an answer to another starts its timeout anew, as often as there can have been others ahead of it.
+// openRequest is a request that has been sent and not yet answered. A server that takes one at a time may
+// have it queued, so each answer to another request restarts its timeout. That happens at most once for
+// each request that can have been ahead of it.
 type openRequest struct {
 	owner    *health
 	sent     time.Time
@@ -69,7 +70,7 @@ type openRequest struct {
 	restarts int
 }
 
-// health is one model's share of a Budget, whose lock guards it.
+// health tracks the outages of one model and of its server. The Budget's lock guards it.
 type health struct {
 	budget *Budget
 	server *serverHealth
@@ -118,7 +119,7 @@ func (h *health) answered() {
 	}
 }
 
-// faulted notes a passing fault on an attempt's nth request. It returns what is left of the budget,
+// faulted notes a transient fault on an attempt's nth request. It returns what is left of the budget,
 // and whether to give the model up.
 func (h *health) faulted(kind api.Kind, requested time.Time, nth int) (left time.Duration, giveUp bool) {
 	// One slow request can outlast the budget, and one or two faults are no outage.
@@ -143,7 +144,7 @@ func (h *health) faulted(kind api.Kind, requested time.Time, nth int) (left time
 	return left, (left <= 0 && h.model.faults >= fewestFaults) || (serverIsDown && nth >= fewestFaults)
 }
 
-// isWorking reports a request that has long been open. A provider that limits concurrency refuses
+// isWorking reports whether the model has a request that has long been open. A provider that limits concurrency refuses
 // all others while it works on that one.
 func (h *health) isWorking() bool {
 	for request := range h.server.open {
@@ -156,8 +157,9 @@ func (h *health) isWorking() bool {
 
 // retries paces and bounds the requests of one attempt, which may be hopeless while others succeed.
 type retries struct {
-	limit                    time.Duration
-	backOff                  *backoff.ExponentialBackOff
+	limit   time.Duration
+	backOff *backoff.ExponentialBackOff
+	// paid counts the requests that broke off after the model had written something.
 	requests, paid, timeouts int
 }
 
@@ -171,7 +173,7 @@ func (b *Budget) newRetries() *retries {
 	}}
 }
 
-// exhausted notes a fault, and reports whether the attempt has had its share.
+// exhausted notes a fault, and reports whether the attempt has used up its retries.
 func (r *retries) exhausted(reply api.Reply, fault *api.Fault) bool {
 	const maxRequests, maxPaid, maxTimeouts = 25, 6, 3
 	if reply.Text != "" || reply.Reasoning != "" {
@@ -183,7 +185,7 @@ func (r *retries) exhausted(reply api.Reply, fault *api.Fault) bool {
 	return r.requests >= maxRequests || r.paid >= maxPaid || r.timeouts >= maxTimeouts
 }
 
-// wait honours Retry-After as far as the budget allows, and times the last request for its end.
+// wait honours Retry-After as far as the budget allows. The last wait ends when the budget does.
 func (r *retries) wait(retryAfter, left time.Duration) time.Duration {
 	wait := max(r.backOff.NextBackOff(), min(retryAfter, r.limit/2))
 	if left > 0 {

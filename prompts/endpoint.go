@@ -23,7 +23,7 @@ type Endpoint struct {
 	client   *api.Client
 	redactor *secret.Redactor
 	health   *health
-	// replied proves the address.
+	// replied is set by the first answer, which shows that the address is right.
 	replied atomic.Bool
 
 	// stopped ends, with a *Failure as its cause, once the model is not to be asked again.
@@ -91,7 +91,7 @@ func (e *Endpoint) Ask(ctx context.Context, message string) (Answer, error) {
 	return answer, nil
 }
 
-// retry sends the message until it is answered or hope is gone. With a failure it returns the
+// retry sends the message until it is answered or no retry is left. With a failure it returns the
 // longest partial reply.
 func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) (api.Reply, *Failure) {
 	var partial api.Reply
@@ -111,9 +111,9 @@ func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) 
 			return reply, nil
 		}
 		if fault.Kind == api.BadAddress && e.replied.Load() {
-			fault.Kind = api.Passing // a proxy answers 404 while the server behind it restarts
+			fault.Kind = api.Transient // a proxy answers 404 while the server behind it restarts
 		}
-		if !fault.Kind.Passes() {
+		if !fault.Kind.Retryable() {
 			e.health.answered()
 			failure := e.failure(fault)
 			if failure.Stop != "" {
@@ -157,7 +157,7 @@ func (e *Endpoint) noteSilence() {
 	}
 }
 
-// backOff waits after a passing fault, or returns the failure that ends the attempt.
+// backOff waits after a transient fault, or returns the failure that ends the attempt.
 func (e *Endpoint) backOff(ctx context.Context, retries *retries, reply api.Reply, fault *api.Fault, requested time.Time) *Failure {
 	left, giveUp := e.health.faulted(fault.Kind, requested, retries.requests)
 	if giveUp {

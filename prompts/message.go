@@ -8,8 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"killpoint/internal/text"
 	"killpoint/packets"
 )
 
@@ -28,7 +28,7 @@ func Message(p *packets.Packet) string {
 	message.WriteString(endLine(string(p.Files["prompt.md"])))
 	for _, path := range slices.Sorted(maps.Keys(p.Repo)) {
 		content := string(p.Repo[path])
-		if !utf8.ValidString(content) || strings.ContainsRune(content, 0) {
+		if text.IsBinary(p.Repo[path]) {
 			// JSON cannot carry these bytes, so what was sent would differ from what was hashed.
 			fmt.Fprintf(&message, "\n%s\n(a binary file of %d bytes, not shown)\n", path, len(content))
 			continue
@@ -59,9 +59,9 @@ func fenceFor(content string) string {
 	return strings.Repeat("`", longest+1)
 }
 
-func endLine(text string) string {
-	if text == "" || strings.HasSuffix(text, "\n") {
-		return text
+func endLine(s string) string {
+	if s == "" || strings.HasSuffix(s, "\n") {
+		return s
 	}
-	return text + "\n"
+	return s + "\n"
 }

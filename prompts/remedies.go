@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"killpoint/internal/text"
 	"killpoint/prompts/internal/api"
 )
 
@@ -73,19 +74,15 @@ func (e *Endpoint) requestURL() string {
 	return e.redactor.Work(e.address.Root()+path, "")
 }
 
-// quote makes a server's words fit for a message. It redacts first, since a cut could split a secret.
-func (e *Endpoint) quote(text string) string {
-	return oneLine(e.redactor.Text(text))
+// quote makes a server's words fit for a message. It redacts first, since shortening could split a secret.
+func (e *Endpoint) quote(words string) string {
+	return oneLine(e.redactor.Text(words))
 }
 
-// oneLine drops control characters, and cuts the text to a readable length.
-func oneLine(text string) string {
+// oneLine drops control characters, and shortens s to a readable length.
+func oneLine(s string) string {
 	const longest = 400
-	text = strings.ToValidUTF8(text[:min(len(text), 16*longest)], "")
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > longest {
-		return string(line[:longest]) + "…"
-	}
-	return string(line)
+	start := text.Mend(s[:min(len(s), 16*longest)], "")
+	words := strings.FieldsFunc(start, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsPrint(r) })
+	return text.Clip(strings.Join(words, " "), longest)
 }

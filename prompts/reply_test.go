@@ -120,7 +120,7 @@ func TestErrorInside200(t *testing.T) {
 }
 
 func TestContentNullOrArray(t *testing.T) {
-	const parts = `[{"type":"thinking","thinking":"draft"},{"type":"text","text":"a"},{"type":"text","text":"b"}]`
+	const parts = `[{"type":"thinking","thinking":"sketch"},{"type":"text","text":"a"},{"type":"text","text":"b"}]`
 	serve(t, respond(200, `{"created":1.5,"model":7,"choices":[{"message":{"content":`+parts+`}}]}`)).mustAnswer(t, EndpointConfig{}, "ab")
 	serve(t, stream(data(`{"choices":[{"delta":{"content":`+parts+`}}]}`), finish("stop"))).mustAnswer(t, streamed, "ab")
 
@@ -132,12 +132,12 @@ func TestContentNullOrArray(t *testing.T) {
 
 func TestReasoningFields(t *testing.T) {
 	for _, field := range []string{"reasoning", "reasoning_content"} {
-		message := `{"` + field + `":"draft code","content":"a"}`
+		message := `{"` + field + `":"sketch code","content":"a"}`
 		for _, step := range []http.HandlerFunc{
 			respond(200, `{"choices":[{"message":`+message+`,"finish_reason":"stop"}]}`),
 			stream(data(`{"choices":[{"delta":`+message+`}]}`), finish("stop")),
 		} {
-			if answer := serve(t, step).mustAnswer(t, EndpointConfig{}, "a"); answer.Reasoning != "draft code" {
+			if answer := serve(t, step).mustAnswer(t, EndpointConfig{}, "a"); answer.Reasoning != "sketch code" {
 				t.Errorf("%s: reasoning %q", field, answer.Reasoning)
 			}
 		}
@@ -147,15 +147,15 @@ func TestReasoningFields(t *testing.T) {
 // The raw reply is what gets stored; reading it is left to grading.
 func TestInlineThinkTags(t *testing.T) {
 	const final = "main.js\n```\nfinal()\n```\n"
-	const draft = "main.js\n```\ndraft()\n```\nextra.js\n```\ndraft()\n```\n"
-	for _, reply := range []string{"<think>\n" + draft + "</think>\n" + final, draft + "</think>\n" + final} {
+	const sketch = "main.js\n```\nsketch()\n```\nextra.js\n```\nsketch()\n```\n"
+	for _, reply := range []string{"<think>\n" + sketch + "</think>\n" + final, sketch + "</think>\n" + final} {
 		answer := serve(t, completion(reply, "stop")).mustAnswer(t, EndpointConfig{}, reply)
 		patch, err := applyToStub(t, answer.Reply)
-		if err != nil || strings.Contains(patch.Diff, "draft") || !strings.Contains(patch.Diff, "+final()") {
+		if err != nil || strings.Contains(patch.Diff, "sketch") || !strings.Contains(patch.Diff, "+final()") {
 			t.Errorf("%q gave %+v, %v", reply, patch, err)
 		}
 	}
-	answer := serve(t, completion("<think>\n"+draft, "stop")).mustAnswer(t, EndpointConfig{}, "<think>\n"+draft)
+	answer := serve(t, completion("<think>\n"+sketch, "stop")).mustAnswer(t, EndpointConfig{}, "<think>\n"+sketch)
 	if patch, err := applyToStub(t, answer.Reply); err == nil {
 		t.Errorf("unclosed reasoning gave the patch %+v", patch)
 	}
@@ -222,6 +222,7 @@ func TestErrorMidStream(t *testing.T) {
 func TestKeepAliveComments(t *testing.T) {
 	comments := strings.Repeat(": PROCESSING\r\n\r\n", 1000)
 	serve(t, stream(comments, delta("a"), comments, "event: ping\ndata: alive\n\n", finish("stop"), done)).mustAnswer(t, streamed, "a")
+	serve(t, inTurn(respond(200, " \n\n"), write("\ufeff"+`{"choices":[{"message":{"content":"a"}}]}`))).mustAnswer(t, EndpointConfig{}, "a")
 	serve(t, inTurn(respond(200, "\ufeff \n\n"), write(`{"choices":[{"message":{"content":"a"}}]}`))).mustAnswer(t, EndpointConfig{}, "a")
 	spread := "data: {\"choices\":\ndata: [{\"delta\":{\"content\":\"a\"}}]}\n\n"
 	serve(t, stream(spread, strings.TrimSpace(delta("b"))+"\n", finish("stop"))).mustAnswer(t, streamed, "ab")

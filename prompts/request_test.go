@@ -137,7 +137,7 @@ func TestResponsesOnlyModels(t *testing.T) {
 		Body: map[string]any{"reasoning": map[string]any{"summary": "auto"}},
 	}}
 	const response = `{"model":"served","status":"completed","error":null,"output":[
-		{"type":"reasoning","summary":[{"text":"hmm"}],"content":[{"type":"reasoning_text","text":"draft"}]},
+		{"type":"reasoning","summary":[{"text":"hmm"}],"content":[{"type":"reasoning_text","text":"sketch"}]},
 		{"type":"message","content":[{"type":"output_text","text":"a"},{"type":"output_text","text":"b"}]}],
 		"usage":{"input_tokens":7,"output_tokens":5,"output_tokens_details":{"reasoning_tokens":2}}}`
 	s := serve(t, respond(200, response))

@@ -31,16 +31,17 @@ type EndpointConfig struct {
 	// Secrets are further values to redact, such as a token in the base URL's path.
 	Secrets    []string
 	Parameters Parameters
-	// Timeout bounds one request, less its wait behind others of the same Budget; 10 minutes by default.
+	// Timeout bounds one request; 10 minutes by default. Time spent queued behind other requests of the
+	// same Budget does not count.
 	Timeout time.Duration
 	// StallTimeout bounds a silence in the middle of a reply; 1 minute by default. Before the reply
 	// begins, a server that answers nothing at all for twice as long has stalled too.
 	StallTimeout time.Duration
 	// Budget is shared by the endpoints of a run. Nil gives this one a default budget of its own.
 	Budget *Budget
-	// OnRetry, if set, hears of each passing fault and the wait before the next request.
+	// OnRetry, if set, is called with each transient fault and the wait before the next request.
 	OnRetry func(fault string, wait time.Duration)
-	// OnSilence, if set, hears once that a live server is slow to begin a reply, and how long it may take.
+	// OnSilence, if set, is called once, with a note for the user, when a server is up but slow to begin a reply.
 	OnSilence func(note string)
 }
 
@@ -82,7 +83,7 @@ func (c EndpointConfig) checked() (EndpointConfig, error) {
 	return c, err
 }
 
-// checked returns a copy in one spelling, so that equal parameters are recorded alike.
+// checked returns a normalised copy, so that equal parameters are recorded alike.
 func (p Parameters) checked() (Parameters, error) {
 	if p.API == "chat" {
 		p.API = ""
@@ -173,24 +174,15 @@ func (p Parameters) fields(model string, address api.Address) map[string]any {
 	return fields
 }
 
-// publicHeaders never hold a secret, and some change how a model answers, so their values are recorded.
-var publicHeaders = []string{
-	"accept", "content-type", "user-agent", "http-referer", "x-title", "anthropic-beta", "anthropic-version", "openai-beta",
-}
-
-func isPublicHeader(name string) bool {
-	return slices.Contains(publicHeaders, strings.ToLower(name))
-}
-
 func (p Parameters) secrets() []string {
 	var secrets []string
 	for name, value := range p.Headers {
-		if !isPublicHeader(name) {
+		if !secret.IsPublicHeader(name) {
 			_, afterScheme, _ := strings.Cut(value, " ")
 			secrets = append(secrets, value, afterScheme)
 		}
 	}
-	mapStrings("", p.Body, func(name, value string) string {
+	secret.EditStrings(p.Body, func(name, value string) string {
 		if secret.IsSecretName(name) {
 			secrets = append(secrets, value)
 		}
@@ -203,36 +195,15 @@ func (p Parameters) redacted(redactor *secret.Redactor) Parameters {
 	p.Headers = maps.Clone(p.Headers)
 	for name, value := range p.Headers {
 		p.Headers[name] = secret.Mark
-		if isPublicHeader(name) {
+		if secret.IsPublicHeader(name) {
 			p.Headers[name] = redactor.Work(value, "")
 		}
 	}
-	p.Body = mapStrings("", p.Body, func(name, value string) string {
+	p.Body = secret.EditStrings(p.Body, func(name, value string) string {
 		if secret.IsSecretName(name) {
 			return secret.Mark
 		}
 		return redactor.Work(value, "")
-	}).(map[string]any)
+	})
 	return p
-}
-
-// mapStrings copies a JSON value, changing each string by the name of the field that holds it.
-func mapStrings(name string, value any, change func(name, value string) string) any {
-	switch value := value.(type) {
-	case string:
-		return change(name, value)
-	case []any:
-		items := slices.Clone(value)
-		for i, item := range items {
-			items[i] = mapStrings(name, item, change)
-		}
-		return items
-	case map[string]any:
-		object := maps.Clone(value)
-		for field, item := range object {
-			object[field] = mapStrings(field, item, change)
-		}
-		return object
-	}
-	return value
 }

@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	"killpoint/internal/secret"
+	"killpoint/internal/text"
 )
 
-// transcriptHalf leaves room, within 1 MiB, for the line that marks a cut.
+// transcriptHalf leaves room, within 1 MiB, for the line that says how much was left out.
 const transcriptHalf = 1<<19 - 1<<10
 
 // transcript keeps the start and the end of an agent's output, since the end says why it stopped.
@@ -36,14 +37,14 @@ func (t *transcript) redacted(redactor *secret.Redactor) string {
 	tail := t.tail[max(len(t.tail)-transcriptHalf, 0):]
 	omitted := t.total - len(t.head) - len(tail)
 	if omitted == 0 {
-		return strings.ToValidUTF8(redactor.Text(string(t.head)+string(tail)), "?")
+		return text.Mend(redactor.Text(string(t.head)+string(tail)), "?")
 	}
 	before, after := redactor.Cut(redactor.Text(string(t.head)), redactor.Text(string(tail)))
-	return strings.ToValidUTF8(fmt.Sprintf("%s\n[%d bytes left out]\n%s", before, omitted, after), "?")
+	return text.Mend(fmt.Sprintf("%s\n[%d bytes left out]\n%s", before, omitted, after), "?")
 }
 
 // lastLines returns up to count lines that are not blank.
-func lastLines(text string, count int) []string {
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+func lastLines(output string, count int) []string {
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	return lines[max(len(lines)-count, 0):]
 }

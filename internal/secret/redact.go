@@ -1,4 +1,3 @@
-// Package secret takes secrets out of text that is about to be stored or printed.
 package secret
 
 import (
@@ -9,7 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"killpoint/internal/text"
 )
 
 // Mark stands where a secret was.
@@ -19,10 +19,11 @@ const Mark = "[redacted]"
 //
 // Local servers take any key, so users set it to "x", "ollama" or "EMPTY". Replacing such a word
 // everywhere would break a correct patch. A secret that ordinary text could hold by chance is
-// therefore taken out of work only where it is written as a credential.
+// therefore taken out of a patch only where it is written as a credential.
 type Redactor struct {
-	// distinctive holds the other secrets in each encoding, longest first.
+	// distinctive holds the secrets that no text holds by chance, in each encoding, longest first.
 	distinctive []string
+	// credentials match the other secrets after "Bearer", and words match them as whole words.
 	credentials []*regexp.Regexp
 	words       []*regexp.Regexp
 }
@@ -31,7 +32,7 @@ type Redactor struct {
 func New(secrets ...string) *Redactor {
 	r := &Redactor{}
 	for _, secret := range secrets {
-		secret = strings.ToValidUTF8(strings.TrimSpace(secret), "")
+		secret = text.Mend(strings.TrimSpace(secret), "") // a pattern must be valid UTF-8
 		switch {
 		case secret == "":
 		case isDistinctive(secret):
@@ -39,6 +40,7 @@ func New(secrets ...string) *Redactor {
 		default:
 			word := regexp.QuoteMeta(secret) + `($|[^\w-])`
 			r.credentials = append(r.credentials, regexp.MustCompile(`(\bBearer )`+word))
+			// A word as short as "x" is hidden only where the text calls it a key.
 			prefix := `((?i:key|token|password|provided)["']?(?:[:=] ?| )["']?)`
 			if len(secret) >= 4 {
 				prefix = `(^|[^\w-])`
@@ -54,31 +56,31 @@ func New(secrets ...string) *Redactor {
 }
 
 // Text redacts an error or a log, where hiding a word too many does no harm.
-func (r *Redactor) Text(text string) string {
-	text = r.Work(text, "")
+func (r *Redactor) Text(s string) string {
+	s = r.Work(s, "")
 	for _, word := range r.words {
-		text = word.ReplaceAllString(text, "${1}"+Mark+"${2}")
+		s = word.ReplaceAllString(s, "${1}"+Mark+"${2}")
 	}
-	return text
+	return s
 }
 
 // Work redacts a reply or a file that will be graded. What also occurs in public, the text that
 // the candidate was given, is no secret and stays.
-func (r *Redactor) Work(text, public string) string {
+func (r *Redactor) Work(s, public string) string {
 	for _, secret := range r.distinctive {
 		if !strings.Contains(public, secret) {
-			text = strings.ReplaceAll(text, secret, Mark)
+			s = strings.ReplaceAll(s, secret, Mark)
 		}
 	}
 	for _, credential := range r.credentials {
 		if !credential.MatchString(public) {
-			text = credential.ReplaceAllString(text, "${1}"+Mark+"${2}")
+			s = credential.ReplaceAllString(s, "${1}"+Mark+"${2}")
 		}
 	}
-	return text
+	return s
 }
 
-// Cut mends the two sides of a cut in a text, either of which may hold part of a secret.
+// Cut redacts the text before and after a part that was left out, where half a secret may remain.
 func (r *Redactor) Cut(before, after string) (string, string) {
 	const shortestPart = 4
 	for _, secret := range r.distinctive {
@@ -94,23 +96,6 @@ func (r *Redactor) Cut(before, after string) (string, string) {
 	return before, after
 }
 
-// isDistinctive reports whether a secret is unlikely to be a word or a number in someone's code.
-func isDistinctive(secret string) bool {
-	lower := strings.ToLower(secret)
-	hasLetter := strings.ContainsFunc(secret, unicode.IsLetter)
-	switch {
-	case len(secret) >= 12:
-		return true
-	case !hasLetter:
-		return len(secret) >= 8
-	case strings.ContainsAny(secret, "-_+/=!@#$%"):
-		return len(secret) >= 7
-	case strings.ContainsFunc(secret, unicode.IsDigit):
-		return len(secret) >= 6 && !slices.Contains([]string{"sha256", "sha512", "base64", "latin1"}, lower)
-	}
-	return len(secret) >= 8 && (strings.Contains(lower, "secret") || strings.Contains(lower, "key"))
-}
-
 // encodings lists the ways in which a server is likely to echo a secret.
 func encodings(secret string) []string {
 	quoted, _ := json.Marshal(secret)
@@ -123,17 +108,4 @@ func encodings(secret string) []string {
 		url.PathEscape(secret),
 		base64.RawStdEncoding.EncodeToString([]byte(secret)),
 	}
-}
-
-var secretWords = []string{"key", "apikey", "token", "secret", "password", "passwd", "credential", "credentials", "auth", "authorization", "pat"}
-
-// IsSecretName reports whether a variable, flag or field of that name is likely to hold a secret.
-func IsSecretName(name string) bool {
-	parts := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) })
-	if len(parts) == 0 {
-		return false
-	}
-	last := parts[len(parts)-1]
-	return slices.Contains(secretWords, last) || slices.Contains(parts, "secret") ||
-		strings.HasSuffix(last, "token") || strings.HasSuffix(last, "password")
 }

@@ -9,7 +9,8 @@ import (
 	"killpoint/internal/secret"
 )
 
-// Address is a base URL, with the parts that go-openai's plain concatenation would break set aside.
+// Address is a base URL in parts. The user and the query are kept apart, because go-openai only appends
+// a path to the text that it is given.
 type Address struct {
 	// root has no user, query or trailing slash.
 	root  string
@@ -59,7 +60,7 @@ func (a Address) String() string {
 		switch {
 		case !hasValue:
 			field = secret.Mark
-		case !isPublicQuery(name):
+		case !secret.IsPublicParameter(name):
 			field = name + "=" + secret.Mark
 		}
 		fields = append(fields, field)
@@ -80,7 +81,7 @@ func (a Address) Secrets() []string {
 		if !hasValue {
 			value = name
 		}
-		if !isPublicQuery(name) {
+		if !secret.IsPublicParameter(name) {
 			unescaped, _ := url.QueryUnescape(value)
 			secrets = append(secrets, value, unescaped)
 		}
@@ -98,5 +99,3 @@ func (a Address) TokenField() string {
 	}
 	return "max_tokens"
 }
-
-func isPublicQuery(name string) bool { return name == "api-version" }

@@ -56,8 +56,8 @@ func (r *reading) chat(data []byte, isChunk bool) *Fault {
 			message = choice.Delta
 		}
 		r.addContent(message.Content)
-		r.think(cmp.Or(message.ReasoningContent, message.Reasoning))
-		r.refuse(message.Refusal)
+		r.addReasoning(cmp.Or(message.ReasoningContent, message.Reasoning))
+		r.addRefusal(message.Refusal)
 		if present(choice.Error) {
 			return bodyFault(choice.Error)
 		}
@@ -88,10 +88,10 @@ func (r *reading) addContent(content any) {
 			r.text.WriteString(text)
 		case "refusal":
 			refusal, _ := content["refusal"].(string)
-			r.refuse(refusal)
+			r.addRefusal(refusal)
 		default:
 			thinking, _ := content["thinking"].(string)
-			r.think(cmp.Or(thinking, text))
+			r.addReasoning(cmp.Or(thinking, text))
 		}
 	}
 }

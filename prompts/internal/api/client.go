@@ -4,7 +4,7 @@
 // go-openai builds each request and sends it through an exchange, which adds the fields that the
 // library would drop or refuse, and keeps the response. The response is decoded here, because the
 // library's decoders lose errors inside a 200, reasoning, and the difference between a stream that
-// ended and one that was cut.
+// ended and one that broke off.
 package api
 
 import (
@@ -19,7 +19,7 @@ import (
 )
 
 // maxBytes bounds a response body, one event of a stream, and a stream's text. It is well over the
-// limit on an answer, which leaves inline reasoning aside.
+// limit on an answer, because that limit does not count the reasoning in a reply.
 const maxBytes = 16 << 20
 
 // Config is all that requests to one model share.
@@ -41,7 +41,7 @@ type Config struct {
 type Client struct {
 	config Config
 	http   *http.Client
-	// responses counts the responses that have begun to arrive: each is a sign of life.
+	// responses counts the responses that have begun to arrive: each shows that the server is up.
 	responses atomic.Int64
 }
 
@@ -103,14 +103,14 @@ func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
 	return reply, fault
 }
 
-// usedWholeCap is for llama.cpp, whose Responses API calls a reply completed even when the cap cut it.
+// usedWholeCap is for llama.cpp, whose Responses API calls a reply completed even when the token cap ended it.
 func (c *Client) usedWholeCap(usage Usage) bool {
 	limit, capped := c.config.Fields["max_output_tokens"].(int)
 	return capped && usage.Output != nil && *usage.Output == int64(limit)
 }
 
-// send leaves the model's name to the exchange, like every parameter: given a name, the library
-// applies OpenAI's rules for it, on any server.
+// send does not tell the library the model's name, or it would apply OpenAI's rules for that name on
+// any server. The exchange adds the name, with every other parameter.
 func (c *Client) send(ctx context.Context, message string) (*http.Response, error) {
 	exchange := &exchange{client: c}
 	library := exchange.library()
@@ -148,7 +148,7 @@ func (c *Client) Models(ctx context.Context) ([]string, *Fault) {
 	}
 	var list struct{ Data []struct{ ID string } }
 	if err := json.NewDecoder(io.LimitReader(response.Body, maxBytes)).Decode(&list); err != nil {
-		return nil, &Fault{Kind: Passing, Status: response.StatusCode, Message: "the list of models is unreadable"}
+		return nil, &Fault{Kind: Transient, Status: response.StatusCode, Message: "the list of models is unreadable"}
 	}
 	var names []string
 	for _, model := range list.Data {

@@ -21,8 +21,8 @@ import (
 type Kind int
 
 const (
-	// Passing faults, up to Silent, may clear when the request is sent again.
-	Passing Kind = iota
+	// Transient faults, and the next three kinds, may clear when the request is sent again.
+	Transient Kind = iota
 	RateLimited
 	TimedOut
 	// Silent is a server that answers neither the request nor anything else.
@@ -34,7 +34,7 @@ const (
 	Overflow
 	Refused
 
-	// BadKey and the rest would meet every request to this model.
+	// BadKey and the rest would spoil every request to this model.
 	BadKey
 	UnknownModel
 	ResponsesOnly
@@ -43,8 +43,8 @@ const (
 	BadParameter
 )
 
-// Passes reports whether sending the request again may help.
-func (k Kind) Passes() bool { return k <= Silent }
+// Retryable reports whether sending the request again may help.
+func (k Kind) Retryable() bool { return k <= Silent }
 
 // Fault is a request that gave no complete answer.
 type Fault struct {
@@ -70,7 +70,7 @@ func transportFault(ctx context.Context, err error) *Fault {
 	if untrusted || errors.Is(err, http.ErrSchemeMismatch) {
 		return &Fault{Kind: BadAddress, Message: err.Error()}
 	}
-	return &Fault{Kind: Passing, Message: "the connection failed: " + err.Error()}
+	return &Fault{Kind: Transient, Message: "the connection failed: " + err.Error()}
 }
 
 func statusFault(response *http.Response) *Fault {
@@ -197,7 +197,7 @@ func (p problem) kind(status int) Kind {
 		return UnknownModel
 	case status < http.StatusBadRequest, status >= http.StatusInternalServerError,
 		status == http.StatusRequestTimeout, status == http.StatusConflict, status == http.StatusTooEarly:
-		return Passing
+		return Transient
 	}
 	return p.refusalKind(status)
 }

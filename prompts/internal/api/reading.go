@@ -10,10 +10,13 @@ import (
 	"io"
 	"regexp"
 	"strings"
+
+	"killpoint/internal/text"
 )
 
 // reading gathers a reply from the body of a 200.
 type reading struct {
+	// responses chooses the Responses API over chat completions.
 	responses bool
 	watch     *watchdog
 
@@ -28,11 +31,14 @@ type reading struct {
 // read goes by what the body holds, not by what was asked for or what the headers claim: some
 // servers ignore "stream".
 func (r *reading) read(ctx context.Context, body io.Reader) *Fault {
-	buffered := bufio.NewReader(body)
-	first, err := skipPadding(buffered)
+	buffered, first, err := skipPadding(body)
+	if err == nil {
+		// A byte-order mark may come before the padding or, through a proxy, after it.
+		buffered, first, err = skipPadding(text.Stream(buffered))
+	}
 	switch {
 	case errors.Is(err, io.EOF):
-		return &Fault{Kind: Passing, Message: "HTTP 200 with an empty body"}
+		return &Fault{Kind: Transient, Message: "HTTP 200 with an empty body"}
 	case err != nil:
 		return transportFault(ctx, err)
 	case first == '{' || first == '[':
@@ -41,15 +47,15 @@ func (r *reading) read(ctx context.Context, body io.Reader) *Fault {
 	return r.readStream(ctx, buffered)
 }
 
-// skipPadding skips a byte-order mark, and the white space that keeps a connection alive.
-func skipPadding(body *bufio.Reader) (rune, error) {
+// skipPadding skips the white space that keeps a connection alive. It returns the rest, and its first byte.
+func skipPadding(body io.Reader) (rest *bufio.Reader, first byte, err error) {
+	rest = bufio.NewReader(body)
 	for {
-		char, _, err := body.ReadRune()
-		if err != nil {
-			return 0, err
+		if first, err = rest.ReadByte(); err != nil {
+			return nil, 0, err
 		}
-		if !strings.ContainsRune(" \t\r\n\ufeff", char) {
-			return char, body.UnreadRune()
+		if strings.IndexByte(" \t\r\n", first) < 0 {
+			return rest, first, rest.UnreadByte()
 		}
 	}
 }
@@ -65,7 +71,7 @@ func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
 			return r.tooLarge(start)
 		}
 		if _, malformed := errors.AsType[*json.SyntaxError](err); malformed {
-			return &Fault{Kind: Passing, Message: "HTTP 200 with malformed JSON: " + err.Error()}
+			return &Fault{Kind: Transient, Message: "HTTP 200 with malformed JSON: " + err.Error()}
 		}
 		return transportFault(ctx, err)
 	}
@@ -77,7 +83,7 @@ func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
 		return fault
 	}
 	if r.finishReason == "" && r.text.Len() == 0 && r.refusal.Len() == 0 {
-		return &Fault{Kind: Passing, Message: "HTTP 200 with no answer in it: " + string(whole)}
+		return &Fault{Kind: Transient, Message: "HTTP 200 with no answer in it: " + string(whole)}
 	}
 	return r.outcome()
 }
@@ -85,7 +91,7 @@ func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
 // tooLarge tells a model that wrote too much from a server that sends something else without end.
 // The model's text is kept, so that it is refused like any other answer over the limit.
 func (r *reading) tooLarge(start []byte) *Fault {
-	// Inside a JSON string every quote is escaped, so this finds the string that was cut.
+	// Inside a JSON string every quote is escaped, so this finds the string that was cut off.
 	opening := bytes.LastIndex(start, []byte(`":"`))
 	opening = max(opening, bytes.LastIndex(start, []byte(`": "`)))
 	name := start[:max(opening, 0)]
@@ -93,8 +99,8 @@ func (r *reading) tooLarge(start []byte) *Fault {
 	if !isText || opening > len(start)/2 {
 		return &Fault{Kind: Refused, Message: "the response is larger than 16 MiB"}
 	}
-	_, text, _ := bytes.Cut(start[opening+1:], []byte(`"`))
-	r.text.Write(text)
+	_, content, _ := bytes.Cut(start[opening+1:], []byte(`"`))
+	r.text.Write(content)
 	r.oversize = true
 	return nil
 }
@@ -131,14 +137,14 @@ func (r *reading) readStream(ctx context.Context, body io.Reader) *Fault {
 
 	// Once the model has finished, only the usage can be lost.
 	if r.finishReason != "" {
-		if outcome := r.outcome(); outcome == nil || fault == nil || !outcome.Kind.Passes() {
+		if outcome := r.outcome(); outcome == nil || fault == nil || !outcome.Kind.Retryable() {
 			return outcome
 		}
 	}
 	if fault == nil && events.count == 0 && events.stray != "" {
-		return &Fault{Kind: Passing, Message: "HTTP 200 with neither JSON nor a stream: " + events.stray}
+		return &Fault{Kind: Transient, Message: "HTTP 200 with neither JSON nor a stream: " + events.stray}
 	}
-	return cmp.Or(fault, &Fault{Kind: Passing, Message: "the stream ended before the model finished"})
+	return cmp.Or(fault, &Fault{Kind: Transient, Message: "the stream ended before the model finished"})
 }
 
 var unfinished = regexp.MustCompile(`error|abort|fail|cancel|time_?out|timed_out|insufficient|incomplete|queued|in_progress`)
@@ -155,7 +161,7 @@ func (r *reading) outcome() *Fault {
 		return &Fault{Kind: Filtered, Message: strings.TrimSpace("the provider filtered the reply" + said + " " + r.refusal.String())}
 	}
 	if unfinished.MatchString(reason) {
-		return &Fault{Kind: Passing, Message: "the provider did not finish the reply" + said}
+		return &Fault{Kind: Transient, Message: "the provider did not finish the reply" + said}
 	}
 	if r.refusal.Len() > 0 && strings.TrimSpace(r.text.String()) == "" {
 		return &Fault{Kind: Filtered, Message: "the endpoint reported a refusal: " + r.refusal.String()}
@@ -163,16 +169,16 @@ func (r *reading) outcome() *Fault {
 	return nil
 }
 
-// think keeps reasoning up to a limit: it is only for reading, and may have no end.
-func (r *reading) think(text string) {
+// addReasoning keeps reasoning up to a limit: it is only for reading, and may have no end.
+func (r *reading) addReasoning(part string) {
 	if r.reasoning.Len() < 1<<20 {
-		r.reasoning.WriteString(text)
+		r.reasoning.WriteString(part)
 	}
 }
 
-func (r *reading) refuse(text string) {
+func (r *reading) addRefusal(part string) {
 	if r.refusal.Len() < 64<<10 {
-		r.refusal.WriteString(text)
+		r.refusal.WriteString(part)
 	}
 }
 
@@ -194,7 +200,7 @@ func decode(data []byte, into any) *Fault {
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
 		return nil
 	}
-	return &Fault{Kind: Passing, Message: "the stream was cut or garbled: " + err.Error()}
+	return &Fault{Kind: Transient, Message: "the stream was cut or garbled: " + err.Error()}
 }
 
 // present reports whether an "error" field holds anything.

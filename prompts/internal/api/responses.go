@@ -30,12 +30,12 @@ func (r *reading) response(data []byte) *Fault {
 	r.model = cmp.Or(body.Model, r.model)
 	r.count(body.Usage)
 
-	// The last event of a stream repeats all that the deltas gave, except on servers where it is bare.
+	// The last event of a stream repeats all that the deltas gave, but some servers leave its output empty.
 	streamed := r.text.String()
 	r.text.Reset()
 	for _, item := range body.Output {
 		for _, summary := range item.Summary {
-			r.think(summary.Text)
+			r.addReasoning(summary.Text)
 		}
 		if item.Type != "reasoning" {
 			r.addContent(item.Content)

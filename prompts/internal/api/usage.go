@@ -7,7 +7,7 @@ type Usage struct {
 	Input, Output, Cached, Reasoning *int64
 }
 
-// wireUsage has the names of both APIs. Its counts are loose, so that one of another type reads as unknown.
+// wireUsage has the names of both APIs. Its counts take any type, so that one that is no number reads as unknown.
 type wireUsage struct {
 	Prompt            any          `json:"prompt_tokens"`
 	Completion        any          `json:"completion_tokens"`
@@ -35,7 +35,7 @@ func (r *reading) count(wire *wireUsage) {
 		Cached:    cmp.Or(tokens(wire.PromptDetails.Cached), tokens(wire.InputDetails.Cached)),
 		Reasoning: cmp.Or(tokens(wire.CompletionDetails.Reasoning), tokens(wire.OutputDetails.Reasoning)),
 	}
-	// No prompt has 0 tokens: a server that says so does not count.
+	// No prompt has 0 tokens: a server that says so keeps no count.
 	if usage.Input != nil && *usage.Input == 0 {
 		usage.Input = nil
 	}

@@ -49,7 +49,7 @@ func (w *watchdog) run(ctx context.Context) {
 		case quiet < stall:
 			timer.Reset(stall - quiet)
 		case w.replying.Load():
-			w.cancel(&Fault{Kind: Passing, Message: fmt.Sprintf("the reply stalled for %s", stall)})
+			w.cancel(&Fault{Kind: Transient, Message: fmt.Sprintf("the reply stalled for %s", stall)})
 		case w.serverLives(ctx):
 			if ctx.Err() == nil && !w.lastHeard().After(last) {
 				w.client.config.OnSilence()

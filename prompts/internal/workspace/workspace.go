@@ -18,7 +18,7 @@ import (
 	"killpoint/packets"
 )
 
-// Reading stops at these bounds, which are well over the limits on a patch: grading refuses it.
+// Reading stops at these bounds, which are well over the limits on a patch, so grading refuses what reaches them.
 const (
 	maxChanges = 1000
 	maxBytes   = 8 << 20
@@ -134,7 +134,7 @@ func (c *Comparison) add(name string, content []byte) {
 	c.size += len(content)
 }
 
-// isProgram knows a compiler's output or a core dump: ELF, Mach-O and PE.
+// isProgram recognises a compiler's output or a core dump: ELF, Mach-O and PE.
 func isProgram(content []byte) bool {
 	return slices.ContainsFunc([]string{"\x7fELF", "\xcf\xfa\xed\xfe", "MZ\x90\x00"}, func(magic string) bool {
 		return bytes.HasPrefix(content, []byte(magic))

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"killpoint/internal/secret"
 	"killpoint/prompts"
 )
 
@@ -47,38 +48,6 @@ type Candidate struct {
 	File string `json:"file,omitempty"`
 }
 
-// Prices are for a million tokens. Nil is unknown, which is not free.
-type Prices struct {
-	Input *float64 `json:"input,omitempty"`
-	// CachedInput is Input by default.
-	CachedInput *float64 `json:"cached_input,omitempty"`
-	Output      *float64 `json:"output,omitempty"`
-}
-
-// Known reports whether there are prices to work out a cost from.
-func (p Prices) Known() bool { return p.Input != nil && p.Output != nil }
-
-// Cost is what an answer cost, or nil if the prices or the tokens are unknown.
-func (p Prices) Cost(usage prompts.Usage) *float64 {
-	if !p.Known() {
-		return nil
-	}
-	if *p.Input == 0 && *p.Output == 0 && *cmp.Or(p.CachedInput, p.Input) == 0 {
-		return new(0.0) // free, however many tokens it took
-	}
-	if usage.Input == nil || usage.Output == nil {
-		return nil
-	}
-	var cached int64
-	if usage.Cached != nil {
-		cached = min(*usage.Cached, *usage.Input)
-	}
-	cost := float64(*usage.Input-cached) * *p.Input
-	cost += float64(cached) * *cmp.Or(p.CachedInput, p.Input)
-	cost += float64(*usage.Output) * *p.Output
-	return new(cost / 1e6)
-}
-
 // IsAgent reports whether the candidate is a coding agent.
 func (c Candidate) IsAgent() bool { return c.Agent != "" }
 
@@ -92,9 +61,6 @@ func (c Candidate) IsSample() bool {
 func (c Candidate) IsModel() bool { return !c.IsAgent() && !c.IsSample() }
 
 var variableName = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
-
-// looksLikeKey spots a key that is also a valid variable's name, such as gsk_3fB9….
-var looksLikeKey = regexp.MustCompile(`[a-z].*\d.*[a-z]`)
 
 // Check refuses settings that contradict each other. It reads no variable.
 func (c Candidate) Check() error {
@@ -111,7 +77,7 @@ func (c Candidate) Check() error {
 		return fmt.Errorf("the agent %q takes no model, endpoint or request parameters; put them in its command", c.Name)
 	case !c.IsAgent() && (c.Image != "" || len(c.Env) > 0):
 		return fmt.Errorf("%q is no agent, so it takes no image or env", c.Name)
-	case c.KeyVariable != "" && (!variableName.MatchString(c.KeyVariable) || len(c.KeyVariable) > 24 && looksLikeKey.MatchString(c.KeyVariable)):
+	case c.KeyVariable != "" && (!variableName.MatchString(c.KeyVariable) || secret.IsKeyInPlaceOfName(c.KeyVariable)):
 		return fmt.Errorf("api_key_env of %q must be the name of a variable, such as %s, not the key or $NAME", c.Name, defaultKeyVariable)
 	case c.Prices != Prices{} && !c.Prices.Known():
 		return fmt.Errorf("the prices of %q need both input and output", c.Name)

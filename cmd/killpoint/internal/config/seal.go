@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"killpoint/internal/secret"
 )
 
 // A run stores its candidates so that it can be resumed, but never a secret. Seal writes the name of
@@ -16,21 +18,10 @@ import (
 
 const withheld = "${withheld}"
 
-// minSecret is the length under which a value is too common to search a text for.
-const minSecret = 8
-
 var (
-	// A user writes ${NAME}. Seal writes ${env:NAME}, which an agent's shell would not claim.
+	// A user writes ${NAME}. Seal writes ${env:NAME}, since ${NAME} in an agent's command is for its shell.
 	anyReference    = regexp.MustCompile(`\$\{(?:env:)?(\w+)\}`)
 	sealedReference = regexp.MustCompile(`\$\{env:(\w+)\}`)
-
-	secretName = regexp.MustCompile(`(?i)key|token($|[^s])|secret|auth|passw|credential|cookie|session|^sig|^code$|^sk-`)
-	publicName = regexp.MustCompile(`(?i)version$|-beta$|referer$|-title$|^user-agent$|^accept|^content-|model$|_(url|base|host)$`)
-
-	urlUser       = regexp.MustCompile(`(://)([^/?#\s]+)(@)`)
-	urlParameter  = regexp.MustCompile(`[?&](?:([^=&#\s]*)=)?([^&#\s]+)`)
-	commandSecret = regexp.MustCompile(`(?i)(key|token|secret|password|bearer)['"]?[=: ]+['"]?([^\s'"$;&|<>()]{8,})`)
-	keyShape      = regexp.MustCompile(`\b(sk-)([\w-]{16,})`)
 )
 
 // place says where in a candidate a text stands.
@@ -58,28 +49,8 @@ func (c Candidate) rewrite(edit func(where place, name, value string) string) Ca
 			c.Env[i] = name + "=" + edit(inEnv, name, value)
 		}
 	}
-	c.Parameters.Body = rewriteBody("", c.Parameters.Body, edit).(map[string]any)
+	c.Parameters.Body = secret.EditStrings(c.Parameters.Body, func(name, value string) string { return edit(inBody, name, value) })
 	return c
-}
-
-func rewriteBody(name string, value any, edit func(place, string, string) string) any {
-	switch value := value.(type) {
-	case string:
-		return edit(inBody, name, value)
-	case map[string]any:
-		copied := maps.Clone(value)
-		for name, item := range value {
-			copied[name] = rewriteBody(name, item, edit)
-		}
-		return copied
-	case []any:
-		copied := slices.Clone(value)
-		for i, item := range value {
-			copied[i] = rewriteBody(name, item, edit)
-		}
-		return copied
-	}
-	return value
 }
 
 // Expand fills in the variables that the candidate's texts refer to.
@@ -143,12 +114,11 @@ func (c Candidate) Restore(source Candidate) Candidate {
 		name, sealed string
 	}
 	originals := map[slot]string{}
-	s := newSealer(source)
-	s.variables = nil // a variable that holds the secret now must not hide the match
-	withVariables := newSealer(source)
+	// A variable may hold the secret now that did not when it was sealed, so both ways are tried.
+	sealers := []*sealer{{}, newSealer(source)}
 	source.rewrite(func(where place, name, value string) string {
-		for _, sealer := range []*sealer{s, withVariables} {
-			originals[slot{where, strings.ToLower(name), sealer.seal(where, name, value)}] = value
+		for _, s := range sealers {
+			originals[slot{where, strings.ToLower(name), s.seal(where, name, value)}] = value
 		}
 		return value
 	})
@@ -162,11 +132,12 @@ func (c Candidate) Restore(source Candidate) Candidate {
 
 type variable struct {
 	name, value string
-	secret      bool
+	isSuspect   bool
 }
 
 func (v variable) reference() string { return "${env:" + v.name + "}" }
 
+// sealer replaces secrets with references to the environment, and lists the secrets that it found.
 type sealer struct {
 	// variables has the longest value first, so that a key which contains another is replaced whole.
 	variables []variable
@@ -178,9 +149,7 @@ func newSealer(c Candidate) *sealer {
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		if value = strings.TrimSpace(value); value != "" && variableName.MatchString(name) {
-			isPath := strings.HasPrefix(value, "/") // as in SSH_AUTH_SOCK
-			secret := name == c.KeyVariable || secretName.MatchString(name) && !isPath
-			s.variables = append(s.variables, variable{name, value, secret && len(value) >= minSecret})
+			s.variables = append(s.variables, variable{name, value, secret.IsSuspectVariable(name, value, c.KeyVariable)})
 		}
 	}
 	slices.SortFunc(s.variables, func(a, b variable) int {
@@ -192,57 +161,35 @@ func newSealer(c Candidate) *sealer {
 func (s *sealer) seal(where place, name, original string) string {
 	value := original
 	for _, v := range s.variables {
-		if v.secret && strings.Contains(value, v.value) {
+		if v.isSuspect && strings.Contains(value, v.value) {
 			value = strings.ReplaceAll(value, v.value, v.reference())
 			s.found = append(s.found, v.value)
 		}
 	}
 	switch {
 	case where == inURL:
-		value = s.hideGroup(urlUser, value, func(string, string) bool { return true })
-		value = s.hideGroup(urlParameter, value, mayBeSecret)
+		value = secret.HideInURL(value, s.hide)
 	case where == inCommand:
-		value = s.hideGroup(urlUser, value, func(string, string) bool { return true })
-		value = s.hideGroup(commandSecret, value, func(_, value string) bool { return !strings.HasPrefix(value, "-") })
-	case where == inHeader && mayBeSecret(name, value), secretName.MatchString(name):
+		value = secret.HideInCommand(value, s.hide)
+	case where == inHeader && secret.IsSuspectParameter(name, value), secret.IsSuspectName(name):
 		value = s.hide(value)
 	}
-	if keyShape.MatchString(value) {
-		value = keyShape.ReplaceAllStringFunc(value, s.hide)
-	}
+	value = secret.HideKeys(value, s.hide)
+	// A variable that holds the whole text can give back what was withheld from it.
 	if whole, found := s.holder(original); found && strings.Contains(value, withheld) {
 		return whole.reference()
 	}
 	return value
 }
 
-// mayBeSecret errs towards yes: a header or a URL's parameter can be called anything.
-func mayBeSecret(name, value string) bool {
-	if secretName.MatchString(name) {
-		return true
-	}
-	isPlainWord := len(value) < minSecret || len(value) < 12 && !strings.ContainsAny(value, "0123456789")
-	return !publicName.MatchString(name) && (!isPlainWord || secretName.MatchString(value))
-}
-
-// hideGroup hides the second group of each match, if isSecret says so of the first two.
-func (s *sealer) hideGroup(pattern *regexp.Regexp, text string, isSecret func(name, value string) bool) string {
-	for _, match := range slices.Backward(pattern.FindAllStringSubmatchIndex(text, -1)) {
-		// A first group that took no part has the bounds -1.
-		name, value := text[max(match[2], 0):max(match[3], 0)], text[match[4]:match[5]]
-		if isSecret(name, value) {
-			text = text[:match[4]] + s.hide(value) + text[match[5]:]
-		}
-	}
-	return text
-}
-
 // hide replaces a secret, which may follow a short word as in "Bearer KEY" or "user:KEY".
 func (s *sealer) hide(value string) string {
-	if rest := anyReference.ReplaceAllString(value, ""); value == "" || rest != value && len(rest) < 16 {
+	const shortWord = 16
+	rest := anyReference.ReplaceAllString(value, "")
+	if isHidden := rest != value && len(rest) < shortWord; isHidden || value == "" {
 		return value
 	}
-	for start := range min(len(value), 16) {
+	for start := range min(len(value), shortWord) {
 		if start > 0 && !strings.ContainsRune(" :=", rune(value[start-1])) {
 			continue
 		}
