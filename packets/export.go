@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"killpoint/internal/litter"
 )
 
 // Export writes the whole packet to a new or empty folder, from which it loads with the same digest.
@@ -68,7 +70,7 @@ func writeFolder(dir string, files map[string][]byte) error {
 		return fmt.Errorf("cannot write a packet to %q; name a new or empty folder: %w", dir, err)
 	}
 	for _, entry := range entries {
-		if !isLitter(entry.Name()) {
+		if !litter.InPacket(entry.Name()) {
 			return fmt.Errorf("%q is not empty, and nothing in it was changed; name a new or empty folder", dir)
 		}
 	}

@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
+
+	"killpoint/internal/litter"
 )
 
 const (
@@ -16,19 +17,6 @@ const (
 	maxFolderBytes = 32 << 20
 	maxFiles       = 5000
 )
-
-// litter matches what tools leave in a folder. It must not change a digest or reach a candidate.
-var litter = []string{
-	".git", ".killpoint", "node_modules", "__pycache__", ".pytest_cache", ".idea", ".vscode",
-	".DS_Store", "._*", "Thumbs.db", "desktop.ini", "*~", ".*.sw?", ".#*",
-}
-
-func isLitter(name string) bool {
-	return slices.ContainsFunc(litter, func(pattern string) bool {
-		matched, _ := path.Match(pattern, name)
-		return matched
-	})
-}
 
 func readEmbedded(dir string) (map[string][]byte, error) {
 	folder, err := fs.Sub(embedded, dir)
@@ -46,7 +34,7 @@ func readFolder(folder fs.FS, dir string) (map[string][]byte, error) {
 		switch {
 		case err != nil:
 			return fmt.Errorf("%s: %w", dir, err)
-		case isLitter(entry.Name()) && name != ".":
+		case litter.InPacket(entry.Name()) && name != ".":
 			if entry.IsDir() {
 				return fs.SkipDir
 			}

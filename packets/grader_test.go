@@ -93,7 +93,7 @@ func TestANewPinNeedsAHigherGraderVersion(t *testing.T) {
 }
 
 func TestThePinCoversCodeButNotTests(t *testing.T) {
-	want := []string{"disk/disk.go", "probe/js/life/main.cjs", "referee/js/kit.js"}
+	want := []string{"disk/disk.go", "probe/js/shim/main.cjs", "referee/js/kit.js"}
 	engine := fstest.MapFS{}
 	for _, name := range append([]string{"disk/disk_test.go", "search/testdata/a.js", "referee/js/host.d.ts", "patch/patch.go"}, want...) {
 		engine[name] = &fstest.MapFile{}

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"killpoint/internal/text"
 )
@@ -118,7 +117,7 @@ func (p *Packet) checkFiles(dir string) error {
 		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code", filepath.Join(dir, driverFile), refereeFile)
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
-		if content := p.Files[path]; isSent(path) && (!utf8.Valid(content) || bytes.IndexByte(content, 0) >= 0) {
+		if isSent(path) && text.IsBinary(p.Files[path]) {
 			return fmt.Errorf("%s: not UTF-8 text, so it cannot be sent to a model; convert it, or move it to a test's overlay", filepath.Join(dir, path))
 		}
 	}

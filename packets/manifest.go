@@ -14,7 +14,7 @@ import (
 
 const (
 	currentFormat      = 2
-	defaultFormat      = 1 // what a packet that names none has always meant
+	defaultFormat      = 1 // for a packet that names none
 	defaultSeed        = 1
 	defaultTestSeconds = 10
 	usualSeconds       = 60 // what a submission gets when limits.seconds is not set

@@ -61,8 +61,8 @@ func (p *Packet) Varied(seed string) (*Packet, error) {
 	return varied, nil
 }
 
-// freshNames draws a name for each Vary word that appears nowhere in the packet. The samples are
-// not in the digest, so they must not steer the draw; the verbs are rare enough in code to do without.
+// freshNames draws a name for each Vary word that appears nowhere in the packet. The samples are not
+// searched: they are not in the digest, so they must not change the names.
 func (p *Packet) freshNames(seed string) []string {
 	var all bytes.Buffer
 	for path, content := range p.Files {
@@ -104,6 +104,7 @@ func newRenamer(from, to []string) renamer {
 	return r
 }
 
+// file leaves alone what is not UTF-8, such as an image.
 func (r renamer) file(content []byte) []byte {
 	if len(content) == 0 || !utf8.Valid(content) {
 		return content

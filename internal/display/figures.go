@@ -1,5 +1,5 @@
 // Package display lays results out for people: pages for a terminal or as Markdown, and
-// figures. Whatever it is given stays text.
+// figures. Untrusted text is escaped, so it cannot act as markup or control a terminal.
 package display
 
 import (
@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// Percent never rounds to 0% or 100% what is neither.
+// Percent gives a rate as a whole percentage. Only exactly 0 and 1 become 0% and 100%.
 func Percent(rate float64) string {
 	switch percent := math.Round(rate * 100); {
 	case percent == 0 && rate > 0:
@@ -32,7 +32,7 @@ func PValue(p float64) string {
 	return fmt.Sprintf("p = %.2g", p)
 }
 
-// Digest cuts a digest to what tells it from another.
+// Digest gives the first eight digits of a digest, which are enough to tell it from another.
 func Digest(digest string) string {
 	digest = strings.TrimPrefix(digest, "sha256:")
 	return digest[:min(8, len(digest))]

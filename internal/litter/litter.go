@@ -1,5 +1,5 @@
-// Package litter tells a candidate's work from what tools leave in a working copy of a packet's repo.
-// An agent's copy and a folder given to `grade` are read by the same rules.
+// Package litter tells people's work from what tools leave beside it, in a packet's folder or in a working
+// copy of its repo. An agent's copy and a folder given to `grade` are read by the same rules.
 package litter
 
 import (
