@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"killpoint/evaluate/internal/probe"
+	"killpoint/evaluate/internal/protocol"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
 
@@ -71,18 +72,18 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 			e.card.checked[criterion] = true
 		}
 	}
-	host := &probe.Shared{Program: e.program}
-	var launcher search.Launcher = host
+	sharedHost := &probe.Shared{Program: e.program}
+	var host protocol.Host = sharedHost
 	if !shared {
-		launcher = probe.Real{Program: e.program, Searching: true}
+		host = probe.Real{Program: e.program, Searching: true}
 	}
-	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
+	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, e.launcher(host), search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
 	if unloadable, ok := errors.AsType[*search.Unloadable](err); ok {
 		return e.notLoaded(unloadable, shared)
 	} else if err != nil {
 		return err
 	}
-	if err := host.Close(); err != nil {
+	if err := sharedHost.Close(); err != nil {
 		return err
 	}
 	if e.result = result; !shared {
@@ -97,6 +98,10 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 		}
 	}
 	return e.playCrashTable()
+}
+
+func (e *examination) launcher(host protocol.Host) search.Launcher {
+	return protocol.NewLauncher(host, protocol.Packet{Format: e.packet.Format, Main: e.packet.Main, Seed: e.packet.Seed})
 }
 
 func (e *examination) notLoaded(unloadable *search.Unloadable, shared bool) error {

@@ -88,7 +88,7 @@ func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 	if !p.HasReferee() {
 		return g, g.proveCommands(ctx)
 	}
-	g.script = referee.NewScript(p.Files, p.Format, p.Main, p.Seed)
+	g.script = referee.NewScript(p.Files, p.Format, p.Seed)
 	if g.containers, err = newContainerPool(ctx, g.startContainer, options); err != nil {
 		return nil, fmt.Errorf("the %s sandbox cannot run %s: %w", box.Kind(), p.ID, err)
 	}

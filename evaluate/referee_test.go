@@ -100,7 +100,7 @@ func TestAnInterruptedGradingGivesNoVerdict(t *testing.T) {
 func TestReviewNotesGetTheirScores(t *testing.T) {
 	t.Parallel()
 	p := loadPacket(t, "circuit-breaker")
-	script := referee.NewScript(p.Files, p.Format, p.Main, p.Seed)
+	script := referee.NewScript(p.Files, p.Format, p.Seed)
 	t.Cleanup(script.Close)
 	eachFixture(t, "notes", func(t *testing.T, name, text string) {
 		var review referee.Review

@@ -30,8 +30,9 @@ const (
 
 // Result is what came of an op.
 type Result struct {
-	// Reply is {"value":...} or {"error":{"code":"ENOENT"}}.
-	Reply json.RawMessage
+	// Value is what the op returns, unless it fails with a Code such as "ENOENT".
+	Value json.RawMessage
+	Code  string
 	// Changed is whether anything but descriptors and their positions changed.
 	Changed bool
 	// Action and Detail are a timeline's words for the op, such as "rename" and "a to b".
@@ -51,14 +52,14 @@ func (d *Disk) Apply(process int, op *Op, now int64) (*Disk, Result, error) {
 		if !ok {
 			return d, Result{}, err
 		}
-		result.Reply = json.RawMessage(`{"error":{"code":"` + code + `"}}`)
-		result.Detail += " fails with " + string(code)
+		result.Code = string(code)
+		result.Detail += " fails with " + result.Code
 		return d, result, nil
 	}
 	if action, ok := value.(opened); ok {
 		result.Action, value = string(action), nil
 	}
-	if result.Reply, err = json.Marshal(reply{value}); err != nil {
+	if result.Value, err = json.Marshal(value); err != nil {
 		return d, Result{}, err
 	}
 	changed := t.treeHash != d.treeHash || t.timesHash != d.timesHash
@@ -68,10 +69,6 @@ func (d *Disk) Apply(process int, op *Op, now int64) (*Disk, Result, error) {
 	// Closing the last descriptor of a file with no name changes nothing that anyone could see.
 	result.Changed = changed && op.method != "close"
 	return t.done(), result, nil
-}
-
-type reply struct {
-	Value any `json:"value"`
 }
 
 // Target returns the path that an op is about, relative to Root, which itself is ".". For a

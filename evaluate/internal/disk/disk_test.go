@@ -41,8 +41,8 @@ func play(t testing.TB, d *Disk, process int, script string) *Disk {
 			continue
 		}
 		next, result, err := d.Apply(process, parse(t, line), 0)
-		if err != nil || strings.HasPrefix(string(result.Reply), `{"error"`) {
-			t.Fatalf("%s: %s, %v", line, result.Reply, err)
+		if err != nil || strings.HasPrefix(result.reply(), `{"error"`) {
+			t.Fatalf("%s: %s, %v", line, result.reply(), err)
 		}
 		d = next
 	}
@@ -86,8 +86,8 @@ func TestResults(t *testing.T) {
 	} {
 		next, got, err := d.Apply(0, parse(t, step.op), 9)
 		check(t, err)
-		if string(got.Reply) != step.reply || got.Action+" "+got.Detail != step.words || got.Changed != step.changed {
-			t.Errorf("%.40s: got %s, %q %q, changed %v; want %+v", step.op, got.Reply, got.Action, got.Detail, got.Changed, step)
+		if got.reply() != step.reply || got.Action+" "+got.Detail != step.words || got.Changed != step.changed {
+			t.Errorf("%.40s: got %s, %q %q, changed %v; want %+v", step.op, got.reply(), got.Action, got.Detail, got.Changed, step)
 		}
 		d = next
 	}
@@ -149,7 +149,7 @@ func TestDescriptorsBelongToAProcess(t *testing.T) {
 	d = play(t, d, 1, "write 3 x null")
 	_, result, _ := d.Apply(0, parse(t, "write 3 y null"), 0)
 	if got := show(d); got != `a="" b="x"` || !strings.HasSuffix(result.Detail, "EBADF") {
-		t.Errorf("got %s, and %s for the dead process", got, result.Reply)
+		t.Errorf("got %s, and %s for the dead process", got, result.reply())
 	}
 }
 
@@ -227,7 +227,7 @@ func TestDescriptorsRunOut(t *testing.T) {
 		d = play(t, d, 0, fmt.Sprintf("open %d / r 0", fd))
 	}
 	if _, result, _ := d.Apply(0, parse(t, "open 5000 / r 0"), 0); !strings.HasSuffix(result.Detail, "EMFILE") {
-		t.Errorf("got %s, want EMFILE", result.Reply)
+		t.Errorf("got %s, want EMFILE", result.reply())
 	}
 	play(t, d, 1, "open 5000 / r 0")
 }
@@ -252,4 +252,12 @@ func BenchmarkAppendAndHash(b *testing.B) {
 		next, _, _ := d.Apply(0, op, 1)
 		next.Hash()
 	}
+}
+
+// reply writes a result as a process is told it.
+func (r Result) reply() string {
+	if r.Code != "" {
+		return `{"error":{"code":"` + r.Code + `"}}`
+	}
+	return `{"value":` + string(r.Value) + `}`
 }

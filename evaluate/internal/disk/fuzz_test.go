@@ -51,8 +51,8 @@ func applyAndCheck(t *testing.T, d *Disk, op *Op) *Disk {
 	before := show(d)
 	d.Target(0, op)
 	next, result, err := d.Apply(0, op, 1)
-	if err == nil && !json.Valid(result.Reply) {
-		t.Fatalf("the reply is %q", result.Reply)
+	if err == nil && !json.Valid([]byte(result.reply())) {
+		t.Fatalf("the reply is %q", result.reply())
 	}
 	if show(d) != before {
 		t.Fatalf("%s changed the disk that it was applied to", op.method)

@@ -66,7 +66,7 @@ func runNode(t *testing.T, args ...string) []string {
 			var result Result
 			d, result, err = d.Apply(0, op, 1_800_000_000_000)
 			check(t, err)
-			_, err = fmt.Fprintf(replies, "%s\n", result.Reply)
+			_, err = fmt.Fprintf(replies, "%s\n", result.reply())
 			check(t, err)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"killpoint/evaluate/internal/protocol"
 	"killpoint/evaluate/internal/search"
 
 	"killpoint/internal/text"
@@ -68,11 +69,11 @@ type Real struct {
 	Searching bool
 }
 
-// Capacity implements search.Launcher.
+// Capacity implements protocol.Host.
 func (Real) Capacity() int { return realCapacity }
 
-// Launch implements search.Launcher.
-func (r Real) Launch() (search.Process, error) {
+// Launch implements protocol.Host.
+func (r Real) Launch() (protocol.Channel, error) {
 	return r.spawn([]string{shimInImage, "own"}, false, r.Searching), nil
 }
 
@@ -84,7 +85,7 @@ type process struct {
 	died string
 }
 
-func (p *process) Step(message []byte, inputs int) ([]byte, error) {
+func (p *process) Send(message []byte, inputs int) ([]byte, error) {
 	answer, err := p.probe.exchange(fmt.Sprintf("%d:%d", p.number, inputs), message)
 	if err != nil || bytes.HasPrefix(answer, []byte("[")) {
 		return answer, err
@@ -129,27 +130,27 @@ type Shared struct {
 	guests int
 }
 
-// Capacity implements search.Launcher.
+// Capacity implements protocol.Host.
 func (*Shared) Capacity() int { return 1 }
 
-// Launch implements search.Launcher. The guest before ends when the next is sent its start.
-func (s *Shared) Launch() (search.Process, error) {
+// Launch implements protocol.Host. The guest before ends when the next is sent its start.
+func (s *Shared) Launch() (protocol.Channel, error) {
 	if s.guests++; s.guests%maxGuests == 0 {
 		return s, s.Close()
 	}
 	return s, nil
 }
 
-// Kill implements search.Process.
+// Kill implements protocol.Channel.
 func (*Shared) Kill() error { return nil }
 
-// Step implements search.Process.
-func (s *Shared) Step(message []byte, inputs int) ([]byte, error) {
+// Send implements protocol.Channel.
+func (s *Shared) Send(message []byte, inputs int) ([]byte, error) {
 	fresh := s.host == nil
 	if fresh {
 		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", "--min-semi-space-size=8", shimInImage, "shared"}, true, true)
 	}
-	answer, err := s.host.Step(message, inputs)
+	answer, err := s.host.Send(message, inputs)
 	if err != nil || s.host.died == "" {
 		return answer, err
 	}
@@ -159,7 +160,7 @@ func (s *Shared) Step(message []byte, inputs int) ([]byte, error) {
 	if err := s.dismiss(); err != nil {
 		return nil, err
 	}
-	return s.Step(message, inputs)
+	return s.Send(message, inputs)
 }
 
 // Close ends the shared process. The error is a *search.Unrepeatable if guests have left anything behind in it.
@@ -167,7 +168,7 @@ func (s *Shared) Close() error {
 	if s.host == nil {
 		return nil
 	}
-	answer, err := s.host.Step([]byte(`{"inputs":[{"audit":true}]}`), 1)
+	answer, err := s.host.Send([]byte(`{"inputs":[{"audit":true}]}`), 1)
 	if errors.Is(err, search.ErrSpent) {
 		return s.dismiss()
 	} else if err != nil {

@@ -79,7 +79,7 @@ func TestARealProcessReportsHowItEnded(t *testing.T) {
 	} {
 		program, _ := programSaying(test.step, test.kill)
 		process, _ := Real{Program: program}.Launch()
-		answer, err := process.Step([]byte("{}"), 1)
+		answer, err := process.Send([]byte("{}"), 1)
 		got := string(answer)
 		if err = errors.Join(err, process.Kill()); err != nil {
 			got = err.Error()
@@ -107,9 +107,9 @@ func TestASharedProcessIsTrustedOnlyWhileItIsClean(t *testing.T) {
 	} {
 		program, supervisor := programSaying(test.answers...)
 		host := &Shared{Program: program}
-		_, err := host.Step([]byte("{}"), 1)
+		_, err := host.Send([]byte("{}"), 1)
 		if err == nil {
-			_, err = host.Step([]byte("{}"), 1)
+			_, err = host.Send([]byte("{}"), 1)
 		}
 		if err == nil {
 			err = host.Close()

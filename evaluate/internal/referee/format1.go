@@ -115,7 +115,7 @@ func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, err
 		return &search.Ruling{Essence: cmp.Or(from.essence, from.state)}, nil
 	case search.Resting:
 		// The shim of format 1 ends each turn in a call, or for good.
-		return nil, &search.Halt{Cause: "wrote to its channel to the harness"}
+		return nil, search.ErrForged
 	case search.Touching:
 		return f.touch(w, from, event)
 	case search.Changed:
@@ -160,10 +160,10 @@ func (f *format1) begin(w *search.World) (*search.Ruling, error) {
 		}
 	}
 	started := at.ruling.Ruling
-	started.Reply = `"start":` + encode(map[string]any{
-		"format": 1, "main": f.script.main, "input": settings.Inputs[w.Phase], "now": w.Now, "number": w.Lives, "recovering": recovering,
+	started.Reply = search.Input{Kind: search.StartInput, JSON: encode(map[string]any{
+		"input": settings.Inputs[w.Phase], "now": w.Now, "number": w.Lives, "recovering": recovering,
 		"patient": settings.Patient, "timeLimitMs": settings.TimeLimitMS, "writeMs": settings.WriteMS, "brief": briefOf(at.ruling),
-	})
+	})}
 	return &started, nil
 }
 
@@ -234,8 +234,10 @@ func (f *format1) workOut(at *moment) error {
 
 	reply := at.ruling.Reply
 	fields := []string{`"delayMs":` + strconv.FormatInt(reply.DelayMS, 10), `"jumpMs":` + strconv.FormatInt(reply.JumpMS, 10)}
-	if at.ruling.Ruling.Reply != "" {
-		fields = append(fields, at.ruling.Ruling.Reply)
+	if reply.Error != nil {
+		fields = append(fields, `"error":`+string(reply.Error))
+	} else if reply.Value != nil {
+		fields = append(fields, `"value":`+string(reply.Value))
 	}
 	if reply.Conditions != nil {
 		fields = append(fields, `"brief":`+string(briefOf(at.ruling)))
@@ -244,7 +246,8 @@ func (f *format1) workOut(at *moment) error {
 			err = decode(orNull(given), &at.faults)
 		}
 	}
-	at.ruling.Ruling.Reply, at.ruling.SkipMS = strings.Join(fields, ","), reply.JumpMS
+	at.ruling.Ruling.Reply = search.Input{Kind: search.Format1Reply, JSON: "{" + strings.Join(fields, ",") + "}"}
+	at.ruling.SkipMS = reply.JumpMS
 	return err
 }
 
@@ -272,7 +275,7 @@ func (f *format1) touch(w *search.World, from *moment, event search.Event) (*sea
 		at.faults[i].Times = new(*struck.Times - 1)
 	}
 	failed, code := at.ruling.Ruling, cmp.Or(struck.Code, "EIO")
-	failed.Reply = `"error":{"code":` + encode(code) + `}`
+	failed.Reply = search.DiskError(code)
 	failed.Said = cmp.Or(failed.Said, &search.Words{Action: struck.On, Detail: path.Base(name) + " fails with " + code})
 	return &failed, nil
 }

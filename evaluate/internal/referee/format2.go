@@ -11,8 +11,8 @@ import (
 // A ruling is worked out once for all worlds that are alike in what it looked at.
 type format2 struct {
 	*Referee
-	// orders holds what each scenario's phases tell each of their processes.
-	orders  [][][]search.Ruling
+	// starts holds each process's first input, by scenario, phase and process.
+	starts  [][][]search.Input
 	known   []string
 	rulings int
 }
@@ -61,16 +61,16 @@ func (r *Referee) loadFormat2(text string) error {
 	r.process.memory.uses++
 	f := &format2{Referee: r}
 	for _, scenario := range scenarios {
-		phases := make([][]search.Ruling, len(scenario.Inputs))
+		phases := make([][]search.Input, len(scenario.Inputs))
 		for i, inputs := range scenario.Inputs {
 			for _, input := range inputs {
-				phases[i] = append(phases[i], search.Ruling{Reply: fmt.Sprintf(`"start":{"format":2,"main":%s,"input":%s}`, encode(r.script.main), input)})
+				phases[i] = append(phases[i], search.Input{Kind: search.StartInput, JSON: `{"input":` + string(input) + `}`})
 			}
 			if len(inputs) == 0 {
 				phases[i] = phases[i-1]
 			}
 		}
-		r.Scenarios, f.orders = append(r.Scenarios, scenario.Scenario), append(f.orders, phases)
+		r.Scenarios, f.starts = append(r.Scenarios, scenario.Scenario), append(f.starts, phases)
 	}
 	r.Referee = f
 	return nil
@@ -81,7 +81,7 @@ func (f *format2) Rulings() int { return f.rulings }
 func keyOf(w *search.World, event search.Event) eventKey {
 	key := eventKey{kind: event.Kind, departure: event.Departure, form: event.Form, sinceSignalMS: -1}
 	if call := event.Call; call != nil && event.Kind != search.Departed {
-		key.service, key.name, key.args = call.Service, call.Method, string(call.Args)
+		key.service, key.name, key.args = call.Service, call.Method, call.Args
 	}
 	if event.End != nil {
 		key.end = search.End{How: event.End.How, Detail: event.End.Detail}
@@ -152,7 +152,7 @@ func (f *format2) Rule(w *search.World, event search.Event) (*search.Ruling, err
 	}
 	if event.Kind == search.Started {
 		started := *at.ruling
-		started.Reply = f.orders[w.Scenario.Index][w.Phase][event.Process].Reply
+		started.Reply = f.starts[w.Scenario.Index][w.Phase][event.Process]
 		return &started, nil
 	}
 	return at.ruling, nil

@@ -35,7 +35,6 @@ func Errorf(format string, args ...any) error {
 type Script struct {
 	files  map[string][]byte
 	format int
-	main   string
 	seed   int64
 
 	mu sync.Mutex
@@ -43,9 +42,9 @@ type Script struct {
 	idle []*process
 }
 
-// NewScript takes the files of a packet, of which referee.js is the entry point, and the repo's main file.
-func NewScript(files map[string][]byte, format int, main string, seed int64) *Script {
-	return &Script{files: files, format: format, main: main, seed: seed}
+// NewScript takes the files of a packet, of which referee.js is the entry point.
+func NewScript(files map[string][]byte, format int, seed int64) *Script {
+	return &Script{files: files, format: format, seed: seed}
 }
 
 // Close ends the interpreters.

@@ -217,14 +217,14 @@ func parseRuling(text string) (r *ruling, second, third string, err error) {
 	r = &ruling{}
 	err = decode(first, r)
 	if r.Stop = r.Reply.Stop; r.Reply.Error != nil {
-		r.Ruling.Reply = `"error":` + string(r.Reply.Error)
+		r.Ruling.Reply = search.Input{Kind: search.ErrorReply, JSON: string(r.Reply.Error)}
 	} else if r.Reply.Value != nil {
-		r.Ruling.Reply = `"value":` + string(r.Reply.Value)
+		r.Ruling.Reply = search.Input{Kind: search.ValueReply, JSON: string(r.Reply.Value)}
 	}
 	return r, second, third, err
 }
 
 // callJSON gives a call's fields as the script reads them.
 func callJSON(call *search.Request) string {
-	return `{"service":` + encode(call.Service) + `,"method":` + encode(call.Method) + `,"args":` + string(call.Args) + `}`
+	return `{"service":` + encode(call.Service) + `,"method":` + encode(call.Method) + `,"args":` + call.Args + `}`
 }

@@ -1,7 +1,6 @@
 package referee
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"regexp"
@@ -21,25 +20,27 @@ type payer struct{}
 
 func (payer) Launch() (search.Process, error) { return payer{}, nil }
 func (payer) Capacity() int                   { return 1 }
+func (payer) Size(search.Input) int           { return 0 }
 func (payer) Kill() error                     { return nil }
 
-func (payer) Step(message []byte, _ int) ([]byte, error) {
-	if bytes.Contains(message, []byte(`"start"`)) {
-		return []byte(`[{"requests":[{"id":1,"service":"bank","method":"pay"}]}]`), nil
+func (payer) Step(batch *search.Batch) (int, *search.Turn, error) {
+	turn, err := search.NewTurn("ends", nil, 0, &search.End{How: "finished", Progress: "loaded"})
+	if batch.Inputs[0].Kind == search.StartInput {
+		turn, err = search.NewTurn("pays", []*search.Request{{ID: 1, Service: "bank", Method: "pay"}}, 0, nil)
 	}
-	return []byte(`[{"end":{"how":"finished","progress":"loaded"}}]`), nil
+	return 1, turn, err
 }
 
 // scriptWith is a sound referee with a second line.
 func scriptWith(t *testing.T, format int, line string) *Script {
 	files := map[string][]byte{"referee.js": []byte(soundReferees[format] + line), "lib/rules.js": []byte("exports.finish = () => {};")}
-	script := NewScript(files, format, "main.js", 1)
+	script := NewScript(files, format, 1)
 	t.Cleanup(script.Close)
 	return script
 }
 
 func plainRun(r *Referee) (*search.History, error) {
-	h, _, err := search.Play(&r.Scenarios[0], nil, r, payer{}, 1)
+	h, _, err := search.Play(&r.Scenarios[0], nil, r, payer{})
 	return h, err
 }
 

@@ -10,7 +10,7 @@ import (
 const maxAhead = 24
 
 // guesses holds the turn that last followed an input, by a hash of that input and of the process's latest requests.
-type guesses map[uint64]*turn
+type guesses map[uint64]*Turn
 
 // contextsOf returns a node's keys in guesses, each of which looks further back than the one before.
 func contextsOf(at *node) (keys [3]uint64) {
@@ -33,7 +33,7 @@ func (g guesses) learn(at *node) {
 }
 
 // best goes by the longest past that has been seen before.
-func (g guesses) best(at *node) *turn {
+func (g guesses) best(at *node) *Turn {
 	keys := contextsOf(at)
 	return cmp.Or(g[keys[2]], g[keys[1]], g[keys[0]])
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
@@ -72,8 +73,8 @@ func (p *player) serve(event Event) *Ruling {
 	case event.Op != nil:
 		p.last = p.touchDisk(event)
 	case call.Service == machineService && call.Method == "alive":
-		p.last = &Ruling{Reply: `"value":` + strconv.FormatBool(p.isAlive(gjson.Get(string(call.Args), "0").Int()))}
-	case call.Service == machineService || call.Service == NoteService:
+		p.last = &Ruling{Reply: Input{Kind: ValueReply, JSON: strconv.FormatBool(p.isAlive(gjson.Get(call.Args, "0").Int()))}}
+	case call.Service == machineService || call.Service == noteService:
 		p.last = p.rule(event, programLane, Words{})
 	default:
 		p.last = p.rule(event, call.Service, p.said)
@@ -95,14 +96,14 @@ func (p *player) serve(event Event) *Ruling {
 func (p *player) touchDisk(event Event) *Ruling {
 	if p.Scenario.Legacy != nil {
 		event.Kind = Touching
-		if fault := p.rule(event, diskLane, Words{}); fault.Reply != "" {
+		if fault := p.rule(event, diskLane, Words{}); fault.Reply.Kind != EmptyReply {
 			return fault
 		}
 	}
 	if p.Scenario.ReadOnlyDisk {
 		if _, _, changes := p.Disk.Target(event.Process, event.Op); changes {
 			p.log(event.Process, Step{Lane: diskLane, Action: event.Call.Method, Detail: "fails: the disk is read-only"})
-			return &Ruling{Reply: `"error":{"code":"EROFS"}`}
+			return &Ruling{Reply: DiskError("EROFS")}
 		}
 	}
 	after, result, err := p.Disk.Apply(event.Process, event.Op, p.Now)
@@ -114,7 +115,16 @@ func (p *player) touchDisk(event Event) *Ruling {
 	if p.changed = result.Changed; p.changed {
 		p.rule(Event{Kind: Changed, Process: event.Process}, diskLane, p.said)
 	}
-	return &Ruling{Reply: string(result.Reply[1 : len(result.Reply)-1])}
+	if result.Code != "" {
+		return &Ruling{Reply: DiskError(result.Code)}
+	}
+	return &Ruling{Reply: Input{Kind: ValueReply, JSON: string(result.Value)}}
+}
+
+// DiskError is the reply to a file operation that fails with a code such as ENOENT.
+func DiskError(code string) Input {
+	quoted, _ := json.Marshal(code) // a string always can be
+	return Input{Kind: ErrorReply, JSON: `{"code":` + string(quoted) + `}`}
 }
 
 // describe words a call that has not taken effect.
@@ -147,6 +157,7 @@ func (p *player) answer(m move, ruling *Ruling) {
 		slot.pending = slices.Delete(slot.pending, m.item, m.item+1)
 	default:
 		it.answered, it.reply, it.due = true, ruling.Reply, p.Now+ruling.DelayMS
+		it.reply.ID = it.request.ID
 	}
 }
 

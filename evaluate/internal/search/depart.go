@@ -3,6 +3,7 @@ package search
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"killpoint/evaluate/internal/disk"
 
@@ -200,7 +201,7 @@ func (p *player) failDisk(c Choice, m move) {
 	}
 	code := faultCode(call.op)
 	p.log(m.process, Step{Lane: diskLane, Action: "disk fault", Detail: fmt.Sprintf("%s fails with %s, %s", described, code, extent), Departure: string(DiskFault)})
-	p.answer(m, &Ruling{Reply: `"error":{"code":"` + code + `"}`})
+	p.answer(m, &Ruling{Reply: DiskError(code)})
 }
 
 // signal comes during a sleep, or while a call's reply is on its way.
@@ -219,7 +220,7 @@ func (p *player) signal(c Choice, m move) {
 		p.answer(m, ruling)
 	}
 	if slot.SignalledAt != 0 {
-		p.tell(c.Process, input{body: `"signal":"` + p.Scenario.Signal + `"`})
+		p.tell(c.Process, Input{Kind: SignalInput, JSON: strconv.Quote(p.Scenario.Signal)})
 	}
 }
 

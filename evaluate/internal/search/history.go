@@ -102,8 +102,8 @@ func startsWith[T comparable](whole, start []T) bool {
 
 // Play plays one schedule from its start, with a process of its own for each process of the history.
 // It also counts those processes.
-func Play(scenario *Scenario, schedule Schedule, referee Referee, launcher Launcher, seed int64) (*History, int, error) {
-	t := newTree(launcher, seed, true)
+func Play(scenario *Scenario, schedule Schedule, referee Referee, launcher Launcher) (*History, int, error) {
+	t := newTree(launcher, true)
 	h, err := play(scenario, schedule, referee, t)
 	if err == nil || errors.Is(err, ErrOffSchedule) {
 		err = errors.Join(t.close(), err)

@@ -120,7 +120,7 @@ func (p *player) move(m move) {
 	case reply:
 		it := slot.pending[m.item]
 		slot.pending = slices.Delete(slot.pending, m.item, m.item+1)
-		p.tell(m.process, input{it.request.ID, it.reply})
+		p.tell(m.process, it.reply)
 	case timers:
 		p.fireTimers(m.process)
 	case end:
@@ -142,13 +142,13 @@ func (p *player) start(process int) {
 	if slot.Recovering && p.Scenario.Legacy == nil {
 		words.Action = "restarted"
 	}
-	orders := p.rule(Event{Kind: Started, Process: process}, programLane, words).Reply
+	first := p.rule(Event{Kind: Started, Process: process}, programLane, words).Reply
 	slot.at, slot.startedAt = p.tree.root, p.Now
-	p.tell(process, input{body: orders})
+	p.tell(process, first)
 }
 
 // tell gives a process an input, and asks a real one for its turn if that is not known.
-func (p *player) tell(process int, in input) {
+func (p *player) tell(process int, in Input) {
 	slot := &p.Processes[process]
 	// A signal can end a process that is blocked in a call, whose reply is then for nobody.
 	if p.over || (slot.at.turn != nil && slot.at.turn.end != nil) {
@@ -210,13 +210,13 @@ func (p *player) fireTimers(process int) {
 		return fires
 	})
 	slices.SortStableFunc(due, func(a, b item) int { return cmp.Compare(a.due, b.due) })
-	body := []byte(`"timers":[`)
+	ids := []byte("[")
 	for _, it := range due {
-		body = append(strconv.AppendInt(body, int64(it.request.ID), 10), ',')
+		ids = append(strconv.AppendInt(ids, int64(it.request.ID), 10), ',')
 	}
-	body[len(body)-1] = ']'
+	ids[len(ids)-1] = ']'
 	p.pace.busy += busyIdling
-	p.tell(process, input{body: string(body)})
+	p.tell(process, Input{Kind: TimersInput, JSON: string(ids)})
 }
 
 // ended is a process's end by any means but a kill.
@@ -250,13 +250,6 @@ func (p *player) remove(process int) {
 	*slot = Slot{Name: slot.Name, Recovering: true, life: slot.life}
 	p.Disk = p.Disk.CloseAll(process)
 	p.order = append(p.without(process), process)
-}
-
-// Unloadable says that the first process ended before the program's code was loaded.
-type Unloadable struct{ End End }
-
-func (u *Unloadable) Error() string {
-	return "the program did not load; it " + u.End.How + ": " + u.End.Detail
 }
 
 // nextPhase sets the next scene, or judges the end.

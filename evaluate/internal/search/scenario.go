@@ -105,7 +105,7 @@ type EventKind string
 // The events, in the order that they usually come.
 const (
 	Setup   EventKind = "setup"
-	Started EventKind = "started" // the reply is the process's orders
+	Started EventKind = "started"
 	Called  EventKind = "call"
 	// Lost asks for the reply to a call whose request or reply was lost.
 	Lost EventKind = "lost"
@@ -139,8 +139,9 @@ type Event struct {
 
 // Ruling is what the referee made of an event. The search never changes one.
 type Ruling struct {
-	// Reply is the fields of a JSON object: "value", "error" or neither.
-	Reply   string
+	// Reply is what the process is told: the answer to its call or, for Started, its first input.
+	Reply Input
+	// DelayMS is how much later the reply arrives.
 	DelayMS int64
 	// SkipMS is how far the reply moves the clock of a process that keeps its own.
 	SkipMS int64

@@ -96,7 +96,7 @@ type searcher struct {
 
 // Search searches every scenario. The error is the launcher's or the referee's, a *Halt, an *Unrepeatable or an *Unloadable.
 func Search(ctx context.Context, scenarios []Scenario, referee Referee, launcher Launcher, options Options) (*Result, error) {
-	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, options.Seed, false), seen: map[uint64]visit{}, cut: map[*Scenario]bool{}}
+	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, false), seen: map[uint64]visit{}, cut: map[*Scenario]bool{}}
 	if s.limit = options.Budget; s.limit == 0 {
 		s.limit = DefaultBudget << max(0, options.Depth-2)
 	}

@@ -178,7 +178,7 @@ func TestEachDepartureFindsItsFlaw(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			played, _, err := Play(h.Scenario, schedule, flaw.referee, flaw.run, 0)
+			played, _, err := Play(h.Scenario, schedule, flaw.referee, flaw.run)
 			if err != nil || !h.Agrees(played) {
 				t.Fatalf("played again, it gives %+v, %v", played, err)
 			}
@@ -261,7 +261,7 @@ func TestAMergedHistoryCountsAsIfPlayedToItsEnd(t *testing.T) {
 	for seed := range uint64(5) {
 		run := randomProgram(rand.New(rand.NewPCG(seed, 2)))
 		for _, h := range mustSearch(t, scenario, judge{}, run, Options{Depth: 2}).Histories {
-			played, _, err := Play(h.Scenario, h.Schedule, judge{}, run, 0)
+			played, _, err := Play(h.Scenario, h.Schedule, judge{}, run)
 			if got, want := h.Totals(), played.Totals(); err != nil || !maps.Equal(got, want) {
 				t.Fatalf("seed %d, %s: counted %v, played %v: %v", seed, h.Point(), got, want, err)
 			}
@@ -342,7 +342,7 @@ func TestALongTimelineCountsWhatItLeavesOut(t *testing.T) {
 		for n := range calls {
 			p.put("n", n)
 		}
-	}), 0)
+	}))
 	if err != nil || len(h.Steps) != calls {
 		t.Fatalf("got %d steps, %v", len(h.Steps), err)
 	}
@@ -357,33 +357,4 @@ func TestALongTimelineCountsWhatItLeavesOut(t *testing.T) {
 	if told != calls+1 {
 		t.Errorf("the short timeline accounts for %d steps", told)
 	}
-}
-
-// canned answers every input with one turn.
-type canned string
-
-func (c canned) Launch() (Process, error) { return c, nil }
-func (canned) Capacity() int              { return 1 }
-func (canned) Kill() error                { return nil }
-
-func (c canned) Step(_ []byte, inputs int) ([]byte, error) {
-	return []byte("[" + strings.Repeat(string(c)+",", inputs-1) + string(c) + "]"), nil
-}
-
-// No turn may crash the search or keep it from ending.
-func FuzzTurn(f *testing.F) {
-	for _, turn := range []string{
-		`{"requests":[{"id":1,"sleep":5},{"cancel":1},{"id":1,"service":"$disk","method":"write","args":[3,"eHl6",null],"blocks":true}]}`,
-		`{"requests":[{"service":"$machine","method":"handled"},{"id":2,"service":"disk","method":"write"}],"read":["clock"]}`,
-		`{"requests":[{"id":1,"sleep":-1,"slack":9e18}],"end":{"how":"exited","progress":"loaded"}}`,
-		`{"requests":[null]}`,
-	} {
-		f.Add(turn)
-	}
-	scenario := scenarioOf(2, allowed{AnyCall: {Kill, Signal, PowerCut}, "disk.write": {TornWrite, DiskFault, LongHold}}, Kill, DiskFault)
-	f.Fuzz(func(t *testing.T, turn string) {
-		if result, err := Search(t.Context(), []Scenario{scenario}, judge{}, canned(turn), Options{Depth: 2, Budget: 100_000}); err == nil && len(result.Histories) == 0 {
-			t.Error("no error and no history")
-		}
-	})
 }

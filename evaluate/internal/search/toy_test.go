@@ -11,35 +11,30 @@ import (
 	"killpoint/evaluate/internal/stores"
 )
 
-// toy is a process of a small Go program that speaks the protocol, with blocking calls.
+// toy is a process of a small Go program, with blocking calls.
 type toy struct {
-	next  func() (string, bool)
+	next  func() (*Turn, bool)
 	stop  func()
-	yield func(string) bool
-	input toyInput
+	yield func(*Turn) bool
+	input BatchInput
 	pid   int
-	read  []string
+	// requests and read belong to the turn under way.
+	requests []*Request
+	read     Reads
 	// terminated is set by a signal.
 	terminated bool
-	told       string
-}
-
-type toyInput struct {
-	Now           int64
-	Value         json.RawMessage
-	Error         *struct{ Code string }
-	Signal, After string
 }
 
 type program func(*toy)
 
 type killed struct{}
 
-func (program) Capacity() int { return 2 }
+func (program) Capacity() int        { return 2 }
+func (program) Size(input Input) int { return len(input.JSON) }
 
 func (run program) Launch() (Process, error) {
 	p := &toy{}
-	p.next, p.stop = iter.Pull(func(yield func(string) bool) {
+	p.next, p.stop = iter.Pull(func(yield func(*Turn) bool) {
 		defer func() {
 			if cause := recover(); cause != nil && cause != (killed{}) {
 				panic(cause)
@@ -47,32 +42,20 @@ func (run program) Launch() (Process, error) {
 		}()
 		p.yield = yield
 		run(p)
-		yield(p.turn("", `,"end":{"how":"finished","progress":"loaded"}`))
+		yield(p.endTurn(&End{How: "finished", Progress: "loaded"}))
 	})
 	return p, nil
 }
 
-func (p *toy) Step(message []byte, _ int) ([]byte, error) {
-	var batch struct {
-		PID    int
-		Inputs []toyInput
-	}
-	if err := json.Unmarshal(message, &batch); err != nil {
-		return nil, err
-	}
-	var turns []string
+func (p *toy) Step(batch *Batch) (taken int, last *Turn, err error) {
+	p.pid = batch.PID
 	for _, p.input = range batch.Inputs {
-		if p.input.After != "" && p.input.After != turns[len(turns)-1] {
+		last, _ = p.next()
+		if taken++; taken == len(batch.Inputs) || last.Text != p.input.Expected.Text {
 			break
 		}
-		p.pid = batch.PID
-		turn, running := p.next()
-		if !running {
-			break
-		}
-		turns = append(turns, turn)
 	}
-	return []byte("[" + strings.Join(turns, ",") + "]"), nil
+	return taken, last, nil
 }
 
 func (p *toy) Kill() error {
@@ -80,31 +63,34 @@ func (p *toy) Kill() error {
 	return nil
 }
 
-func (p *toy) turn(request, end string) string {
-	read, _ := json.Marshal(p.read)
-	requests := strings.TrimSuffix(p.told+request, ",")
-	p.read, p.told = nil, ""
-	return fmt.Sprintf(`{"requests":[%s],"read":%s%s}`, requests, read, end)
+func (p *toy) endTurn(end *End) *Turn {
+	written, _ := json.Marshal([]any{p.requests, p.read, end})
+	turn, err := NewTurn(string(written), p.requests, p.read, end)
+	if err != nil {
+		panic(err)
+	}
+	p.requests, p.read = nil, 0
+	return turn
 }
 
-func (p *toy) await(fields string) {
-	for request := `{"id":1,` + fields + `}`; ; request = "" {
-		if !p.yield(p.turn(request, "")) {
-			panic(killed{})
-		}
-		if p.input.Signal == "" {
+func (p *toy) await(request Request) {
+	request.ID = 1
+	p.requests = append(p.requests, &request)
+	for p.yield(p.endTurn(nil)) {
+		if p.input.Kind != SignalInput {
 			return
 		}
-		p.terminated, p.told = true, `{"service":"$machine","method":"handled"},`
+		p.terminated, p.requests = true, []*Request{{Service: machineService, Method: "handled"}}
 	}
+	panic(killed{})
 }
 
 // call gives the reply as JSON, and false if the call rejected.
 func (p *toy) call(name string, args ...any) (string, bool) {
 	service, method, _ := strings.Cut(name, ".")
 	text, _ := json.Marshal(append([]any{}, args...))
-	p.await(fmt.Sprintf(`"service":%q,"method":%q,"args":%s`, service, method, text))
-	return string(p.input.Value), p.input.Error == nil
+	p.await(Request{Service: service, Method: method, Args: string(text)})
+	return p.input.JSON, p.input.Kind != ErrorReply
 }
 
 func (p *toy) get(key string) (value int) {
@@ -118,15 +104,15 @@ func (p *toy) put(key string, value int) bool {
 	return ok
 }
 
-func (p *toy) sleep(ms int) { p.await(fmt.Sprintf(`"sleep":%d`, ms)) }
+func (p *toy) sleep(ms int) { p.await(Request{Sleep: new(int64(ms))}) }
 
 func (p *toy) now() int64 {
-	p.read = append(p.read, "clock")
+	p.read |= ReadClock
 	return p.input.Now - Epoch
 }
 
 func (p *toy) id() int {
-	p.read = append(p.read, "identity")
+	p.read |= ReadIdentity
 	return p.pid - firstPID
 }
 
@@ -174,12 +160,12 @@ func (j judge) Rule(w *World, event Event) (ruling *Ruling, err error) {
 		_ = json.Unmarshal([]byte(event.Call.Args), &args)
 		key := strings.Trim(string(args[0]), `"`)
 		if event.Call.Method == "get" {
-			ruling.Reply = fmt.Sprintf(`"value":%d`, view{w}.get(key))
+			ruling.Reply = Input{Kind: ValueReply, JSON: fmt.Sprint(view{w}.get(key))}
 		} else {
 			w.Stores, _, err = w.Stores.Apply(&stores.Op{Kind: "table", Method: "put", Key: key, Value: args[1]}, w.Now)
 		}
 	case event.Kind == Lost:
-		ruling.Reply = `"error":{"code":"ECONNRESET"}`
+		ruling.Reply = Input{Kind: ErrorReply, JSON: `{"code":"ECONNRESET"}`}
 	case event.Kind == Changed && j.always != nil:
 		broken = j.always(view{w})
 	case event.Kind == Finished && j.atEnd != nil:

@@ -1,13 +1,6 @@
 package search
 
-import (
-	"encoding/json"
-	"fmt"
-	"slices"
-	"strconv"
-
-	"github.com/tidwall/gjson"
-)
+import "slices"
 
 // firstPID is above any that a container hands out, so a dead process's pid is never alive.
 const firstPID = 40_000
@@ -19,31 +12,25 @@ type surroundings struct {
 	life, boot int32
 }
 
-func (s surroundings) only(read reads) (kept surroundings) {
-	if read&readClock != 0 {
+func (s surroundings) only(read Reads) (kept surroundings) {
+	if read&ReadClock != 0 {
 		kept.now = s.now
 	}
-	if read&readIdentity != 0 {
+	if read&ReadIdentity != 0 {
 		kept.life, kept.boot = s.life, s.boot
 	}
-	if read&readUptime != 0 {
+	if read&ReadUptime != 0 {
 		kept.startedAt = s.startedAt
 	}
 	return kept
 }
 
-// input is what a process is told next. Its body is the fields of a JSON object.
-type input struct {
-	id   int
-	body string
-}
-
 // node is a process after some inputs. It stands for all of that process's memory.
 type node struct {
 	parent *node
-	input  input
+	input  Input
 	now    int64
-	turn   *turn
+	turn   *Turn
 	id     uint32
 	// readSets has a bit for each set of surroundings that a child has read.
 	readSets uint8
@@ -51,7 +38,7 @@ type node struct {
 
 type edge struct {
 	from  *node
-	input input
+	input Input
 	read  surroundings
 }
 
@@ -63,28 +50,27 @@ type liveProcess struct {
 // tree remembers what the program did after each sequence of inputs, and asks a process only for what is missing.
 type tree struct {
 	launcher Launcher
-	seed     int64
 	// forgets makes every modelled process a real one, from its start to its kill.
 	forgets bool
 	root    *node
 	edges   map[edge]*node
-	turns   map[string]*turn
 	guesses guesses
 	// live is in order of use, the latest last.
-	live    []liveProcess
-	message []byte
+	live []liveProcess
+	// batch is kept to save allocating.
+	batch Batch
 	// cost counts what was asked for, in steps of the search.
 	cost, launches int
 	nodes          uint32
 }
 
-func newTree(launcher Launcher, seed int64, forgets bool) *tree {
-	return &tree{launcher: launcher, seed: seed, forgets: forgets, root: &node{}, edges: map[edge]*node{}, turns: map[string]*turn{}, guesses: guesses{}}
+func newTree(launcher Launcher, forgets bool) *tree {
+	return &tree{launcher: launcher, forgets: forgets, root: &node{}, edges: map[edge]*node{}, guesses: guesses{}}
 }
 
 // known returns the node that follows an input, if it has been asked for before.
-func (t *tree) known(from *node, in input, around surroundings) *node {
-	for read := reads(0); from.readSets>>read != 0; read++ {
+func (t *tree) known(from *node, in Input, around surroundings) *node {
+	for read := Reads(0); from.readSets>>read != 0; read++ {
 		if from.readSets>>read&1 == 0 {
 			continue
 		}
@@ -109,19 +95,22 @@ func (t *tree) ask(chain []*node, around surroundings) (err error) {
 			return err
 		}
 	}
-	answer, err := process.Step(t.encode(path, chain, around), len(path)+len(chain))
-	if err == nil {
-		chain, err = t.decode(answer, path, chain)
+	taken, turn, err := process.Step(t.batchOf(path, chain, around))
+	if err == nil && taken <= len(path) {
+		err = differs(path[taken-1].turn, turn)
 	}
 	if err != nil {
+		// The process stands at no node of the tree, but close must still kill it.
 		t.live = append(t.live, liveProcess{process, &node{}})
 		return err
 	}
+	chain = chain[:taken-len(path)]
+	last := chain[len(chain)-1]
+	last.turn = turn
 	t.cost += costOfMessage
 	for _, at := range chain {
 		t.remember(at, around)
 	}
-	last := chain[len(chain)-1]
 	if last.turn.end != nil {
 		return process.Kill()
 	}
@@ -132,7 +121,7 @@ func (t *tree) ask(chain []*node, around surroundings) (err error) {
 func (t *tree) remember(at *node, around surroundings) {
 	t.nodes++
 	at.id, around.now = t.nodes, at.now
-	t.cost += costOfTurn + (len(at.input.body)+len(at.turn.text))/bytesPerCost
+	t.cost += costOfTurn + (t.launcher.Size(at.input)+len(at.turn.Text))/bytesPerCost
 	if !t.forgets {
 		at.parent.readSets |= 1 << at.turn.read
 		t.edges[edge{at.parent, at.input, around.only(at.turn.read)}] = at
@@ -160,60 +149,13 @@ func (t *tree) take(at *node) Process {
 	return process
 }
 
-func (t *tree) encode(path, chain []*node, around surroundings) []byte {
-	text := fmt.Appendf(t.message[:0], `{"pid":%d,"boot":%d,"seed":%d,"startedAt":%d,"inputs":[`, firstPID+around.life, around.boot, int32(t.seed), around.startedAt)
-	for i, at := range slices.Concat(path, chain) {
-		text = strconv.AppendInt(append(text, `{"now":`...), at.now, 10)
-		if at.input.id != 0 {
-			text = strconv.AppendInt(append(text, `,"id":`...), int64(at.input.id), 10)
-		}
-		if at.input.body != "" {
-			text = append(append(text, ','), at.input.body...)
-		}
-		if guess := at.parent.turn; i > len(path) {
-			if guess.quoted == "" {
-				quoted, _ := json.Marshal(guess.text)
-				guess.quoted = string(quoted)
-			}
-			text = append(append(text, `,"after":`...), guess.quoted...)
-		}
-		text = append(text, "},"...)
+func (t *tree) batchOf(path, chain []*node, around surroundings) *Batch {
+	inputs := t.batch.Inputs[:0]
+	for _, at := range slices.Concat(path, chain) {
+		inputs = append(inputs, BatchInput{Input: at.input, Now: at.now, Expected: at.turn})
 	}
-	t.message = append(text[:len(text)-1], "]}"...)
-	return t.message
-}
-
-// decode reads an answer, in which the path's turns must be what they were before. It returns the part of the chain that was answered.
-func (t *tree) decode(answer []byte, path, chain []*node) (_ []*node, err error) {
-	if len(answer) < 2 || answer[0] != '[' || answer[len(answer)-1] != ']' {
-		return nil, errNonsense
-	}
-	rest := answer[1 : len(answer)-1]
-	skip := func(at *node) bool {
-		known := at.turn.text
-		if len(rest) <= len(known) || string(rest[:len(known)]) != known || rest[len(known)] != ',' {
-			return false
-		}
-		rest = rest[len(known)+1:]
-		return true
-	}
-	for _, at := range path {
-		if !skip(at) {
-			return nil, differs(at.turn, gjson.Get("["+string(rest)+"]", "0").Raw)
-		}
-	}
-	right := 0
-	for right < len(chain)-1 && skip(chain[right]) {
-		right++
-	}
-	last := chain[right]
-	if last.turn = t.turns[string(rest)]; last.turn == nil {
-		if last.turn, err = parseTurn(string(rest)); err != nil {
-			return nil, err
-		}
-		t.turns[last.turn.text] = last.turn
-	}
-	return chain[:right+1], nil
+	t.batch = Batch{PID: firstPID + int(around.life), Boot: int(around.boot), StartedAt: around.startedAt, Inputs: inputs, Replayed: len(path)}
+	return &t.batch
 }
 
 // died kills the real process, unless another history may go on with it.

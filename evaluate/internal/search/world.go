@@ -76,7 +76,7 @@ type item struct {
 	end     *End
 	// due is when it can go on.
 	due   int64
-	reply string
+	reply Input
 	// answered means that only the reply is left to deliver.
 	answered, signalled bool
 	// spins marks a reply that is put off because its process never pauses.
@@ -203,6 +203,7 @@ func (s *Slot) addTo(h *hasher, now int64) {
 			h.add(it.due)
 		}
 		h.addFlags(it.answered, it.signalled, it.spins, it.held == Hold, it.held == LongHold)
-		h.addText(it.reply)
+		h.add(int64(it.reply.Kind))
+		h.addText(it.reply.JSON)
 	}
 }

@@ -1,9 +1,7 @@
 package search
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"hash/maphash"
 	"strconv"
@@ -16,45 +14,16 @@ import (
 	"killpoint/internal/text"
 )
 
-// The services that the engine serves itself. docs/protocol.md describes them.
+// The services that the search serves itself: the modelled disk, and questions about other processes.
 const (
 	diskService    = "$disk"
 	machineService = "$machine"
-	// NoteService takes what a driver tells the referee.
-	NoteService = "$note"
+	// noteService takes what a driver tells the referee.
+	noteService = "$note"
 )
 
 // maxWaitMS keeps a wait that the candidate chose from overflowing the clock.
 const maxWaitMS = 1 << 44
-
-// Launcher starts processes of the program.
-type Launcher interface {
-	Launch() (Process, error)
-	// Capacity is how many may be alive at once.
-	Capacity() int
-}
-
-// Process is a running program that speaks the protocol.
-type Process interface {
-	// Step sends one message, and returns the process's answer: a JSON array with a turn for each input.
-	Step(message []byte, inputs int) ([]byte, error)
-	Kill() error
-}
-
-// Halt says that the program broke a limit or a rule of the container, which ends its grading.
-type Halt struct{ Cause string }
-
-func (h *Halt) Error() string { return "the program " + h.Cause }
-
-// Unrepeatable says that the program did something else when it was given the same inputs again.
-type Unrepeatable struct{ Why string }
-
-func (u *Unrepeatable) Error() string { return u.Why }
-
-// ErrSpent ends a search that has used up its budget. A Process may return it too.
-var ErrSpent = errors.New("the search's budget is spent")
-
-var errNonsense = &Halt{Cause: "wrote to its channel to the harness"}
 
 // Request is one thing that a process asks for: a call, a timer, or the end of a timer.
 type Request struct {
@@ -62,32 +31,25 @@ type Request struct {
 	ID      int
 	Service string
 	Method  string
-	// Args is a JSON array.
-	Args rawText
+	// Args is a JSON array on one line, with no tab.
+	Args string
 	// Blocks means that the process takes no other reply until it has this one.
 	Blocks bool
 	// Sleep makes the request a timer. Slack says how late it may fire, in place of the scenario's LateMS.
 	Sleep, Slack *int64
-	Cancel       int
-	// At is the time by the clock of a process that keeps its own.
+	// Cancel is the id of a timer to end.
+	Cancel int
+	// At is when the request was made, in format 1, where a process keeps its own clock.
 	At int64
 
 	// name is what a scenario's departures call this request, such as "queue.receive" or "disk.write".
 	name string
 	// arguments are Args as a timeline shows them.
-	arguments   string
-	op          *disk.Op
+	arguments string
+	// op is set for a file operation.
+	op *disk.Op
+	// hash is equal for equal requests. shape is also equal for those that differ only in ids, times and tokens.
 	hash, shape uint64
-}
-
-// rawText is JSON on one line, with no tab.
-type rawText string
-
-func (r *rawText) UnmarshalJSON(text []byte) error {
-	var compact bytes.Buffer
-	err := json.Compact(&compact, text)
-	*r = rawText(compact.String())
-	return err
 }
 
 // End is how a process ended.
@@ -96,43 +58,34 @@ type End struct {
 	Detail string `json:"detail"`
 	// Progress is "driver" until the driver begins to load the program, then "loading", then "loaded".
 	Progress string `json:"-"`
-	At       int64  `json:"-"`
+	// At is when it ended, in format 1, where a process keeps its own clock.
+	At int64 `json:"-"`
 }
 
-// turn is all that a process does between two inputs.
-type turn struct {
-	// text is the turn as it came, and quoted is that as a JSON string.
-	text, quoted string
-	requests     []*Request
-	read         reads
-	end          *End
+// Turn is all that a process does between two inputs. It never changes.
+type Turn struct {
+	// Text is the turn as the process wrote it, which is how turns are compared.
+	Text     string
+	requests []*Request
+	read     Reads
+	end      *End
 }
 
-// reads says which of its surroundings a process looked at in a turn.
-type reads uint8
+// Reads says what a process looked at in a turn, besides its input.
+type Reads uint8
 
+// ReadIdentity is for the pid or the boot id.
 const (
-	readClock reads = 1 << iota
-	readIdentity
-	readUptime
+	ReadClock Reads = 1 << iota
+	ReadIdentity
+	ReadUptime
 )
 
-var readNames = map[string]reads{"clock": readClock, "identity": readIdentity, "uptime": readUptime}
-
-func parseTurn(line string) (*turn, error) {
-	var wire struct {
-		Requests []*Request
-		Read     []string
-		End      *struct {
-			How, Detail, Progress string
-			At                    int64
-		}
-	}
-	if json.Unmarshal([]byte(line), &wire) != nil {
-		return nil, errNonsense
-	}
-	t := &turn{text: line, requests: wire.Requests}
-	if end := wire.End; end != nil {
+// NewTurn checks what an untrusted process says that it did. end is nil while the process goes on.
+// The error is a *Halt or an *Unrepeatable.
+func NewTurn(written string, requests []*Request, read Reads, end *End) (*Turn, error) {
+	t := &Turn{Text: written, requests: requests, read: read}
+	if end != nil {
 		switch end.How {
 		case "halted":
 			return nil, &Halt{Cause: text.Clip(end.Detail, maxTextRunes)}
@@ -141,23 +94,16 @@ func parseTurn(line string) (*turn, error) {
 		}
 		t.end = &End{How: text.Clip(end.How, maxPointRunes), Detail: text.Clip(end.Detail, 2*maxTextRunes), Progress: end.Progress, At: end.At}
 	}
-	for _, name := range wire.Read {
-		t.read |= readNames[name]
-	}
-	for _, request := range t.requests {
+	for _, request := range requests {
 		if request == nil || request.prepare() != nil {
-			return nil, errNonsense
+			return nil, ErrForged
 		}
 	}
 	return t, nil
 }
 
-// differs names the first request in which a turn and its replay part.
-func differs(first *turn, replayed string) error {
-	then, err := parseTurn(replayed)
-	if err != nil {
-		return err
-	}
+// differs names the first request in which a turn and its replay disagree.
+func differs(first, then *Turn) error {
 	i := 0
 	for i < min(len(first.requests), len(then.requests)) && first.requests[i].hash == then.requests[i].hash {
 		i++
@@ -165,7 +111,7 @@ func differs(first *turn, replayed string) error {
 	return &Unrepeatable{fmt.Sprintf("it behaves otherwise when given the same replies again: first it %s, then it %s", first.doesAt(i), then.doesAt(i))}
 }
 
-func (t *turn) doesAt(i int) string {
+func (t *Turn) doesAt(i int) string {
 	switch {
 	case i >= len(t.requests) && t.end != nil:
 		return "ends"
@@ -180,9 +126,10 @@ func (t *turn) doesAt(i int) string {
 	return "calls " + text.Clip(joinWords(strings.TrimPrefix(call.Service, "$")+"."+call.Method, call.arguments), maxTextRunes)
 }
 
+// prepare checks a request, and fills in its unexported fields.
 func (r *Request) prepare() (err error) {
 	if r.ID < 0 || r.At > Epoch+maxWaitMS<<8 || (r.ID == 0 && (r.Blocks || r.Sleep != nil)) {
-		return errNonsense
+		return ErrForged
 	}
 	for _, ms := range []*int64{r.Sleep, r.Slack} {
 		if ms != nil {
@@ -190,17 +137,17 @@ func (r *Request) prepare() (err error) {
 		}
 	}
 	if r.Sleep != nil {
-		r.Method = strconv.FormatInt(*r.Sleep, 10) // for its hash
+		r.Method = strconv.FormatInt(*r.Sleep, 10) // so that timers of different lengths hash differently
 	}
 	if len(r.Args) == 0 {
 		r.Args = "[]"
 	} else if r.Args[0] != '[' {
-		return errNonsense
+		return ErrForged
 	}
 	if r.name = r.Service + "." + r.Method; r.Service == diskLane {
-		r.name = "" // it must not get the modelled disk's departures
+		r.name = "" // A service that is only called "disk" must not get the modelled disk's departures.
 	}
-	r.hash = maphash.String(hashSeed, r.Service+"."+r.Method+string(r.Args))
+	r.hash = maphash.String(hashSeed, r.Service+"."+r.Method+r.Args)
 	if r.Service == diskService {
 		if r.op, err = disk.Parse(r.Method, json.RawMessage(r.Args)); err != nil {
 			return err
@@ -209,8 +156,8 @@ func (r *Request) prepare() (err error) {
 		r.shape = maphash.String(hashSeed, r.Method)
 		return nil
 	}
-	r.shape = maphash.String(hashSeed, r.name+wordsIn(string(r.Args)))
-	for _, arg := range gjson.Parse(string(r.Args)).Array() {
+	r.shape = maphash.String(hashSeed, r.name+wordsIn(r.Args))
+	for _, arg := range gjson.Parse(r.Args).Array() {
 		shown := strings.Trim(arg.Raw, `"`)
 		if arg.Get("$bytes").Exists() {
 			shown = "(bytes)"
