@@ -12,6 +12,7 @@ import (
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
 
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -157,10 +158,10 @@ func (e *examination) review() error {
 // doubt says why the lack of a breach would not be a pass, if there is a reason.
 func (e *examination) doubt() (reason, detail string) {
 	if i := slices.IndexFunc(e.result.Histories, func(h *search.History) bool { return h.Unmodelled != "" }); i >= 0 {
-		return "unmodelled", (&probe.Unmodelled{What: e.result.Histories[i].Unmodelled}).Error()
+		return reasons.Unmodelled, (&probe.Unmodelled{What: e.result.Histories[i].Unmodelled}).Error()
 	}
 	if i := slices.IndexFunc(e.result.Progress, func(p search.Progress) bool { return p.Depth < 1 }); i >= 0 {
-		return "search", fmt.Sprintf("%s: depth 1 of %q was not completed", e.result.Progress[i].Shortfall(), e.result.Progress[i].Scenario.Name)
+		return reasons.Search, fmt.Sprintf("%s: depth 1 of %q was not completed", e.result.Progress[i].Shortfall(), e.result.Progress[i].Scenario.Name)
 	}
 	return "", ""
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"killpoint/evaluate/internal/search"
+
+	"killpoint/internal/reasons"
 )
 
 func (e *examination) exploration() *Exploration {
@@ -48,7 +50,7 @@ func pointOf(h *search.History) Point {
 
 // caveats say where the search fell short of the depth that was asked for.
 func (e *examination) caveats() (caveats []string) {
-	if reason, detail := e.doubt(); reason == "unmodelled" {
+	if reason, detail := e.doubt(); reason == reasons.Unmodelled {
 		caveats = append(caveats, detail)
 	}
 	short := slices.DeleteFunc(slices.Clone(e.result.Progress), func(p search.Progress) bool { return p.Depth >= e.options.Depth })

@@ -15,6 +15,8 @@ import (
 	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 	"killpoint/sandbox"
+
+	"killpoint/internal/reasons"
 )
 
 const (
@@ -141,15 +143,15 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 	var unrepeatable *search.Unrepeatable
 	switch {
 	case err != nil && ctx.Err() != nil:
-		verdict = Unscored(g.packet, "interrupted", "grading was interrupted")
+		verdict = Unscored(g.packet, reasons.Interrupted, "grading was interrupted")
 	case errors.As(err, &fault):
-		verdict = Unscored(g.packet, "referee", fault.Message)
+		verdict = Unscored(g.packet, reasons.Referee, fault.Message)
 	case errors.As(err, &unmodelled):
-		verdict = Unscored(g.packet, "unmodelled", unmodelled.Error())
+		verdict = Unscored(g.packet, reasons.Unmodelled, unmodelled.Error())
 	case errors.As(err, &unrepeatable):
-		verdict = Unscored(g.packet, "search", "the program cannot be searched: "+unrepeatable.Why)
+		verdict = Unscored(g.packet, reasons.Search, "the program cannot be searched: "+unrepeatable.Why)
 	case err != nil:
-		verdict = Unscored(g.packet, "sandbox", err.Error())
+		verdict = Unscored(g.packet, reasons.Sandbox, err.Error())
 	}
 	if work != nil {
 		verdict.Patch = work.patch

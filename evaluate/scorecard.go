@@ -11,6 +11,7 @@ import (
 	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -158,9 +159,9 @@ func (s *scorecard) verdict() Verdict {
 		}
 	}
 	if len(missed) > 0 {
-		v.Outcome, v.Reason, v.Detail = Fail, "criteria", "it fails "+strings.Join(missed, ", ")
+		v.Outcome, v.Reason, v.Detail = Fail, reasons.Criteria, "it fails "+strings.Join(missed, ", ")
 	} else if bar := s.packet.Pass.MinScore; v.Score < bar {
-		v.Outcome, v.Reason, v.Detail = Fail, "criteria", fmt.Sprintf("it scores %d, and a pass needs %d", v.Score, bar)
+		v.Outcome, v.Reason, v.Detail = Fail, reasons.Criteria, fmt.Sprintf("it scores %d, and a pass needs %d", v.Score, bar)
 	}
 	return v
 }
@@ -192,7 +193,7 @@ func halted(p *packets.Packet, cause error) Verdict {
 		card.fail(criterion.ID, cause.Error())
 	}
 	v := card.verdict()
-	v.Outcome, v.Reason, v.Detail = Fail, "criteria", text.Clip(cause.Error(), maxSummaryRunes)
+	v.Outcome, v.Reason, v.Detail = Fail, reasons.Criteria, text.Clip(cause.Error(), maxSummaryRunes)
 	return v
 }
 
