@@ -23,8 +23,8 @@ type outage struct{ error }
 // gradeByReferee examines a draft, first with modelled processes that share a real one. Whatever that pass cannot
 // vouch for is settled in a new container and with real processes throughout. A broken limit or a
 // wrecked container counts against a submission only when it has happened twice.
-func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, error) {
-	if err := work.parse(ctx); err != nil {
+func (g *Grader) gradeByReferee(ctx context.Context, repo *patchedRepo) (Verdict, error) {
+	if err := repo.parse(ctx); err != nil {
 		return Verdict{}, err
 	}
 	shared := !g.options.RealProcesses
@@ -38,7 +38,7 @@ func (g *Grader) gradeByReferee(ctx context.Context, work *draft) (Verdict, erro
 		if err != nil {
 			return Verdict{}, err
 		}
-		verdict, err := g.examine(ctx, box, work, shared)
+		verdict, err := g.examine(ctx, box, repo, shared)
 		if err == nil {
 			if verdict.Exploration != nil {
 				verdict.Exploration.Fallback = blame.fallback
@@ -88,10 +88,10 @@ func (b *blame) callsForAnotherPass(err error, shared bool) bool {
 
 // examine makes one pass, and uses the container up. If that stops answering while the sandbox is
 // healthy, the error is a *search.Halt or an outage.
-func (g *Grader) examine(ctx context.Context, box *container, work *draft, shared bool) (Verdict, error) {
+func (g *Grader) examine(ctx context.Context, box *container, repo *patchedRepo, shared bool) (Verdict, error) {
 	suspensions := g.box.Suspensions()
 	var verdict Verdict
-	err := g.withExamination(ctx, box, work, func(e *examination) (err error) {
+	err := g.withExamination(ctx, box, repo, func(e *examination) (err error) {
 		verdict, err = e.run(ctx, shared)
 		return err
 	})

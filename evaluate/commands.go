@@ -6,13 +6,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"killpoint/evaluate/internal/probe"
-	"killpoint/evaluate/internal/testreport"
 	"killpoint/packets"
 	"killpoint/sandbox"
 
@@ -23,12 +21,7 @@ const (
 	tamperCaveat = "this verdict rests on tests that ran beside the candidate's code, which could tamper with them"
 	// A command's second try lasts at least this many times as long as the reference just needed.
 	referenceTimeFactor = 2
-	// A shell exits with these for a program that it cannot run, and cannot find.
-	exitNotExecutable, exitNotFound = 126, 127
 )
-
-// namesCause matches the line of a runner's dying words that is worth showing.
-var namesCause = regexp.MustCompile(`(?im)^.*(error|exception|can't|cannot|not found|no such|no module).*$`)
 
 // listMissing is a shell script that prints those of its arguments that are not programs.
 const listMissing = `for program do command -v "$program" >/dev/null || echo "$program"; done`
@@ -58,9 +51,9 @@ func (g *Grader) proveCommands(ctx context.Context) error {
 }
 
 // gradeByCommands grades a packet that has no referee, by its test commands alone.
-func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, error) {
+func (g *Grader) gradeByCommands(ctx context.Context, repo *patchedRepo) (Verdict, error) {
 	card := newScorecard(g.packet)
-	runs := g.newCommandRuns(work, g.image.Run)
+	runs := g.newCommandRuns(repo, g.image.Run)
 	for _, test := range g.packet.Tests {
 		run, err := runs.confirmed(ctx, test)
 		if err != nil {
@@ -76,56 +69,27 @@ func (g *Grader) gradeByCommands(ctx context.Context, work *draft) (Verdict, err
 	return verdict, nil
 }
 
-// explain is judge with the last words of a runner that died before it reported.
-func (r testRun) explain(test packets.Test) string {
-	why, said := r.judge(test), r.Stderr
-	if causes := namesCause.FindAllString(said, -1); len(causes) > 0 {
-		said = causes[len(causes)-1]
-	}
-	if said = lastLine(said); said != "" && strings.Contains(why, "the report is incomplete") {
-		why += "; its last words: " + temporaryName.ReplaceAllString(said, "/tmp/…")
-	}
-	return why
-}
-
-// inconclusive reports whether the run says nothing of the code under test: a busy machine, or an
-// image that lacks a library, would leave the same.
-func (r testRun) inconclusive(test packets.Test) bool {
-	if r.TimedOut || r.Halted != "" {
-		return true
-	}
-	if test.Report == "exit" {
-		return r.ExitCode == exitNotExecutable || r.ExitCode == exitNotFound
-	}
-	return !slices.ContainsFunc(r.report.Cases, func(c testreport.Case) bool { return slices.ContainsFunc(test.Expect, c.Matches) })
-}
-
 type jobRunner func(context.Context, sandbox.Job) (sandbox.Result, error)
 
 // commandRuns runs one submission's commands, each in a container of its own, so that what one
 // leaves behind cannot reach the next.
 type commandRuns struct {
 	grader *Grader
-	work   *draft
+	repo   *patchedRepo
 	runJob jobRunner
-	// reference is the control. It is nil if the packet has none, or if work is the reference.
+	// reference runs the packet's own solution, for comparison. It is nil if the packet has none, or if that is the submission.
 	reference *commandRuns
 	// done lets criteria that differ only in the tests they expect share one run.
-	done   map[string]timedRun
+	done   map[string]testRun
 	spent  time.Duration
 	output strings.Builder
 }
 
-type timedRun struct {
-	testRun
-	took time.Duration
-}
-
-func (g *Grader) newCommandRuns(work *draft, runJob jobRunner) *commandRuns {
-	runs := &commandRuns{grader: g, work: work, runJob: runJob, done: map[string]timedRun{}}
+func (g *Grader) newCommandRuns(repo *patchedRepo, runJob jobRunner) *commandRuns {
+	runs := &commandRuns{grader: g, repo: repo, runJob: runJob, done: map[string]testRun{}}
 	if sample, err := g.packet.Sample("reference"); err == nil {
-		reference, err := newDraft(g.packet, Submission{Reply: sample.Reply, Changes: sample.Changes})
-		if err == nil && !maps.EqualFunc(reference.runnable, work.runnable, bytes.Equal) {
+		reference, err := newPatchedRepo(g.packet, Submission{Reply: sample.Reply, Changes: sample.Changes})
+		if err == nil && !maps.EqualFunc(reference.runnable, repo.runnable, bytes.Equal) {
 			runs.reference = g.newCommandRuns(reference, runJob)
 		}
 	}
@@ -133,7 +97,7 @@ func (g *Grader) newCommandRuns(work *draft, runJob jobRunner) *commandRuns {
 }
 
 // confirmed runs a test's command. An inconclusive run counts against the submission only if the reference does better.
-func (r *commandRuns) confirmed(ctx context.Context, test packets.Test) (timedRun, error) {
+func (r *commandRuns) confirmed(ctx context.Context, test packets.Test) (testRun, error) {
 	key := fmt.Sprintf("%q %q %q %q %q %d", test.Run, test.Pristine, test.Overlay, test.Report, test.ReportFile, test.Seconds)
 	run, done := r.done[key]
 	if !done {
@@ -142,7 +106,7 @@ func (r *commandRuns) confirmed(ctx context.Context, test packets.Test) (timedRu
 			return run, err
 		}
 		r.done[key] = run
-		logCommand(&r.output, test, run.TestResult)
+		run.log(&r.output, test)
 	}
 	if !run.inconclusive(test) {
 		return run, nil
@@ -151,7 +115,7 @@ func (r *commandRuns) confirmed(ctx context.Context, test packets.Test) (timedRu
 	return run, err
 }
 
-// control shows that the command works here and now, and returns how long it took on the reference.
+// control runs the command on the reference, to show that it works on this machine, and returns how long that took.
 func (r *commandRuns) control(ctx context.Context, test packets.Test) (time.Duration, error) {
 	if r.reference == nil {
 		return 0, nil
@@ -165,18 +129,18 @@ func (r *commandRuns) control(ctx context.Context, test packets.Test) (time.Dura
 }
 
 // runPatiently tries a second time what ran out of time, since the clock is real and the machine may have been busy.
-func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (timedRun, error) {
+func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (testRun, error) {
 	limit, allowed := r.grader.limits.Seconds, time.Duration(test.Seconds)*time.Second
 	timeout := min(allowed, time.Duration(limit)*time.Second-r.spent)
 	outOfTime := fmt.Sprintf("did not finish within the submission's %d s", limit)
 	if timeout <= 0 {
-		return timedRun{testRun: testRun{TestResult: probe.TestResult{Halted: outOfTime}}}, nil
+		return testRun{TestResult: probe.TestResult{Halted: outOfTime}}, nil
 	}
-	run, err := r.run(ctx, test, timeout)
+	run, err := runTest(r.asJob(ctx, timeout), r.repo, test, nil)
 	if err == nil && run.TimedOut {
 		var needed time.Duration
 		if needed, err = r.control(ctx, test); err == nil {
-			run, err = r.run(ctx, test, max(timeout, referenceTimeFactor*needed))
+			run, err = runTest(r.asJob(ctx, max(timeout, referenceTimeFactor*needed)), r.repo, test, nil)
 		}
 	}
 	r.spent += min(run.took, timeout)
@@ -186,31 +150,28 @@ func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (time
 	return run, err
 }
 
-func (r *commandRuns) run(ctx context.Context, test packets.Test, timeout time.Duration) (timedRun, error) {
-	job := sandbox.Job{Files: r.work.filesFor(test), Command: test.Run, Limits: r.grader.sandboxLimits(), Timeout: timeout}
-	if test.ReportFile != "" {
-		job.Collect = []string{test.ReportFile}
-	}
-	ran, err := r.runJob(ctx, job)
-	if err != nil {
-		return timedRun{}, err
-	}
+// asJob is the executor for a packet with no referee. It needs no Node in the image, and its timeout is in real time.
+func (r *commandRuns) asJob(ctx context.Context, timeout time.Duration) executor {
+	return func(test packets.Test, files map[string][]byte) (testRun, error) {
+		job := sandbox.Job{Files: files, Command: test.Run, Limits: r.grader.sandboxLimits(), Timeout: timeout}
+		if test.ReportFile != "" {
+			job.Collect = []string{test.ReportFile}
+		}
+		ran, err := r.runJob(ctx, job)
+		if err != nil {
+			return testRun{}, err
+		}
 
-	result := probe.TestResult{ExitCode: ran.Exit.Code, TimedOut: ran.TimedOut, Stdout: string(ran.Stdout), Stderr: string(ran.Stderr)}
-	if result.Report = result.Stdout; test.ReportFile != "" {
-		result.Report = string(ran.Files[test.ReportFile])
+		result := probe.TestResult{ExitCode: ran.Exit.Code, TimedOut: ran.TimedOut, Stdout: string(ran.Stdout), Stderr: string(ran.Stderr)}
+		if result.Report = result.Stdout; test.ReportFile != "" {
+			result.Report = string(ran.Files[test.ReportFile])
+		}
+		switch {
+		case ran.Exit.OutOfMemory:
+			result.Halted = "ran out of memory"
+		case slices.Contains(ran.Skipped, test.ReportFile):
+			result.Halted = "left a report that is too large, or is not a regular file"
+		}
+		return testRun{TestResult: result, took: ran.Took}, nil
 	}
-	switch {
-	case ran.Exit.OutOfMemory:
-		result.Halted = "ran out of memory"
-	case slices.Contains(ran.Skipped, test.ReportFile):
-		result.Halted = "left a report that is too large, or is not a regular file"
-	}
-	run, err := readRun(test, result)
-	return timedRun{run, ran.Took}, err
-}
-
-func lastLine(output string) string {
-	output = strings.TrimSpace(output)
-	return text.Clip(output[strings.LastIndex(output, "\n")+1:], maxExcerptRunes)
 }

@@ -124,7 +124,7 @@ func TestCommandsBlameNoCandidateForABusyMachine(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	work, err := newDraft(g.packet, shellSubmission("answer.sh", "answer=$((6*7))"))
+	repo, err := newPatchedRepo(g.packet, shellSubmission("answer.sh", "answer=$((6*7))"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -138,7 +138,7 @@ func TestCommandsBlameNoCandidateForABusyMachine(t *testing.T) {
 		"busy throughout":      {[]int{1, 2, 3, 4}, "unconfirmed"},
 	} {
 		jobs, test := 0, g.packet.Tests[0]
-		runs := g.newCommandRuns(work, func(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
+		runs := g.newCommandRuns(repo, func(ctx context.Context, job sandbox.Job) (sandbox.Result, error) {
 			if jobs++; slices.Contains(c.slowJobs, jobs) {
 				return sandbox.Result{TimedOut: true}, nil
 			}

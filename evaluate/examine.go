@@ -27,7 +27,7 @@ type examination struct {
 	*Grader
 	probe   *probe.Probe
 	program *probe.Program
-	work    *draft
+	repo    *patchedRepo
 	referee *referee.Referee
 	card    *scorecard
 	result  *search.Result
@@ -39,14 +39,14 @@ type examination struct {
 }
 
 // withExamination loads a draft and its referee, and uses the container up.
-func (g *Grader) withExamination(ctx context.Context, box *container, work *draft, use func(*examination) error) error {
+func (g *Grader) withExamination(ctx context.Context, box *container, repo *patchedRepo, use func(*examination) error) error {
 	defer g.containers.discard(box)
 	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
 	defer box.probe.KeepAlive()()
 	return g.script.Use(ctx, func(judge *referee.Referee) error {
 		return use(&examination{
-			Grader: g, probe: box.probe, program: box.probe.Load(work.program(), g.packet.Format),
-			work: work, referee: judge, card: newScorecard(g.packet), result: &search.Result{},
+			Grader: g, probe: box.probe, program: box.probe.Load(repo.program(), g.packet.Format),
+			repo: repo, referee: judge, card: newScorecard(g.packet), result: &search.Result{},
 		})
 	})
 }
@@ -120,8 +120,8 @@ func (e *examination) notLoaded(unloadable *search.Unloadable, shared bool) erro
 
 func (e *examination) submission(histories []*search.History) referee.Submission {
 	return referee.Submission{
-		Main: e.packet.Main, Note: e.work.patch.Note, Changes: e.work.changes, Sources: e.work.sources,
-		Histories: histories, Original: e.packet.Repo, Patched: e.work.whole, RunTests: e.runForReferee,
+		Main: e.packet.Main, Note: e.repo.patch.Note, Changes: e.repo.changes, Sources: e.repo.sources,
+		Histories: histories, Original: e.packet.Repo, Patched: e.repo.whole, RunTests: e.runForReferee,
 	}
 }
 

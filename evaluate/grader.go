@@ -119,7 +119,7 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
 }
 
 func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
-	work, err := newDraft(g.packet, submission)
+	repo, err := newPatchedRepo(g.packet, submission)
 	var refusal *patch.Refusal
 	if errors.As(err, &refusal) {
 		return refused(g.packet, refusal)
@@ -130,9 +130,9 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		limited, cancel := context.WithTimeout(ctx, g.wallClockLimit())
 		defer cancel()
 		if g.script == nil {
-			verdict, err = g.gradeByCommands(limited, work)
+			verdict, err = g.gradeByCommands(limited, repo)
 		} else {
-			verdict, err = g.gradeByReferee(limited, work)
+			verdict, err = g.gradeByReferee(limited, repo)
 		}
 		if err != nil && limited.Err() != nil {
 			err = errors.New("the machine was too slow or too busy to finish grading")
@@ -153,8 +153,8 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 	case err != nil:
 		verdict = Unscored(g.packet, reasons.Sandbox, err.Error())
 	}
-	if work != nil {
-		verdict.Patch = work.patch
+	if repo != nil {
+		verdict.Patch = repo.patch
 	}
 	return verdict
 }

@@ -25,18 +25,18 @@ func (g *Grader) Replay(ctx context.Context, submission Submission, criterion Cr
 	if criterion.Counterexample == nil || g.script == nil {
 		return replay, fmt.Errorf("%s has no counterexample", criterion.ID)
 	}
-	work, err := newDraft(g.packet, submission)
+	repo, err := newPatchedRepo(g.packet, submission)
 	if err != nil {
 		return replay, err
 	}
-	if err := work.parse(ctx); err != nil {
+	if err := repo.parse(ctx); err != nil {
 		return replay, err
 	}
 	box, err := g.containers.take(ctx)
 	if err != nil {
 		return replay, err
 	}
-	err = g.withExamination(ctx, box, work, func(e *examination) (err error) {
+	err = g.withExamination(ctx, box, repo, func(e *examination) (err error) {
 		replay, err = e.replay(criterion)
 		return err
 	})

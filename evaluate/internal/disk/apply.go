@@ -44,7 +44,7 @@ type Result struct {
 // is a Result like any other. The error is for a broken limit, in words that follow "the program",
 // and comes with the disk as it was.
 func (d *Disk) Apply(process int, op *Op, now int64) (*Disk, Result, error) {
-	t := d.draft(process, now)
+	t := d.begin(process, now)
 	value, err := op.run(t, op)
 	result := Result{Action: op.method, Detail: d.detail(process, op)}
 	if err != nil {
@@ -68,7 +68,7 @@ func (d *Disk) Apply(process int, op *Op, now int64) (*Disk, Result, error) {
 	}
 	// Closing the last descriptor of a file with no name changes nothing that anyone could see.
 	result.Changed = changed && op.method != "close"
-	return t.done(), result, nil
+	return t.commit(), result, nil
 }
 
 // Target returns the path that an op is about, relative to Root, which itself is ".". For a

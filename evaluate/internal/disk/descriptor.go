@@ -27,10 +27,10 @@ func (d *Disk) CloseAll(process int) *Disk {
 	if from == to {
 		return d
 	}
-	t := d.draft(process, 0)
+	t := d.begin(process, 0)
 	t.replaceDescriptors(from, to)
 	t.collect()
-	return t.done()
+	return t.commit()
 }
 
 func (d *Disk) descriptorIndex(process int, fd int64) (int, bool) {
@@ -59,7 +59,7 @@ func (d *Disk) isOpen(ino uint64) bool {
 }
 
 // putDescriptor adds a descriptor, or replaces the one with its number.
-func (t *draft) putDescriptor(f descriptor) {
+func (t *transaction) putDescriptor(f descriptor) {
 	from, found := t.descriptorIndex(f.process, f.fd)
 	to := from
 	if found {
@@ -68,7 +68,7 @@ func (t *draft) putDescriptor(f descriptor) {
 	t.replaceDescriptors(from, to, f)
 }
 
-func (t *draft) replaceDescriptors(from, to int, with ...descriptor) {
+func (t *transaction) replaceDescriptors(from, to int, with ...descriptor) {
 	for _, f := range t.descriptors[from:to] {
 		t.descriptorsHash -= f.hash()
 	}

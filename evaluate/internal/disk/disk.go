@@ -34,15 +34,15 @@ type Disk struct {
 
 // New returns an empty data folder. Without powerCuts everything is durable at once.
 func New(powerCuts bool) *Disk {
-	t := &draft{Disk: Disk{powerCuts: powerCuts}}
+	t := &transaction{Disk: Disk{powerCuts: powerCuts}}
 	t.put(node{ino: rootIno, kind: folder, mode: 0o1777, links: 1})
-	return t.done()
+	return t.commit()
 }
 
 // With returns the disk with a durable file, or a folder if name ends in "/", and its parents.
 // The name is relative to Root. Whatever is in the way is replaced.
 func (d *Disk) With(name string, content []byte, now int64) *Disk {
-	t := d.draft(0, now)
+	t := d.begin(0, now)
 	t.powerCuts = false
 	parts := components(path.Clean("/" + name))
 	dir := uint64(rootIno)
@@ -64,11 +64,11 @@ func (d *Disk) With(name string, content []byte, now int64) *Disk {
 	}
 	t.powerCuts = d.powerCuts
 	t.collect()
-	return t.done()
+	return t.commit()
 }
 
 // removeAll unlinks a name and everything below it.
-func (t *draft) removeAll(dir uint64, name string) {
+func (t *transaction) removeAll(dir uint64, name string) {
 	n := t.child(t.node(dir), name)
 	for _, e := range n.entries {
 		t.removeAll(n.ino, e.name)

@@ -5,7 +5,7 @@ const umask = 0o022
 // opened is the timeline's word for what an open did.
 type opened string
 
-func (t *draft) open(op *Op) (any, error) {
+func (t *transaction) open(op *Op) (any, error) {
 	creates := op.flags.has(flagCreate)
 	if creates && op.flags.has(flagDirectory) {
 		return nil, einval
@@ -52,7 +52,7 @@ func (t *draft) open(op *Op) (any, error) {
 
 // resolveToCreate resolves the path of a file. Linux refuses a slash after the last name before it
 // looks at what has that name.
-func (t *draft) resolveToCreate(name string, follow bool) (place, error) {
+func (t *transaction) resolveToCreate(name string, follow bool) (place, error) {
 	p, err := t.resolve(name, follow && name[len(name)-1] != '/')
 	if err == nil && p.slash && p.isEntry() {
 		return p, eisdir
@@ -77,7 +77,7 @@ func mayOpen(n *node, f flags) error {
 	return nil
 }
 
-func (t *draft) close(op *Op) (any, error) {
+func (t *transaction) close(op *Op) (any, error) {
 	i, found := t.descriptorIndex(t.process, op.fd)
 	if !found {
 		return nil, ebadf
@@ -90,7 +90,7 @@ func (t *draft) close(op *Op) (any, error) {
 	return nil, nil
 }
 
-func (t *draft) read(op *Op) (any, error) {
+func (t *transaction) read(op *Op) (any, error) {
 	f, err := t.descriptor(t.process, op.fd)
 	if err != nil || !f.flags.has(flagRead) {
 		return nil, ebadf
@@ -112,7 +112,7 @@ func (t *draft) read(op *Op) (any, error) {
 	return bytes, nil
 }
 
-func (t *draft) write(op *Op) (any, error) {
+func (t *transaction) write(op *Op) (any, error) {
 	f, err := t.descriptor(t.process, op.fd)
 	if err != nil || !f.flags.has(flagWrite) {
 		return nil, ebadf
@@ -138,7 +138,7 @@ func (t *draft) write(op *Op) (any, error) {
 	return len(op.bytes), nil
 }
 
-func (t *draft) truncate(op *Op) (any, error) {
+func (t *transaction) truncate(op *Op) (any, error) {
 	f, err := t.descriptor(t.process, op.fd)
 	if err != nil {
 		return nil, err
@@ -154,7 +154,7 @@ func (t *draft) truncate(op *Op) (any, error) {
 	return nil, nil
 }
 
-func (t *draft) changeBytes(old *node, w write) {
+func (t *transaction) changeBytes(old *node, w write) {
 	n := *old
 	n.data = w.applyTo(old.data)
 	n.mtime, n.ctime = t.now, t.now
@@ -164,7 +164,7 @@ func (t *draft) changeBytes(old *node, w write) {
 	t.put(n)
 }
 
-func (t *draft) sync(op *Op) (any, error) {
+func (t *transaction) sync(op *Op) (any, error) {
 	f, err := t.descriptor(t.process, op.fd)
 	if err != nil {
 		return nil, err

@@ -62,7 +62,7 @@ func (d *Disk) namings(most int) (list []naming, complete bool) {
 // withNames returns the tree that a naming leaves, with durable names and no descriptors. It returns
 // nil if a folder would have two names, which no file system lets happen.
 func (d *Disk) withNames(names naming) *Disk {
-	t := d.draft(0, 0)
+	t := d.begin(0, 0)
 	t.replaceDescriptors(0, len(t.descriptors))
 	t.forgetNameChanges()
 	for s, ino := range names.holds {
@@ -88,5 +88,5 @@ func (d *Disk) withNames(names naming) *Disk {
 		}
 	}
 	t.collect()
-	return t.done()
+	return t.commit()
 }

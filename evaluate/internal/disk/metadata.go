@@ -1,7 +1,7 @@
 package disk
 
 // subject returns the node of an op that takes a path or a descriptor.
-func (t *draft) subject(op *Op) (*node, error) {
+func (t *transaction) subject(op *Op) (*node, error) {
 	if op.path != "" {
 		p, err := t.find(op.path, op.follow)
 		return p.node, err
@@ -21,7 +21,7 @@ type stats struct {
 	Birthtime float64 `json:"birthtimeMs"`
 }
 
-func (t *draft) stat(op *Op) (any, error) {
+func (t *transaction) stat(op *Op) (any, error) {
 	n, err := t.subject(op)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ type dirent struct {
 	Kind string `json:"kind"`
 }
 
-func (t *draft) readdir(op *Op) (any, error) {
+func (t *transaction) readdir(op *Op) (any, error) {
 	n, err := t.subject(op)
 	if err != nil {
 		return nil, err
@@ -59,7 +59,7 @@ func (t *draft) readdir(op *Op) (any, error) {
 	return list, nil
 }
 
-func (t *draft) readlink(op *Op) (any, error) {
+func (t *transaction) readlink(op *Op) (any, error) {
 	p, err := t.find(op.path, false)
 	if err != nil {
 		return nil, err
@@ -70,20 +70,20 @@ func (t *draft) readlink(op *Op) (any, error) {
 	return p.node.target, nil
 }
 
-func (t *draft) realpath(op *Op) (any, error) {
+func (t *transaction) realpath(op *Op) (any, error) {
 	p, err := t.find(op.path, true)
 	return p.path(), err
 }
 
-func (t *draft) chmod(op *Op) (any, error) {
+func (t *transaction) chmod(op *Op) (any, error) {
 	return nil, t.changeMetadata(op, func(n *node) { n.mode = op.mode & 0o7777 })
 }
 
-func (t *draft) utimes(op *Op) (any, error) {
+func (t *transaction) utimes(op *Op) (any, error) {
 	return nil, t.changeMetadata(op, func(n *node) { n.mtime = op.mtime })
 }
 
-func (t *draft) changeMetadata(op *Op, change func(*node)) error {
+func (t *transaction) changeMetadata(op *Op, change func(*node)) error {
 	old, err := t.subject(op)
 	if err != nil {
 		return err

@@ -3,7 +3,7 @@ package disk
 import "path"
 
 // mayAdd checks that a new name is allowed in its folder, and fits.
-func (t *draft) mayAdd(p place) error {
+func (t *transaction) mayAdd(p place) error {
 	if !p.dir().allows(mayWrite) {
 		return eacces
 	}
@@ -11,7 +11,7 @@ func (t *draft) mayAdd(p place) error {
 }
 
 // vacancy resolves the path of something that is about to be made.
-func (t *draft) vacancy(name string, forFolder bool) (place, error) {
+func (t *transaction) vacancy(name string, forFolder bool) (place, error) {
 	p, err := t.resolve(name, false)
 	switch {
 	case err != nil:
@@ -24,7 +24,7 @@ func (t *draft) vacancy(name string, forFolder bool) (place, error) {
 	return p, t.mayAdd(p)
 }
 
-func (t *draft) mkdir(op *Op) (any, error) {
+func (t *transaction) mkdir(op *Op) (any, error) {
 	p, err := t.vacancy(op.path, true)
 	if err == nil {
 		t.create(p.dir().ino, p.name, node{kind: folder, mode: op.mode & 0o1777 &^ umask})
@@ -32,7 +32,7 @@ func (t *draft) mkdir(op *Op) (any, error) {
 	return nil, err
 }
 
-func (t *draft) symlink(op *Op) (any, error) {
+func (t *transaction) symlink(op *Op) (any, error) {
 	if op.source == "" {
 		return nil, enoent
 	}
@@ -54,7 +54,7 @@ func (t *draft) symlink(op *Op) (any, error) {
 	return nil, nil
 }
 
-func (t *draft) link(op *Op) (any, error) {
+func (t *transaction) link(op *Op) (any, error) {
 	from, err := t.find(op.source, false)
 	if err != nil {
 		return nil, err
@@ -70,7 +70,7 @@ func (t *draft) link(op *Op) (any, error) {
 	return nil, nil
 }
 
-func (t *draft) unlink(op *Op) (any, error) {
+func (t *transaction) unlink(op *Op) (any, error) {
 	p, err := t.resolve(op.path, false)
 	switch {
 	case err != nil:
@@ -85,7 +85,7 @@ func (t *draft) unlink(op *Op) (any, error) {
 	return nil, t.remove(p, false)
 }
 
-func (t *draft) rmdir(op *Op) (any, error) {
+func (t *transaction) rmdir(op *Op) (any, error) {
 	p, err := t.resolve(op.path, false)
 	switch {
 	case err != nil:
@@ -102,7 +102,7 @@ func (t *draft) rmdir(op *Op) (any, error) {
 	return nil, t.remove(p, true)
 }
 
-func (t *draft) remove(p place, asFolder bool) error {
+func (t *transaction) remove(p place, asFolder bool) error {
 	if err := mayRemove(p, asFolder); err != nil {
 		return err
 	}
@@ -126,7 +126,7 @@ func mayRemove(p place, asFolder bool) error {
 	return nil
 }
 
-func (t *draft) rename(op *Op) (any, error) {
+func (t *transaction) rename(op *Op) (any, error) {
 	from, err := t.resolve(op.source, false)
 	if err != nil {
 		return nil, err

@@ -28,28 +28,28 @@ type Op struct {
 type primitive struct {
 	class  string
 	params string
-	run    func(*draft, *Op) (any, error)
+	run    func(*transaction, *Op) (any, error)
 }
 
 var primitives = map[string]primitive{
-	"open":     {"open", "fd path flags mode", (*draft).open},
-	"close":    {"close", "fd", (*draft).close},
-	"read":     {"read", "fd count position", (*draft).read},
-	"write":    {"write", "fd bytes position", (*draft).write},
-	"truncate": {"write", "fd length", (*draft).truncate},
-	"sync":     {"sync", "fd", (*draft).sync},
-	"stat":     {"look", "path|fd follow", (*draft).stat},
-	"readdir":  {"read", "path", (*draft).readdir},
-	"mkdir":    {"name", "path mode", (*draft).mkdir},
-	"rmdir":    {"name", "path", (*draft).rmdir},
-	"unlink":   {"name", "path", (*draft).unlink},
-	"rename":   {"rename", "from path", (*draft).rename},
-	"link":     {"name", "from path", (*draft).link},
-	"symlink":  {"name", "target path", (*draft).symlink},
-	"readlink": {"look", "path", (*draft).readlink},
-	"realpath": {"look", "path", (*draft).realpath},
-	"chmod":    {"meta", "path|fd mode", (*draft).chmod},
-	"utimes":   {"meta", "path|fd mtime follow", (*draft).utimes},
+	"open":     {"open", "fd path flags mode", (*transaction).open},
+	"close":    {"close", "fd", (*transaction).close},
+	"read":     {"read", "fd count position", (*transaction).read},
+	"write":    {"write", "fd bytes position", (*transaction).write},
+	"truncate": {"write", "fd length", (*transaction).truncate},
+	"sync":     {"sync", "fd", (*transaction).sync},
+	"stat":     {"look", "path|fd follow", (*transaction).stat},
+	"readdir":  {"read", "path", (*transaction).readdir},
+	"mkdir":    {"name", "path mode", (*transaction).mkdir},
+	"rmdir":    {"name", "path", (*transaction).rmdir},
+	"unlink":   {"name", "path", (*transaction).unlink},
+	"rename":   {"rename", "from path", (*transaction).rename},
+	"link":     {"name", "from path", (*transaction).link},
+	"symlink":  {"name", "target path", (*transaction).symlink},
+	"readlink": {"look", "path", (*transaction).readlink},
+	"realpath": {"look", "path", (*transaction).realpath},
+	"chmod":    {"meta", "path|fd mode", (*transaction).chmod},
+	"utimes":   {"meta", "path|fd mtime follow", (*transaction).utimes},
 }
 
 // flags are those of open, one bit for each of flagLetters.

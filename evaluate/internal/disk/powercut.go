@@ -111,7 +111,7 @@ func (s *survey) damage(tree *Disk, files []*node, count int, damaged []damage) 
 
 // remains makes a tree durable with its damage, unless such a state has been seen.
 func (s *survey) remains(tree *Disk, damaged []damage) (_ Remains, isNew bool) {
-	t := tree.draft(0, 0)
+	t := tree.begin(0, 0)
 	words := map[uint64]string{}
 	for _, old := range tree.unsyncedFiles() {
 		n := *old
@@ -125,7 +125,7 @@ func (s *survey) remains(tree *Disk, damaged []damage) (_ Remains, isNew bool) {
 	if s.seen[shape(after)] {
 		return Remains{}, false
 	}
-	return Remains{t.done(), describeLoss(s.before, after, words)}, true
+	return Remains{t.commit(), describeLoss(s.before, after, words)}, true
 }
 
 func (d *Disk) unsyncedFiles() []*node {

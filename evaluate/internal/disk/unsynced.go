@@ -62,7 +62,7 @@ func (c nameChange) touches(s slot) bool {
 	return slices.ContainsFunc(c.edits, func(e edit) bool { return e.slot == s })
 }
 
-func (t *draft) noteNameChange(edits []edit) {
+func (t *transaction) noteNameChange(edits []edit) {
 	if !t.powerCuts {
 		return
 	}
@@ -75,7 +75,7 @@ func (t *draft) noteNameChange(edits []edit) {
 
 // appendNameChange hashes each edit with its turn in its own slot and not with its place in the
 // list, so that changes to different names commute.
-func (t *draft) appendNameChange(edits []edit) {
+func (t *transaction) appendNameChange(edits []edit) {
 	c := nameChange{edits: edits}
 	for _, e := range edits {
 		var turn uint64
@@ -92,7 +92,7 @@ func (t *draft) appendNameChange(edits []edit) {
 
 // syncFolder makes a folder's names durable. A rename between two folders is atomic, so a sync of
 // either is enough for it.
-func (t *draft) syncFolder(dir uint64) {
+func (t *transaction) syncFolder(dir uint64) {
 	t.makeDurable(func(i int) bool {
 		return slices.ContainsFunc(t.unsynced[i].edits, func(e edit) bool { return e.dir == dir })
 	})
@@ -106,7 +106,7 @@ func (t *draft) syncFolder(dir uint64) {
 
 // makeDurable takes the chosen changes off the list, with the earlier changes to the same names,
 // which they build on. It reports whether there were any.
-func (t *draft) makeDurable(chosen func(index int) bool) bool {
+func (t *transaction) makeDurable(chosen func(index int) bool) bool {
 	var settled []slot
 	var left []nameChange
 	for i, c := range slices.Backward(t.unsynced) {
@@ -129,7 +129,7 @@ func (t *draft) makeDurable(chosen func(index int) bool) bool {
 	return true
 }
 
-func (t *draft) forgetNameChanges() {
+func (t *transaction) forgetNameChanges() {
 	for _, c := range t.unsynced {
 		t.treeHash -= c.hash
 	}

@@ -20,11 +20,15 @@ var loaders = map[string]api.Loader{
 	".ts": api.LoaderTS, ".mts": api.LoaderTS, ".cts": api.LoaderTS, ".tsx": api.LoaderTSX,
 }
 
+// IsScript reports whether a file is JavaScript or TypeScript, by its name.
+func IsScript(file string) bool {
+	_, known := loaders[path.Ext(file)]
+	return known
+}
+
 // isCode is false for a declaration file such as a.d.ts, which never runs and which esbuild cannot read.
 func isCode(file string) bool {
-	extension := path.Ext(file)
-	_, ok := loaders[extension]
-	return ok && (!isTypeScript(file) || !strings.HasSuffix(file, ".d"+extension))
+	return IsScript(file) && (!isTypeScript(file) || !strings.HasSuffix(file, ".d"+path.Ext(file)))
 }
 
 func isTypeScript(file string) bool {

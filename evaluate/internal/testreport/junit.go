@@ -7,6 +7,10 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"killpoint/internal/text"
 )
 
 // illegalInXML matches control characters, which runners copy into reports from coloured output.
@@ -14,7 +18,8 @@ var illegalInXML = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]
 
 // readJUnit streams the XML instead of building a tree, whose depth the report would choose.
 func (r *Report) readJUnit(data []byte) error {
-	data = illegalInXML.ReplaceAll(bytes.ToValidUTF8(data, []byte("?")), nil)
+	// The XML parser would give up at the first byte that is not UTF-8.
+	data, _ = text.Decode(illegalInXML.ReplaceAll(data, nil), unicode.UTF8)
 	// On standard output a report comes amid other text, and there may be several.
 	for found := false; ; found = true {
 		start := bytes.Index(data, []byte("<testsuite"))
@@ -53,7 +58,7 @@ func (j *junitReader) readDocument() error {
 	for {
 		token, err := j.decoder.Token()
 		if err != nil {
-			return errors.New(brief("it is cut short or is not XML: " + err.Error()))
+			return errors.New(shortLine("it is cut short or is not XML: " + err.Error()))
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
@@ -63,7 +68,7 @@ func (j *junitReader) readDocument() error {
 			j.open(token)
 		case xml.CharData:
 			if j.current != nil && j.current.wantsText && j.current.message == "" {
-				j.current.message = brief(string(token))
+				j.current.message = shortLine(string(token))
 			}
 		case xml.EndElement:
 			if err := j.close(); err != nil || len(j.titles) == 0 {

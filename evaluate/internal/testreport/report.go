@@ -6,16 +6,21 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"killpoint/internal/text"
 )
 
 const (
-	maxBytes     = 16 << 20
-	maxDepth     = 32
-	maxCases     = 100_000
-	maxTextBytes = 1000
-	separator    = " > "
+	maxBytes         = 16 << 20
+	maxDepth         = 32
+	maxCases         = 100_000
+	maxMessageLength = 1000
+	separator        = " > "
 )
 
 var (
@@ -51,16 +56,27 @@ type Report struct {
 	nameBytes int
 }
 
+// CheckFormat refuses a format that Parse cannot read.
+func CheckFormat(format string) error {
+	if format != "tap" && format != "junit" {
+		return fmt.Errorf("unknown test report format %q; use tap or junit", format)
+	}
+	return nil
+}
+
 // Parse reads a "tap" or "junit" report. The only error is an unknown format: whatever is wrong
 // with the data makes the report incomplete.
 func Parse(format string, data []byte) (Report, error) {
+	if err := CheckFormat(format); err != nil {
+		return Report{}, err
+	}
+	if len(data) > maxBytes {
+		return Report{problem: errTooLarge}, nil
+	}
 	var report Report
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	// Only a byte-order mark may choose the encoding, since the program under test can print any bytes before the report.
+	data, _ = io.ReadAll(text.Stream(bytes.NewReader(data)))
 	switch {
-	case format != "tap" && format != "junit":
-		return report, fmt.Errorf("unknown test report format %q; use tap or junit", format)
-	case len(data) > maxBytes:
-		report.problem = errTooLarge
 	case len(bytes.TrimSpace(data)) == 0:
 		report.problem = errors.New("it is empty")
 	case format == "tap":
@@ -79,7 +95,7 @@ func (r *Report) add(path []string, status Status, message string) error {
 	if r.nameBytes += len(name); r.nameBytes > maxBytes || len(r.Cases) == maxCases {
 		return errTooLarge
 	}
-	r.Cases = append(r.Cases, Case{Name: name, Status: status, Message: brief(message)})
+	r.Cases = append(r.Cases, Case{Name: name, Status: status, Message: shortLine(message)})
 	return nil
 }
 
@@ -126,7 +142,7 @@ func (r Report) checkOne(name string) string {
 	missing := fmt.Sprintf("test %q never reported a result", name)
 	// A suite's name, or a test's without its parameters, is the usual slip.
 	if i := slices.IndexFunc(r.Cases, func(c Case) bool { return strings.Contains(c.Name, name) }); i >= 0 && r.Complete {
-		return fmt.Sprintf("%s; the nearest name in the report is %q", missing, brief(r.Cases[i].Name))
+		return fmt.Sprintf("%s; the nearest name in the report is %q", missing, shortLine(r.Cases[i].Name))
 	}
 	// A file that does not load is reported under its own name, and explains the absence.
 	if failed, found := r.first(Failed); found {
@@ -155,14 +171,14 @@ func (r Report) incomplete() string {
 }
 
 func (c Case) describe(name string) string {
-	text := fmt.Sprintf("test %q failed", brief(name))
+	said := fmt.Sprintf("test %q failed", shortLine(name))
 	if c.Status == Skipped {
-		text = fmt.Sprintf("test %q was skipped", brief(name))
+		said = fmt.Sprintf("test %q was skipped", shortLine(name))
 	}
 	if c.Message != "" {
-		text += ": " + c.Message
+		said += ": " + c.Message
 	}
-	return text
+	return said
 }
 
 // Matches reports whether a declared name means this test: its title alone, or after its innermost
@@ -185,10 +201,7 @@ func (c Case) Matches(name string) bool {
 
 var dotted = strings.NewReplacer(separator, ".", "::", ".", " ", ".")
 
-// brief makes one short line of a message.
-func brief(text string) string {
-	if len(text) > maxTextBytes {
-		text = text[:maxTextBytes] + "…"
-	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
+func shortLine(message string) string {
+	decoded, _ := text.Decode([]byte(text.Clip(message, maxMessageLength)), unicode.UTF8)
+	return strings.Join(strings.Fields(string(decoded)), " ")
 }

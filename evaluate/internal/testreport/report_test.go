@@ -95,6 +95,7 @@ func TestCheck(t *testing.T) {
 	suite := func(cases string) string { return `<testsuite name="s"><testcase name="a"/>` + cases + `</testsuite>` }
 	for _, c := range []struct{ report, why string }{
 		{"1..2\nok 1 a\nok 2 b\n", ""},
+		{"\x01\x00\x00\x00\nok - a\nok - b\n1..2\n", ""},
 		{"\ufeffok - a\r\nok - b\r\n1..2\r\n", ""},
 		{"noise\nok\nokay\nok 1 - a\n  ok so far\nok 2 - b\n1..2\n", ""},
 		{"1..1\nok 1 - a\n1..1\nok 1 - b\n", ""},

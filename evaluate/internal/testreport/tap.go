@@ -79,7 +79,7 @@ func (t *tapReader) readLine() {
 	indent, line, rest := t.peek()
 	t.rest = rest
 	if reason, ok := strings.CutPrefix(line, "Bail out!"); ok {
-		t.fail(errors.New(brief("the tests bailed out " + reason)))
+		t.fail(errors.New(shortLine("the tests bailed out " + reason)))
 	} else if plan := tapPlan.FindStringSubmatch(line); plan != nil {
 		// Plans add up, so that a command may print one report after another.
 		l := t.enter(indent)
@@ -188,7 +188,7 @@ func (t *tapReader) readYAML(p *point) {
 		case line == "..." && indent == blockIndent:
 			return
 		case line == "" || indent > blockIndent && inMessage:
-			if len(p.message) < maxTextBytes && line != "" {
+			if len(p.message) < maxMessageLength && line != "" {
 				p.message += " " + line
 			}
 		case (key == "error" || key == "message") && p.message == "":

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -14,10 +13,8 @@ import (
 	"killpoint/packets"
 )
 
-var codeExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx"}
-
-// draft is a submission as files.
-type draft struct {
+// patchedRepo is a packet's repo with a submission applied.
+type patchedRepo struct {
 	packet  *packets.Packet
 	patch   *Patch
 	changes []referee.Change
@@ -26,7 +23,7 @@ type draft struct {
 	sources         map[string]source.File
 }
 
-func newDraft(p *packets.Packet, submission Submission) (*draft, error) {
+func newPatchedRepo(p *packets.Packet, submission Submission) (*patchedRepo, error) {
 	var result *patch.Result
 	var err error
 	if submission.Changes != nil {
@@ -38,19 +35,19 @@ func newDraft(p *packets.Packet, submission Submission) (*draft, error) {
 		return nil, err
 	}
 
-	d := &draft{packet: p, whole: maps.Clone(p.Repo), runnable: maps.Clone(p.Repo), patch: appliedPatch(result, patch.Diff(p.Repo, result.Changes))}
+	r := &patchedRepo{packet: p, whole: maps.Clone(p.Repo), runnable: maps.Clone(p.Repo), patch: appliedPatch(result, patch.Diff(p.Repo, result.Changes))}
 	for _, change := range result.Changes {
 		_, existed := p.Repo[change.Path]
 		editable := p.CanEdit(change.Path)
-		d.changes = append(d.changes, referee.Change{Path: change.Path, Added: !existed, Deleted: change.Deleted, Ignored: !editable})
-		applyChange(d.whole, change)
+		r.changes = append(r.changes, referee.Change{Path: change.Path, Added: !existed, Deleted: change.Deleted, Ignored: !editable})
+		applyChange(r.whole, change)
 		if editable {
-			applyChange(d.runnable, change)
+			applyChange(r.runnable, change)
 		} else {
-			d.patch.Ignored = append(d.patch.Ignored, change.Path)
+			r.patch.Ignored = append(r.patch.Ignored, change.Path)
 		}
 	}
-	return d, nil
+	return r, nil
 }
 
 // applyChange also clears the way for the file, so that no path is both a file and a folder.
@@ -66,23 +63,23 @@ func applyChange(files map[string][]byte, change packets.Change) {
 }
 
 // parse reads the main file, the changed code, and the TypeScript that the driver may need compiled.
-func (d *draft) parse(ctx context.Context) (err error) {
+func (r *patchedRepo) parse(ctx context.Context) (err error) {
 	files, originals := map[string][]byte{}, map[string][]byte{}
-	for name, content := range d.runnable {
-		if name == d.packet.Main || (compiledName(name) != name && !strings.Contains(name, ".test.")) {
+	for name, content := range r.runnable {
+		if name == r.packet.Main || (compiledName(name) != name && !strings.Contains(name, ".test.")) {
 			files[name] = content
 		}
 	}
-	for _, change := range d.changes {
-		if change.Deleted || !slices.Contains(codeExtensions, path.Ext(change.Path)) {
+	for _, change := range r.changes {
+		if change.Deleted || !source.IsScript(change.Path) {
 			continue
 		}
-		files[change.Path] = d.whole[change.Path]
-		if !change.Added && change.Path != d.packet.Main {
-			originals[change.Path] = d.packet.Repo[change.Path]
+		files[change.Path] = r.whole[change.Path]
+		if !change.Added && change.Path != r.packet.Main {
+			originals[change.Path] = r.packet.Repo[change.Path]
 		}
 	}
-	d.sources, err = source.Inspect(ctx, files, originals)
+	r.sources, err = source.Inspect(ctx, files, originals)
 	return err
 }
 
@@ -97,14 +94,14 @@ func compiledName(name string) string {
 }
 
 // program is all that a process loads: the driver, and the runnable repo with its TypeScript compiled.
-func (d *draft) program() map[string][]byte {
-	files := map[string][]byte{"driver.mjs": d.packet.Files["driver.mjs"]}
-	for name, content := range d.runnable {
+func (r *patchedRepo) program() map[string][]byte {
+	files := map[string][]byte{"driver.mjs": r.packet.Files["driver.mjs"]}
+	for name, content := range r.runnable {
 		files["repo/"+name] = content
 	}
-	for name, parsed := range d.sources {
+	for name, parsed := range r.sources {
 		compiled := compiledName(name)
-		if content, runs := d.runnable[name]; !runs || compiled == name || !slices.Equal(content, d.whole[name]) {
+		if content, runs := r.runnable[name]; !runs || compiled == name || !slices.Equal(content, r.whole[name]) {
 			continue
 		}
 		files["repo/"+compiled] = []byte(parsed.JavaScript)

@@ -15,32 +15,32 @@ var (
 	errTooMany  = errors.New("filled its data folder with over 2000 files")
 )
 
-// A draft is the next state of a disk while it is being made.
-type draft struct {
+// A transaction is the next state of a disk while it is being made.
+type transaction struct {
 	Disk
 	process   int
 	now       float64
 	ownsNodes bool // whether nodes is a copy that no disk shares
 }
 
-func (d *Disk) draft(process int, now int64) *draft {
-	return &draft{Disk: *d, process: process, now: float64(now)}
+func (d *Disk) begin(process int, now int64) *transaction {
+	return &transaction{Disk: *d, process: process, now: float64(now)}
 }
 
-func (t *draft) done() *Disk {
+func (t *transaction) commit() *Disk {
 	d := t.Disk
 	t.ownsNodes = false
 	return &d
 }
 
-func (t *draft) ownNodes() {
+func (t *transaction) ownNodes() {
 	if !t.ownsNodes {
 		t.nodes, t.ownsNodes = append(make([]*node, 0, len(t.nodes)+1), t.nodes...), true
 	}
 }
 
 // put adds a node, or replaces the one with its number.
-func (t *draft) put(n node) {
+func (t *transaction) put(n node) {
 	t.ownNodes()
 	n.rehash()
 	t.treeHash += n.hash
@@ -59,7 +59,7 @@ func (t *draft) put(n node) {
 //
 // Its number comes from that name and not from a counter, so that creations commute. As on ext4,
 // a number that has been freed can be used again.
-func (t *draft) create(dir uint64, name string, n node) *node {
+func (t *transaction) create(dir uint64, name string, n node) *node {
 	n.ino = rootIno + 1 + mix(dir, hashString(name))>>33
 	for t.node(n.ino) != nil {
 		n.ino++
@@ -71,7 +71,7 @@ func (t *draft) create(dir uint64, name string, n node) *node {
 }
 
 // changeNames makes edits that happen together or not at all.
-func (t *draft) changeNames(edits ...edit) {
+func (t *transaction) changeNames(edits ...edit) {
 	for _, e := range edits {
 		dir := t.node(e.dir).withEntry(e.name, e.after)
 		dir.mtime, dir.ctime = t.now, t.now
@@ -82,7 +82,7 @@ func (t *draft) changeNames(edits ...edit) {
 	t.noteNameChange(edits)
 }
 
-func (t *draft) addLinks(ino uint64, count int) {
+func (t *transaction) addLinks(ino uint64, count int) {
 	if ino != 0 {
 		n := *t.node(ino)
 		n.links += count
@@ -92,7 +92,7 @@ func (t *draft) addLinks(ino uint64, count int) {
 }
 
 // collect drops the nodes that nothing can reach any more.
-func (t *draft) collect() {
+func (t *transaction) collect() {
 	for i := len(t.nodes) - 1; i >= 0; i-- {
 		if n := t.nodes[i]; n.links == 0 && !t.isOpen(n.ino) && !t.isInUnsyncedChange(n.ino) {
 			t.ownNodes()
@@ -104,7 +104,7 @@ func (t *draft) collect() {
 }
 
 // makeRoom checks that so many more names and bytes fit. A file with no name counts while it is open.
-func (t *draft) makeRoom(files int, bytes int64) error {
+func (t *transaction) makeRoom(files int, bytes int64) error {
 	for _, n := range t.nodes {
 		if n.ino != rootIno && (n.links > 0 || t.isOpen(n.ino)) {
 			files += max(n.links, 1)
