@@ -19,8 +19,8 @@ type Refusal struct {
 func (r *Refusal) Error() string { return r.Reason + ": " + r.Detail }
 
 // Apply reads the edits in a model's reply and makes them in the folder dir. It runs nothing.
-// A block with no path replaces main, a slash path from dir, if it is a complete version of it;
-// with main empty, it replaces the one file that it is a complete version of.
+// A code block that names no file replaces main, a slash path from dir, if it is a complete version of that file.
+// With main empty, it replaces the one file that it is a complete version of.
 //
 // After any error the folder is as it was. The error is a *Refusal when the reply is at fault.
 func Apply(dir, main, reply string) (*Patch, error) {

@@ -20,9 +20,9 @@ const (
 // outage is the loss of a container that the program cannot have caused, in a sandbox that still works.
 type outage struct{ error }
 
-// gradeByReferee examines a draft, first with modelled processes that share a real one. Whatever that pass cannot
-// vouch for is settled in a new container and with real processes throughout. A broken limit or a
-// wrecked container counts against a submission only when it has happened twice.
+// gradeByReferee examines a submission, first with modelled processes that share a real one. If that pass goes wrong,
+// it starts over in a new container, with real processes throughout. A broken limit or a wrecked container counts
+// against a submission only when it has happened twice.
 func (g *Grader) gradeByReferee(ctx context.Context, repo *patchedRepo) (Verdict, error) {
 	if err := repo.parse(ctx); err != nil {
 		return Verdict{}, err
@@ -32,7 +32,7 @@ func (g *Grader) gradeByReferee(ctx context.Context, repo *patchedRepo) (Verdict
 	for {
 		obtain := g.containers.take
 		if blame.sawTrouble() {
-			obtain = g.startContainer // whatever struck the last container may be about to strike the spares
+			obtain = g.startContainer // Whatever wrecked the last container may have harmed the spares too.
 		}
 		box, err := obtain(ctx)
 		if err != nil {
@@ -58,7 +58,7 @@ func (g *Grader) gradeByReferee(ctx context.Context, repo *patchedRepo) (Verdict
 	}
 }
 
-// blame remembers how a draft's passes have gone wrong.
+// blame remembers how the passes over a submission have gone wrong.
 type blame struct {
 	halts   []search.Halt
 	outages int
@@ -74,7 +74,7 @@ func (b *blame) callsForAnotherPass(err error, shared bool) bool {
 		return b.outages < maxOutages
 	}
 	if b.fallback == "" {
-		// The words may be the program's own, and with none the passes would never end.
+		// The program can make the error's text empty, and an empty fallback would repeat the shared pass for ever.
 		b.fallback = cmp.Or(err.Error(), "it tampers with the process that it shares")
 	}
 	if halt, ok := errors.AsType[*search.Halt](err); ok {
@@ -86,7 +86,7 @@ func (b *blame) callsForAnotherPass(err error, shared bool) bool {
 	return unshareable && shared
 }
 
-// examine makes one pass, and uses the container up. If that stops answering while the sandbox is
+// examine makes one pass, and discards the container. If that stops answering while the sandbox is
 // healthy, the error is a *search.Halt or an outage.
 func (g *Grader) examine(ctx context.Context, box *container, repo *patchedRepo, shared bool) (Verdict, error) {
 	suspensions := g.box.Suspensions()

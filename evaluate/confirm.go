@@ -20,7 +20,7 @@ func (e *examination) play(scenario *search.Scenario, schedule search.Schedule) 
 	return h, err
 }
 
-// playAgain is play for a schedule that the search has found.
+// playAgain plays a schedule that the search has found. A program that cannot follow it does not repeat itself.
 func (e *examination) playAgain(scenario *search.Scenario, schedule search.Schedule) (*search.History, error) {
 	h, err := e.play(scenario, schedule)
 	if _, unloadable := errors.AsType[*search.Unloadable](err); unloadable || errors.Is(err, search.ErrOffSchedule) {
@@ -33,6 +33,7 @@ func behavesOtherwise(scenario *search.Scenario) error {
 	return &search.Unrepeatable{Why: fmt.Sprintf("it behaves otherwise in a process of its own, in %q", scenario.Name)}
 }
 
+// confirmHistory checks that a history of the search goes the same way in real processes.
 func (e *examination) confirmHistory(h *search.History) error {
 	if e.card.played[h] != nil {
 		return nil
@@ -59,9 +60,9 @@ func (e *examination) confirm() error {
 	return nil
 }
 
-// specimen picks the history that every verdict confirms. It is the single kill, in the first scenario
-// with kills, that comes last but for the end: most work is done, and some is left to recover.
-func (e *examination) specimen() *search.History {
+// spotCheck picks a history to play in real processes even if nothing broke, so that a pass too rests on a real kill.
+// It is the last single kill but one, in the first scenario with kills: most work is done, and some is left to recover.
+func (e *examination) spotCheck() *search.History {
 	ended := slices.DeleteFunc(slices.Clone(e.result.Histories), func(h *search.History) bool { return !h.Ended() })
 	var killed []*search.History
 	for _, h := range ended {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"strings"
 	"sync"
 	"time"
@@ -21,7 +22,7 @@ const (
 	maxStderrRunes = 600
 )
 
-// container has its probe ready, and has run no candidate code until it is taken.
+// container is one whose supervisor is ready. It runs no candidate code until it is taken from the pool.
 type container struct {
 	*sandbox.Container
 	probe *probe.Probe
@@ -42,7 +43,7 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 		err = fmt.Errorf("it has Node %s", attached.NodeVersion)
 	}
 	_ = started.Close()
-	// Not wrapped: with no candidate code in the container, this is never the program's doing.
+	// The error is not wrapped, or a *search.Halt in it would be blamed on a program that has not run yet.
 	return nil, fmt.Errorf("Node did not start in %s: %s %s\nhint: the image needs Node %d or later, and limits that let it start", //nolint:staticcheck // Node is a name.
 		g.image.Name(), err.Error(), text.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
 }
@@ -62,13 +63,13 @@ func (c *container) causeOfLoss(ctx context.Context) error {
 	case strings.Contains(c.Stderr(), "ENOSPC"):
 		return &search.Halt{Cause: "filled its container's disk"}
 	case exit.Code == 0:
-		// The probe ends cleanly only when its input closes, which nothing inside can bring about.
+		// The supervisor ends cleanly only when its input closes, which nothing inside can bring about.
 		return outage{errors.New("the connection to the container was dropped")}
 	}
 	return &search.Halt{Cause: fmt.Sprintf("brought its container down (exit code %d)", exit.Code)}
 }
 
-// containerPool starts containers ahead of need and removes them behind the caller's back.
+// containerPool starts containers ahead of need and removes them in the background.
 // No container is ever handed out twice.
 type containerPool struct {
 	start  func(context.Context) (*container, error)
@@ -78,16 +79,17 @@ type containerPool struct {
 
 	mu sync.Mutex
 	// spares each deliver one container, or nil if it could not be started.
-	spares      []chan *container
+	spares []chan *container
+	// wanted is how many spares to keep, and stillToCome how many more submissions are expected.
 	wanted      int
 	stillToCome int
 }
 
-// newContainerPool starts one container at once, which proves the sandbox.
+// newContainerPool starts one container at once, to show that the sandbox works.
 func newContainerPool(ctx context.Context, start func(context.Context) (*container, error), options Options) (*containerPool, error) {
 	pool := &containerPool{start: start, wanted: options.Spares, stillToCome: options.Expected}
 	if options.Expected == 0 {
-		pool.stillToCome = int(^uint(0) >> 1)
+		pool.stillToCome = math.MaxInt
 	}
 	pool.ctx, pool.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	first := make(chan *container, 1)
@@ -113,7 +115,7 @@ func (p *containerPool) refill() {
 	}
 }
 
-// take returns a container that has just shown a sign of life, so that a spare which died while it
+// take returns a container that has just answered a ping, so that a spare which died while it
 // waited is never held against a submission.
 func (p *containerPool) take(ctx context.Context) (*container, error) {
 	p.mu.Lock()

@@ -56,7 +56,7 @@ func TestHostileSubmissionsFailWithTheCause(t *testing.T) {
 func TestOnlyWhatHappensTwiceIsBlamedOnTheProgram(t *testing.T) {
 	spun, wrecked, flooded := &search.Halt{Cause: "spun"}, &search.Halt{Cause: "wrecked"}, &search.Halt{Cause: "flooded"}
 	unshareable, removed := &search.Unrepeatable{}, outage{errors.New("removed")}
-	// Each list gives the ends of a draft's passes, of which only the last settles the verdict.
+	// Each list gives the ends of a submission's passes, of which only the last settles the verdict.
 	for name, passes := range map[string][]error{
 		"the same halt twice":       {spun, spun},
 		"a fallback is no halt":     {unshareable, wrecked, wrecked},

@@ -22,7 +22,7 @@ const (
 	maxLineRunes   = 160
 )
 
-// examination is one pass over a draft: the search, then test commands, then the referee's review.
+// examination is one pass over a submission: the search, then test commands, then the referee's review.
 type examination struct {
 	*Grader
 	probe   *probe.Probe
@@ -31,14 +31,14 @@ type examination struct {
 	referee *referee.Referee
 	card    *scorecard
 	result  *search.Result
-	// table is the crash table, and processes counts the real ones.
+	// table is the crash table, and processes counts the real processes that were started.
 	table     []Point
 	processes int
 	pointers  []Pointer
 	output    strings.Builder
 }
 
-// withExamination loads a draft and its referee, and uses the container up.
+// withExamination loads a submission and its referee, calls use, and then discards the container.
 func (g *Grader) withExamination(ctx context.Context, box *container, repo *patchedRepo, use func(*examination) error) error {
 	defer g.containers.discard(box)
 	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
@@ -93,8 +93,8 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 	for _, history := range result.Histories {
 		e.card.addHistory(history)
 	}
-	if specimen := e.specimen(); specimen != nil {
-		if err := e.confirmHistory(specimen); err != nil {
+	if history := e.spotCheck(); history != nil {
+		if err := e.confirmHistory(history); err != nil {
 			return err
 		}
 	}
@@ -105,6 +105,8 @@ func (e *examination) launcher(host protocol.Host) search.Launcher {
 	return protocol.NewLauncher(host, protocol.Packet{Format: e.packet.Format, Main: e.packet.Main, Seed: e.packet.Seed})
 }
 
+// notLoaded blames the driver or the program for a first process that ended early. A shared process may itself be
+// the cause, so the program is blamed only in a real one.
 func (e *examination) notLoaded(unloadable *search.Unloadable, shared bool) error {
 	switch end := unloadable.End; {
 	case end.Progress == "driver":
@@ -125,7 +127,7 @@ func (e *examination) submission(histories []*search.History) referee.Submission
 	}
 }
 
-// lossOf places a breach of the review at the end of its history.
+// lossOf turns a breach that the review found into a loss, whose timeline is the whole of its history.
 func lossOf(breach referee.Breach) loss {
 	lost := loss{breach.Breach, breach.History}
 	if lost.Final = true; lost.history != nil {
@@ -155,7 +157,7 @@ func (e *examination) review() error {
 	return nil
 }
 
-// doubt says why the lack of a breach would not be a pass, if there is a reason.
+// doubt says why the search was too incomplete for a pass, or returns no reason.
 func (e *examination) doubt() (reason, detail string) {
 	if i := slices.IndexFunc(e.result.Histories, func(h *search.History) bool { return h.Unmodelled != "" }); i >= 0 {
 		return reasons.Unmodelled, (&probe.Unmodelled{What: e.result.Histories[i].Unmodelled}).Error()

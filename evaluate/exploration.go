@@ -10,11 +10,11 @@ import (
 )
 
 func (e *examination) exploration() *Exploration {
-	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, Lives: e.result.Lives, FreshProcesses: e.processes, Replays: e.table}
+	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, Lives: e.result.Starts, FreshProcesses: e.processes, Replays: e.table}
 	for i, progress := range e.result.Progress {
 		depth := max(progress.Depth, 0)
-		if legacy := progress.Scenario.Legacy; legacy != nil && len(progress.Scenario.Departures) > 0 {
-			depth = min(depth, max(legacy.Kills, 1))
+		if format1 := progress.Scenario.Format1; format1 != nil && len(progress.Scenario.Departures) > 0 {
+			depth = min(depth, max(format1.Kills, 1))
 		}
 		if i == 0 || depth < x.Depth {
 			x.Depth = depth
@@ -35,10 +35,11 @@ func (e *examination) exploration() *Exploration {
 	return x
 }
 
-// isOneInterruption picks the histories that are few enough to list: all of format 1, and else a lone kill, signal or power cut.
+// isOneInterruption picks the histories that a verdict lists, since all would be too many: in format 2, those whose
+// only departure is one kill, signal or power cut.
 func isOneInterruption(h *search.History) bool {
 	first := h.Departures[0]
-	return h.Scenario.Legacy != nil ||
+	return h.Scenario.Format1 != nil ||
 		(len(h.Schedule) == 1 && !first.Streak && slices.Contains([]search.Kind{search.Kill, search.Signal, search.PowerCut}, first.Kind))
 }
 

@@ -22,7 +22,7 @@ import (
 const (
 	defaultSeconds   = 60
 	defaultProcesses = 128
-	// The time limit counts only what the program uses. A machine this much slower gives no verdict.
+	// The time limit counts only what the program uses. Grading is given up, with no verdict, after this many times as long in real time.
 	wallClockFactor = 10
 	// A search may itself take this many times the time limit.
 	searchTimeFactor = 10
@@ -38,7 +38,7 @@ const (
 type Submission struct {
 	// Reply is a model's text. It is read only if Changes is nil.
 	Reply string
-	// Changes are files in hand, laid over the repo.
+	// Changes are changed files, which are laid over the repo.
 	Changes []packets.Change
 }
 

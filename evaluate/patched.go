@@ -50,7 +50,7 @@ func newPatchedRepo(p *packets.Packet, submission Submission) (*patchedRepo, err
 	return r, nil
 }
 
-// applyChange also clears the way for the file, so that no path is both a file and a folder.
+// applyChange writes or deletes a file. It removes whatever is in the way, so that no path is both a file and a folder.
 func applyChange(files map[string][]byte, change packets.Change) {
 	if change.Deleted {
 		delete(files, change.Path)

@@ -21,7 +21,7 @@ func TestEveryWayOfUsingTheDiskIsExplored(t *testing.T) {
 			t.Errorf("no kill after the write among %v", v.Exploration.Points)
 		}
 		if v.Exploration.Fallback != "" || v.Exploration.FreshProcesses < 2 {
-			t.Errorf("want shared lives and one real kill, got %d fresh processes: %s", v.Exploration.FreshProcesses, v.Exploration.Fallback)
+			t.Errorf("want a shared process and one real kill, got %d fresh processes: %s", v.Exploration.FreshProcesses, v.Exploration.Fallback)
 		}
 	})
 }
@@ -34,7 +34,7 @@ func TestAsyncLocalStorageCrossesAVirtualTimer(t *testing.T) {
 	}
 }
 
-// Each fixture hides a program's memory where a shared process would carry it into the next life.
+// Each fixture hides a program's memory where a shared process would carry it into the next process.
 func TestMemoryNeverSurvivesAKill(t *testing.T) {
 	t.Parallel()
 	grader := newTestGrader(t, oneScenario(t), sandbox.Native, Options{})

@@ -23,10 +23,10 @@ type loss struct {
 	history *search.History
 }
 
-// departures counts a streak as two, since it is the longer story. It counts none in format 1, whose faults are
-// scripted: a history with no kill is not the simpler one there.
+// departures measures how complicated a loss's history is, and counts a streak as two. It is 0 in format 1, where the
+// referee scripts faults of its own, so that a history with no kill need not be the simpler one.
 func (l loss) departures() (count int) {
-	if l.history == nil || l.history.Scenario.Legacy != nil {
+	if l.history == nil || l.history.Scenario.Format1 != nil {
 		return 0
 	}
 	for _, departure := range l.history.Departures {
@@ -43,8 +43,8 @@ type scorecard struct {
 	checked  map[string]bool
 	losses   map[string]loss
 	findings map[string]string
-	// witnesses holds the history that first showed each finding.
-	witnesses map[string]*search.History
+	// firstShownIn holds the history that first showed each finding.
+	firstShownIn map[string]*search.History
 	// played holds what came of each history that was played in real processes.
 	played map[*search.History]*search.History
 }
@@ -52,11 +52,11 @@ type scorecard struct {
 func newScorecard(p *packets.Packet) *scorecard {
 	return &scorecard{
 		packet: p, checked: map[string]bool{}, losses: map[string]loss{}, findings: map[string]string{},
-		witnesses: map[string]*search.History{}, played: map[*search.History]*search.History{},
+		firstShownIn: map[string]*search.History{}, played: map[*search.History]*search.History{},
 	}
 }
 
-// lose keeps the worst loss of each criterion: the lowest score, the heaviest, then the simplest and shortest to tell.
+// lose keeps the worst loss of each criterion: by lowest score, then highest weight, fewest departures and shortest timeline.
 func (s *scorecard) lose(next loss) {
 	kept, seen := s.losses[next.Criterion]
 	if !seen || cmp.Or(cmp.Compare(next.Score, kept.Score), cmp.Compare(kept.Weight, next.Weight), cmp.Compare(next.departures(), kept.departures()), cmp.Compare(next.Steps, kept.Steps)) < 0 {
@@ -71,7 +71,7 @@ func (s *scorecard) fail(criterion, summary string) {
 
 func (s *scorecard) find(finding search.Finding, history *search.History) {
 	if _, seen := s.findings[finding.ID]; !seen {
-		s.findings[finding.ID], s.witnesses[finding.ID] = finding.Summary, history
+		s.findings[finding.ID], s.firstShownIn[finding.ID] = finding.Summary, history
 	}
 }
 
@@ -105,7 +105,7 @@ func (s *scorecard) evidence() []*search.History {
 		histories = append(histories, s.losses[criterion.ID].history)
 	}
 	for _, finding := range s.packet.Findings {
-		histories = append(histories, s.witnesses[finding.ID])
+		histories = append(histories, s.firstShownIn[finding.ID])
 	}
 	return slices.DeleteFunc(histories, func(h *search.History) bool { return h == nil })
 }
@@ -146,7 +146,7 @@ func (s *scorecard) verdict() Verdict {
 	for _, rule := range s.packet.Criteria {
 		mark := Criterion{ID: rule.ID, Passed: true, Score: rule.Max, Max: rule.Max, Required: rule.Required, Estimate: rule.Estimate, Summary: rule.Text, Timeline: []Step{}}
 		if lost, found := s.losses[rule.ID]; found {
-			if s.tell(&mark, lost); s.decides(lost.Breach) {
+			if s.explain(&mark, lost); s.decides(lost.Breach) {
 				missed = append(missed, rule.ID)
 			}
 		}
@@ -166,8 +166,8 @@ func (s *scorecard) verdict() Verdict {
 	return v
 }
 
-// tell fills in how a mark was lost.
-func (s *scorecard) tell(mark *Criterion, lost loss) {
+// explain fills in how a mark was lost.
+func (s *scorecard) explain(mark *Criterion, lost loss) {
 	lost.Summary = text.Clip(lost.Summary, maxSummaryRunes)
 	mark.Passed, mark.Score, mark.Summary = false, lost.Score, lost.Summary
 	played := &search.History{}
@@ -181,7 +181,10 @@ func (s *scorecard) tell(mark *Criterion, lost loss) {
 func stepsOf(timeline []search.Step) []Step {
 	steps := make([]Step, len(timeline))
 	for i, step := range timeline {
-		steps[i] = Step(step)
+		steps[i] = Step{
+			Life: step.ProcessNumber, Process: step.Process, AtMS: step.AtMS, Lane: step.Lane, Action: step.Action, Detail: step.Detail,
+			Departure: step.Departure, Killed: step.Killed, Broke: step.Broke,
+		}
 	}
 	return steps
 }

@@ -9,7 +9,7 @@ import (
 	"killpoint/sandbox"
 )
 
-// Each worker's first line says how its signalled lives end.
+// Each worker's first line says how its signalled processes end.
 func TestASignalIsRealInSharedAndOwnProcesses(t *testing.T) {
 	t.Parallel()
 	p := *loadPacket(t, releasedAck)

@@ -20,7 +20,7 @@ func (e *examination) runTests() error {
 		e.card.checked[test.Criterion] = true
 		if why := run.judge(test); why != "" {
 			fmt.Fprintln(&e.output, why)
-			// Tests run on a real clock, so what they say may differ from one grading to the next. A verdict's marks must not.
+			// A test's message may differ from one grading to the next, so it goes into the output and not into the mark.
 			for i := range run.report.Cases {
 				run.report.Cases[i].Message = ""
 			}

@@ -12,7 +12,7 @@ const (
 	// widestAction keeps one long action from pushing every detail to the right.
 	widestAction = 32
 	widestName   = 24
-	// widestLanes leaves room for the words. Lanes that need more overlap, like the steps of a stair.
+	// widestLanes leaves room for each step's text. If the processes' names need more, their lanes overlap.
 	widestLanes   = 40
 	departureMark = ">> "
 	// omission is the action of a step that counts the steps left out.
@@ -47,7 +47,7 @@ func stepsText(steps []Step) string {
 			continue
 		}
 		label, mark := "", ""
-		if lived, found := lanes.lives[lifeOf(step)]; found && lived.first == i {
+		if extent, found := lanes.spans[incarnationOf(step)]; found && extent.first == i {
 			label = fmt.Sprintf("life %d", step.Life)
 		}
 		if step.Departure != "" {
@@ -65,14 +65,15 @@ func isConclusion(step Step) bool {
 
 func isPowerCut(step Step) bool { return step.Process == "" && step.Departure != "" }
 
-type life struct {
+// incarnation is one process from its start to its end. A restart keeps the name and has a new number.
+type incarnation struct {
 	process string
 	number  int
 }
 
-func lifeOf(step Step) life { return life{step.Process, step.Life} }
+func incarnationOf(step Step) incarnation { return incarnation{step.Process, step.Life} }
 
-// span holds the indexes of a life's first and last steps.
+// span holds the indexes of an incarnation's first and last steps.
 type span struct {
 	first, last int
 	killed      bool
@@ -81,19 +82,19 @@ type span struct {
 // lanes lays out the processes of one timeline.
 type lanes struct {
 	processes []string
-	lives     map[life]span
+	spans     map[incarnation]span
 	// pitch is the distance from one lane to the next, and width that of them all.
 	pitch, width int
 }
 
 func newLanes(steps []Step) lanes {
-	l := lanes{lives: map[life]span{}}
+	l := lanes{spans: map[incarnation]span{}}
 	named := slices.ContainsFunc(steps, func(step Step) bool { return step.Process != "" })
 	for i, step := range steps {
 		if isPowerCut(step) {
-			for key, lived := range l.lives {
-				lived.killed = true
-				l.lives[key] = lived
+			for key, extent := range l.spans {
+				extent.killed = true
+				l.spans[key] = extent
 			}
 		}
 		if step.Life == 0 || isPowerCut(step) || named && step.Process == "" {
@@ -104,10 +105,10 @@ func newLanes(steps []Step) lanes {
 			l.pitch = max(l.pitch, text.Width(text.Cut(step.Process, widestName))+2)
 		}
 		// A call may land after its sender was killed, which does not bring the sender back.
-		if lived, found := l.lives[lifeOf(step)]; !found {
-			l.lives[lifeOf(step)] = span{i, i, step.Killed}
-		} else if !lived.killed {
-			l.lives[lifeOf(step)] = span{lived.first, i, step.Killed}
+		if extent, found := l.spans[incarnationOf(step)]; !found {
+			l.spans[incarnationOf(step)] = span{i, i, step.Killed}
+		} else if !extent.killed {
+			l.spans[incarnationOf(step)] = span{extent.first, i, step.Killed}
 		}
 	}
 	if others := len(l.processes) - 1; others > 0 {
@@ -142,8 +143,8 @@ func (l lanes) draw(index int, step Step) string {
 }
 
 func (l lanes) isAlive(process string, index int) bool {
-	for key, lived := range l.lives {
-		if key.process == process && lived.first < index && index < lived.last {
+	for key, extent := range l.spans {
+		if key.process == process && extent.first < index && index < extent.last {
 			return true
 		}
 	}

@@ -29,9 +29,9 @@ type Verdict struct {
 	// Patch is nil when the answer held no usable patch.
 	Patch       *Patch       `json:"patch,omitempty"`
 	Exploration *Exploration `json:"exploration,omitempty"`
-	// Output is what the candidate's code and tests printed, cut to the limit on kept output.
+	// Output is what the candidate's code and tests printed, up to the limit on kept output.
 	Output string `json:"output,omitempty"`
-	// Depth is the setting: how many departures a history could have. It is 0 for a packet with no referee.
+	// Depth is the depth that was asked for: how many departures a history could have. It is 0 for a packet with no referee.
 	Depth       int    `json:"depth,omitempty"`
 	Seed        int64  `json:"seed"`
 	Sandbox     string `json:"sandbox,omitempty"`
@@ -66,7 +66,7 @@ type Counterexample struct {
 
 // Step is one line of a timeline.
 type Step struct {
-	// Life counts the program's processes from 1. It is 0 for a conclusion or a check of the source.
+	// Life numbers the program's processes from 1, and a restart is a new one. It is 0 for a conclusion or a check of the source.
 	Life int `json:"life"`
 	// Process is the scenario's name for the process, which a restart keeps. It is empty for a step of no process.
 	Process string `json:"process,omitempty"`
@@ -103,7 +103,7 @@ type Pointer struct {
 
 // Patch is an answer as it was applied.
 type Patch struct {
-	// Digest is the same for answers that leave the same files and note: identical drafts.
+	// Digest is the same for answers that leave the same files and note.
 	Digest string `json:"digest"`
 	// Diff is a unified diff of the whole patch, ignored files included.
 	Diff string `json:"diff"`
@@ -129,11 +129,13 @@ type Exploration struct {
 
 	Scenarios  int `json:"scenarios"`
 	KillPoints int `json:"kill_points"`
-	States     int `json:"states"`
-	Lives      int `json:"lives"`
-	// FreshProcesses counts the lives that had a process of their own.
+	// States is the length of Points.
+	States int `json:"states"`
+	// Lives counts the modelled processes that were started, over all histories.
+	Lives int `json:"lives"`
+	// FreshProcesses counts the modelled processes that ran in a real one of their own.
 	FreshProcesses int `json:"fresh_processes"`
-	// Fallback says why every life needed a process of its own, if it did.
+	// Fallback says why the modelled processes could not share a real one, if they could not.
 	Fallback string `json:"fallback,omitempty"`
 	// Points has an entry for each distinct state that a kill or a signal left.
 	Points []Point `json:"points,omitempty"`

@@ -1,5 +1,6 @@
 // The types of referee.js and driver.mjs in packet format 1, where they differ from template/killpoint.d.ts.
-// A life is one process of the program. `queue` and `store` come from require('killpoint').
+// This API says "life" for a process, "act" for a phase, "essence" for the part of the state by which histories
+// merge, and "brief" for what the referee tells the driver. `queue` and `store` come from require('killpoint').
 declare module 'killpoint/format1' {
   import type { Loss, Submission as Common } from 'killpoint';
 
@@ -17,24 +18,24 @@ declare module 'killpoint/format1' {
     services?: Record<string, Record<string, (world: World<State, Extra>, ...args: any[]) => unknown>>;
     /** Handlers for the driver's `life.note`. A note comes from inside, so let it fail a program, not vouch for one. */
     notes?: Record<string, (world: World<State, Extra>, value: any) => void>;
-    /** What the driver sees as `life.brief`. Asked when a life begins and after each call. */
+    /** What the driver sees as `life.brief`. Asked when a process begins and after each call. */
     brief?(world: World<State, Extra>): unknown;
     /** The disk faults in force. Asked when `brief` is. */
     faults?(world: World<State, Extra>): Fault[];
     /**
      * The part of the state that a recovery and its judgement depend on, if that is less than all of it.
-     * Kills that leave the same essence and the same data folder are explored once.
+     * Kills that leave the same value here and the same data folder are explored once.
      */
     essence?(world: World<State, Extra>): unknown;
     /** The data folder has changed. */
     diskChanged?(world: World<State, Extra>): void;
     /** One of `faults` has made a read or a write fail. */
     diskFailed?(world: World<State, Extra>): void;
-    /** A life is about to start after a kill or a signal. */
+    /** A process is about to start after a kill or a signal. */
     restarted?(world: World<State, Extra>): void;
-    /** A life has ended by itself. A killed life does not end. */
+    /** A process has ended by itself. A killed process does not end. */
     ended?(world: World<State, Extra>, end: End): void;
-    /** The last life of a history has ended: judge the state that is left. */
+    /** The last process of a history has ended: judge the state that is left. */
     finish?(world: World<State, Extra>): void;
     /** Whole numbers for this history's line in `killpoint show --points`. */
     measure?(world: World<State, Extra>): Record<string, number>;
@@ -42,7 +43,7 @@ declare module 'killpoint/format1' {
     review?(submission: Submission<State, Extra>): void;
   }
 
-  /** One life, and its recoveries. */
+  /** One process, and its recoveries. */
   export interface Act<State, Extra> {
     /** Sets the scene. It does not run again for a recovery. */
     setup?(world: World<State, Extra>): void;
@@ -54,18 +55,18 @@ declare module 'killpoint/format1' {
     name: string;
     /** The criteria that this scenario tests. A criterion that nothing tests is an error. */
     checks: string[];
-    /** Further acts, each in a fresh process on what the one before left. */
+    /** Further phases, each in a fresh process on what the one before left. */
     then?: Act<State, Extra>[];
     /** 1 (the default) explores every kill point; 2 explores those of each recovery too; 0, none. */
     kills?: 0 | 1 | 2;
     /**
-     * Also sends this signal during each call, holding the reply until its handlers have run. The life goes on until it ends,
+     * Also sends this signal during each call, holding the reply until its handlers have run. The process goes on until it ends,
      * and a recovery follows. A call that repeats an earlier one in the same state, as idle polling does, is passed over.
      */
     signal?: 'SIGTERM' | 'SIGINT';
     /** How long a killed program stays down. 1,000 by default. */
     restartAfterMs?: number;
-    /** A life still going after this much virtual time, jumps aside, is stalled. One hour by default. */
+    /** A process still going after this much virtual time, jumps aside, is stalled. One hour by default. */
     timeLimitMs?: number;
     /**
      * Replaces the time limit: timers that bring no call and no change to the disk fire ever later,
@@ -81,17 +82,17 @@ declare module 'killpoint/format1' {
   export interface World<State, Extra = object> {
     /** All that survives a kill. It must be plain JSON. Keep it small. */
     state: State;
-    /** Lasts for one life, and starts empty. Counters kept here do not make equal states differ. */
+    /** Lasts for one process, and starts empty. Counters kept here do not make equal states differ. */
     readonly scratch: Record<string, any>;
     readonly scenario: Scenario<State, Extra> & Extra;
-    /** The act, from 0, and the life, from 1. */
+    /** The phase, from 0, and the process, from 1. */
     readonly act: number;
     readonly life: number;
     /** Virtual Unix time in milliseconds: what the program's `Date.now()` gives. */
     readonly now: number;
-    /** The kills and signals before this life. States that are equal are explored once, whatever led to them. */
+    /** The kills and signals before this process. States that are equal are explored once, whatever led to them. */
     readonly kills: Kill[];
-    /** Whether this life's handlers for the scenario's signal have run. */
+    /** Whether this process's handlers for the scenario's signal have run. */
     readonly signalled: boolean;
     /** The criteria that have broken in this history. */
     readonly broken: string[];
@@ -114,7 +115,7 @@ declare module 'killpoint/format1' {
     reject(message: string, fields?: Record<string, unknown>): unknown;
     /** In a service: the call has taken effect, but its reply comes this much later. */
     delay(ms: number): void;
-    /** In a service: ends the life instead of replying. */
+    /** In a service: ends the process instead of replying. */
     stop(why: string): void;
     /** In a service: names the kill point before or after this call, for `crashTable`. */
     pointBefore(name: string): void;
@@ -133,7 +134,7 @@ declare module 'killpoint/format1' {
      */
     how: 'finished' | 'exited' | 'crashed' | 'signalled' | 'stalled' | 'stopped';
     detail: string;
-    /** When this life was sent the scenario's signal, if it was. */
+    /** When this process was sent the scenario's signal, if it was. */
     signalledAt?: number;
   }
 
@@ -148,7 +149,7 @@ declare module 'killpoint/format1' {
     code?: string;
     /** Only writes whose bytes hold this text. */
     containing?: string;
-    /** At most this often in a life, for as long as the list of faults stays the same. */
+    /** At most this often in a process, for as long as the list of faults stays the same. */
     times?: number;
   }
 
@@ -196,7 +197,7 @@ declare module 'killpoint/format1' {
     remove<Body>(queue: Queue<Body>, message: Message<Body>): void;
     /** Counts a failure, then puts the message at the back or, at maxAttempts, in the dead letters. */
     release<Body>(queue: Queue<Body>, message: Message<Body>, visibleAt: number, maxAttempts?: number): 'requeued' | 'dead';
-    /** The brief that `life.drain` needs: how many messages are left, and when one is next visible. */
+    /** The `brief` that `life.drain` needs: how many messages are left, and when one is next visible. */
     outlook(queue: Queue<unknown>): { pending: number; nextAt: number };
   };
 
@@ -215,7 +216,7 @@ declare module 'killpoint/format1' {
     list(store: Store, prefix: unknown): { key: string; value: any; version: number }[];
   };
 
-  // ---- driver.mjs: runs inside the container, once a life. Its default export takes a Life. ----
+  // ---- driver.mjs: runs inside the container, once in each process. Its default export takes a Life. ----
 
   export interface Timing {
     /** The method returns its reply, not a promise. */
@@ -230,7 +231,7 @@ declare module 'killpoint/format1' {
     readonly input: any;
     /** From 1. */
     readonly number: number;
-    /** Whether the life before was killed or signalled. */
+    /** Whether the process before was killed or signalled. */
     readonly recovering: boolean;
     /** Whether the program's handlers for the scenario's signal have run. The driver must add no handler of its own. */
     readonly signalled: boolean;
@@ -252,9 +253,9 @@ declare module 'killpoint/format1' {
     until(condition: () => unknown, timeoutMs: number): Promise<boolean>;
     /** The same, for the moment at which a real process would have nothing left to keep it alive. */
     idle(timeoutMs: number): Promise<boolean>;
-    /** Repeats `attempt` until a brief from `queue.outlook` shows nothing pending, or 20 rounds bring no progress. It jumps over the waits. */
+    /** Repeats `attempt` until a `brief` from `queue.outlook` shows nothing pending, or 20 rounds bring no progress. It jumps over the waits. */
     drain(attempt: () => Promise<unknown>): Promise<void>;
-    /** Sets a global, such as `fetch`, for this life. Assigning to `globalThis` makes grading slower. */
+    /** Sets a global, such as `fetch`, for this process. Assigning to `globalThis` makes grading slower. */
     setGlobal(name: string, value: unknown): void;
   }
 }

@@ -2,7 +2,7 @@ package disk
 
 const blockSize = 2048
 
-// A blob is the immutable bytes of a file. It is cut into blocks so that a small write to a large
+// A blob is the immutable bytes of a file. It is split into blocks so that a small write to a large
 // file copies and hashes little.
 type blob struct {
 	size   int64
@@ -36,7 +36,7 @@ func (b blob) write(at int64, bytes []byte) blob {
 	return b.rebuild(max(b.size, at+int64(len(bytes))), at, bytes)
 }
 
-// resize cuts the blob, or pads it with zeros.
+// resize shortens the blob, or pads it with zeros.
 func (b blob) resize(size int64) blob { return b.rebuild(size, 0, nil) }
 
 // rebuild returns the blob at a new size, with bytes laid over it.

@@ -114,7 +114,7 @@ func (d *Disk) paths() map[string]*node {
 }
 
 // Hash covers the tree, its times, the descriptors and the unsynced changes. It is the same on
-// every machine, and for every order of operations that commute.
+// every machine, and for every order of operations that leaves the same disk.
 func (d *Disk) Hash() uint64 { return mix(d.HashWithoutTimes(), d.timesHash) }
 
 // HashWithoutTimes is like Hash, but blind to file times.

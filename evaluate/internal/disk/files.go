@@ -38,7 +38,7 @@ func (t *transaction) open(op *Op) (any, error) {
 		t.changeBytes(p.node, write{at: 0})
 	}
 
-	// A process that was told that its open failed uses the number again, though the open took effect.
+	// After a disk fault, a process may believe that an open failed which took effect, and so use its number again.
 	_, reused := t.descriptorIndex(t.process, op.fd)
 	t.putDescriptor(descriptor{
 		process: t.process, fd: op.fd, ino: p.node.ino, name: relative(op.path),

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// A naming is what the slots with unsynced changes hold after a power cut.
+// A naming is one outcome of a power cut for the names with unsynced changes: the node that each then stands for.
 type naming struct {
 	holds map[slot]uint64
 	hash  uint64

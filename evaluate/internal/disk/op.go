@@ -192,8 +192,8 @@ func (op *Op) Partials() []*Op {
 	return partials
 }
 
-// tears returns the distinct lengths that a write is cut to. All but the last byte is a line that
-// lacks only its newline.
+// tears returns the distinct lengths that a torn write can leave. Losing just the last byte
+// matters because it leaves a line that lacks only its newline.
 func tears(length int) []int {
 	switch {
 	case length < 2:

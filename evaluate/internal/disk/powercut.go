@@ -138,8 +138,8 @@ func (d *Disk) unsyncedFiles() []*node {
 	return files
 }
 
-// shape hashes a tree without its inode numbers and times. The empty lock files of two earlier
-// holders are not worth a state each.
+// shape hashes a tree without its inode numbers and times. Trees that differ only in those, such as
+// by which of two empty lock files is left, count as one state.
 func shape(paths map[string]*node) uint64 {
 	var sum uint64
 	for name, n := range paths {

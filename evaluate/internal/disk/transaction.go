@@ -57,8 +57,8 @@ func (t *transaction) put(n node) {
 
 // create gives a new node its first name.
 //
-// Its number comes from that name and not from a counter, so that creations commute. As on ext4,
-// a number that has been freed can be used again.
+// Its number comes from that name and not from a counter, so that the order in which
+// files are made does not matter. As on ext4, a number that has been freed can be used again.
 func (t *transaction) create(dir uint64, name string, n node) *node {
 	n.ino = rootIno + 1 + mix(dir, hashString(name))>>33
 	for t.node(n.ino) != nil {

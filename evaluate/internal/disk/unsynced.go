@@ -73,8 +73,8 @@ func (t *transaction) noteNameChange(edits []edit) {
 	}
 }
 
-// appendNameChange hashes each edit with its turn in its own slot and not with its place in the
-// list, so that changes to different names commute.
+// appendNameChange hashes each edit with the number of earlier edits to the same name, and not with its place
+// in the list, so that the order of changes to different names does not matter.
 func (t *transaction) appendNameChange(edits []edit) {
 	c := nameChange{edits: edits}
 	for _, e := range edits {

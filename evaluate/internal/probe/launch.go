@@ -18,9 +18,9 @@ const (
 	shimInImage = "/work/probe/shim/main.cjs"
 	// realCapacity keeps the threads and memory of waiting processes well within the container's limits.
 	realCapacity = 3
-	// A shared process is replaced after this many guests, since Node never frees all of a module.
+	// A shared process is replaced after running this many modelled ones, its guests, since Node never frees all of a module.
 	maxGuests = 3000
-	// exitSpent is how a shared process ends when a guest would not.
+	// exitSpent is how a shared process asks to be replaced, when it cannot stop a guest in any other way.
 	exitSpent      = "exit code 75"
 	maxOutputBytes = 1 << 20
 )
@@ -63,9 +63,10 @@ func (p *Program) spawn(args []string, quiet, searching bool) *process {
 	return &process{Program: p, number: p.probe.spawned, searching: searching}
 }
 
-// Real starts a Node process for each process of a history. A search's own time is not the submission's.
+// Real starts a Node process for each process of a history.
 type Real struct {
 	*Program
+	// Searching charges the time to the search's limit, and not to the submission's.
 	Searching bool
 }
 
@@ -81,7 +82,7 @@ type process struct {
 	*Program
 	number    int
 	searching bool
-	// died is how it ended, if it did so without a word.
+	// died is how it ended, if the supervisor had to report that because the shim did not.
 	died string
 }
 
@@ -133,7 +134,7 @@ type Shared struct {
 // Capacity implements protocol.Host.
 func (*Shared) Capacity() int { return 1 }
 
-// Launch implements protocol.Host. The guest before ends when the next is sent its start.
+// Launch implements protocol.Host. It starts nothing: the previous guest ends when the next is sent its first input.
 func (s *Shared) Launch() (protocol.Channel, error) {
 	if s.guests++; s.guests%maxGuests == 0 {
 		return s, s.Close()
@@ -174,9 +175,9 @@ func (s *Shared) Close() error {
 	} else if err != nil {
 		return err
 	}
-	var soiled []string
-	if s.host.died != exitSpent && (json.Unmarshal(answer, &soiled) != nil || len(soiled) != 1 || soiled[0] != "") {
-		return &search.Unrepeatable{Why: text.Clip(strings.Join(soiled, ""), 160)}
+	var leftBehind []string
+	if s.host.died != exitSpent && (json.Unmarshal(answer, &leftBehind) != nil || len(leftBehind) != 1 || leftBehind[0] != "") {
+		return &search.Unrepeatable{Why: text.Clip(strings.Join(leftBehind, ""), 160)}
 	}
 	return s.dismiss()
 }

@@ -1,5 +1,5 @@
 // Package probe talks to the supervisor that runs inside a submission's container, and holds its source and that of
-// the shim for Node. Nothing that comes out of the container is trusted further than the docs say.
+// the shim for Node. The candidate's code runs there too, so every answer is checked and bounded.
 package probe
 
 import (
@@ -130,7 +130,7 @@ func (p *Probe) tell(operation string, request any) {
 	p.unsent = fmt.Appendf(p.unsent, "- %s %s\n", operation, text)
 }
 
-// exchange returns an answer that is good until the next.
+// exchange sends a request under a random tag, which the program cannot guess. The answer's bytes are good until the next call.
 func (p *Probe) exchange(operation string, request []byte) ([]byte, error) {
 	tag := strconv.FormatUint(rand.Uint64(), 36)
 	p.unsent = fmt.Appendf(p.unsent, "%s %s %s", tag, operation, request)

@@ -100,7 +100,7 @@ func TestASharedProcessIsTrustedOnlyWhileItIsClean(t *testing.T) {
 	}{
 		"clean":            {[]string{turn, turn, `[""]`, killed}, 1, false},
 		"replaced":         {[]string{turn, spent, killed, turn, `[""]`, killed}, 2, false},
-		"soiled":           {[]string{turn, turn, `["it changes path"]`}, 1, true},
+		"changed":          {[]string{turn, turn, `["it changes path"]`}, 1, true},
 		"dodges the audit": {[]string{turn, turn, `[]`}, 1, true},
 		"dies":             {[]string{turn, `{"end":{"detail":"SIGSEGV"}}`}, 1, true},
 		"spent at once":    {[]string{spent}, 1, true},

@@ -19,16 +19,16 @@ import (
 // maxCallsOfProcess is where a format 1 process is stopped, and the referee judges what it left.
 const maxCallsOfProcess = 3000
 
-// format1 puts a referee of packet format 1 on the search. Such a referee keeps live objects from one event of a
-// process to the next, so it cannot branch. Its rulings are remembered by the events that led to them, and it is
-// told those events again when a history leaves them midway.
+// format1 adapts a referee of packet format 1 to the search. Such a referee keeps live objects from one event of a
+// process to the next, so its state cannot be copied when a history branches. Instead, each ruling is remembered by
+// the events that led to it. To rule on a new branch, the script is first told that process's earlier events again.
 type format1 struct {
 	*Referee
 	settings []scenario1
-	// moments holds each point of each process. A world's Moment is an index into it.
+	// moments holds every sequence of events that was ruled on. A world's Moment is an index into it.
 	moments []*moment
 	next    map[momentKey]int
-	// current is the moment at which the script stands.
+	// current is the moment whose event the script heard last.
 	current *moment
 	rulings int
 }
@@ -40,7 +40,7 @@ type scenario1 struct {
 	Kills                                int
 	RestartAfterMS, TimeLimitMS, WriteMS int64
 	Patient                              bool
-	// Inputs holds what the driver is told in each act.
+	// Inputs holds what the driver is told in each phase.
 	Inputs []json.RawMessage
 }
 
@@ -50,15 +50,16 @@ type momentKey struct {
 	disk  uint64
 }
 
-// moment is the referee after an event.
+// moment is the referee after one event of a process, and so after its parents' events too.
 type moment struct {
-	parent         *moment
-	event          string
-	disk           *disk.Disk
-	ruling         *ruling
-	state, essence string
-	calls          int
-	// faults are in force. faultsAsGiven tells when the referee's list changes, which starts their counts again.
+	parent          *moment
+	event           string
+	disk            *disk.Disk
+	ruling          *ruling
+	state, mergeKey string
+	calls           int
+	// faults are the disk faults in force, each with the times that it has left. faultsAsGiven is the referee's own
+	// list as JSON. When that changes, the counts start again.
 	faults        []fault
 	faultsAsGiven string
 }
@@ -74,7 +75,7 @@ func (r *Referee) loadFormat1(text string) error {
 		return err
 	}
 	for _, s := range f.settings {
-		scenario := search.Scenario{Index: s.Index, Name: s.Name, Checks: s.Checks, Signal: s.Signal, CrashTable: s.CrashTable, Legacy: &search.Legacy{Kills: s.Kills}}
+		scenario := search.Scenario{Index: s.Index, Name: s.Name, Checks: s.Checks, Signal: s.Signal, CrashTable: s.CrashTable, Format1: &search.Format1{Kills: s.Kills}}
 		for range s.Inputs {
 			scenario.Phases = append(scenario.Phases, search.Phase{Processes: []string{""}})
 		}
@@ -110,11 +111,11 @@ func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, err
 	switch call := event.Call; event.Kind {
 	case search.Departed:
 		if event.Departure == search.Signal {
-			return &search.Ruling{Essence: from.state + w.Departures[0].Point}, nil
+			return &search.Ruling{MergeKey: from.state + w.Departures[0].Point}, nil
 		}
-		return &search.Ruling{Essence: cmp.Or(from.essence, from.state)}, nil
+		return &search.Ruling{MergeKey: cmp.Or(from.mergeKey, from.state)}, nil
 	case search.Resting:
-		// The shim of format 1 ends each turn in a call, or for good.
+		// A format 1 process ends every turn with a call or with its end, so only a forged turn leaves nothing to run.
 		return nil, search.ErrForged
 	case search.Touching:
 		return f.touch(w, from, event)
@@ -141,15 +142,15 @@ func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, err
 	return &at.ruling.Ruling, nil
 }
 
-// begin has the referee set the scene, or take note of a restart.
+// begin has the referee set up a phase, or take note of a restart.
 func (f *format1) begin(w *search.World) (*search.Ruling, error) {
 	settings, recovering := f.settings[w.Scenario.Index], w.Processes[0].Recovering
 	if recovering {
 		w.Now += settings.RestartAfterMS
 	}
 	at, err := f.judge(w, nil, search.Event{Kind: search.Started}, fmt.Sprintf(
-		`"kind":"begin","begin":{"scenario":%d,"act":%d,"life":%d,"recovering":%t,"state":%s,"kills":%s,"broken":%s}`,
-		settings.Index, w.Phase, w.Lives, recovering, orNull(w.State), encode(killsOf(w.Departures)), encode(w.Broken())))
+		`"kind":"begin","begin":{"scenario":%d,"phase":%d,"number":%d,"recovering":%t,"state":%s,"kills":%s,"broken":%s}`,
+		settings.Index, w.Phase, w.Starts, recovering, orNull(w.State), encode(killsOf(w.Departures)), encode(w.Broken())))
 	if err != nil {
 		return nil, err
 	}
@@ -161,8 +162,8 @@ func (f *format1) begin(w *search.World) (*search.Ruling, error) {
 	}
 	started := at.ruling.Ruling
 	started.Reply = search.Input{Kind: search.StartInput, JSON: encode(map[string]any{
-		"input": settings.Inputs[w.Phase], "now": w.Now, "number": w.Lives, "recovering": recovering,
-		"patient": settings.Patient, "timeLimitMs": settings.TimeLimitMS, "writeMs": settings.WriteMS, "brief": briefOf(at.ruling),
+		"input": settings.Inputs[w.Phase], "now": w.Now, "number": w.Starts, "recovering": recovering,
+		"patient": settings.Patient, "timeLimitMs": settings.TimeLimitMS, "writeMs": settings.WriteMS, "brief": forDriver(at.ruling),
 	})}
 	return &started, nil
 }
@@ -182,7 +183,8 @@ func killsOf(departures []search.Departure) []kill {
 	return kills
 }
 
-func briefOf(r *ruling) json.RawMessage {
+// forDriver returns what the referee's hook "brief" has to tell the driver.
+func forDriver(r *ruling) json.RawMessage {
 	return json.RawMessage(orNull(gjson.GetBytes(r.Reply.Conditions, "brief").Raw))
 }
 
@@ -190,9 +192,9 @@ func briefOf(r *ruling) json.RawMessage {
 func (f *format1) judge(w *search.World, from *moment, event search.Event, fields string) (*moment, error) {
 	// Writing the state out is slow, so it is done only where a process may start from it.
 	used := len(w.Departures)
-	mayDepart := len(w.Scenario.Departures) > 0 && (used == 0 || (used < w.Scenario.Legacy.Kills && w.Departures[0].Signal == ""))
+	mayDepart := len(w.Scenario.Departures) > 0 && (used == 0 || (used < w.Scenario.Format1.Kills && w.Departures[0].Signal == ""))
 	wantState := mayDepart || event.Kind == search.Ended || event.Kind == search.Finished
-	key := momentKey{from, fmt.Sprintf(`{%s,"now":%d,"wantState":%t,"wantEssence":%t}`, fields, w.Now, wantState, mayDepart), w.Disk.HashWithoutTimes()}
+	key := momentKey{from, fmt.Sprintf(`{%s,"now":%d,"wantState":%t,"wantMergeKey":%t}`, fields, w.Now, wantState, mayDepart), w.Disk.HashWithoutTimes()}
 	index, known := f.next[key]
 	if !known {
 		at := &moment{parent: from, event: key.event, disk: w.Disk}
@@ -210,6 +212,8 @@ func (f *format1) judge(w *search.World, from *moment, event search.Event, field
 	return at, nil
 }
 
+// workOut asks the script for a new moment's ruling. If the script has heard other events since that moment's
+// parent, it is first told the process's events again from its start.
 func (f *format1) workOut(at *moment) error {
 	path := []*moment{at}
 	for before := at.parent; before != nil && at.parent != f.current; before = before.parent {
@@ -225,7 +229,7 @@ func (f *format1) workOut(at *moment) error {
 	}
 	f.current = at
 	f.rulings++
-	if at.ruling, at.state, at.essence, err = parseRuling(text); err != nil {
+	if at.ruling, at.state, at.mergeKey, err = parseRuling(text); err != nil {
 		return err
 	}
 	if from := at.parent; from != nil {
@@ -240,7 +244,7 @@ func (f *format1) workOut(at *moment) error {
 		fields = append(fields, `"value":`+string(reply.Value))
 	}
 	if reply.Conditions != nil {
-		fields = append(fields, `"brief":`+string(briefOf(at.ruling)))
+		fields = append(fields, `"brief":`+string(forDriver(at.ruling)))
 		if given := gjson.GetBytes(reply.Conditions, "faults").Raw; given != at.faultsAsGiven {
 			at.faults, at.faultsAsGiven = nil, given
 			err = decode(orNull(given), &at.faults)
@@ -258,24 +262,24 @@ func (f *format1) touch(w *search.World, from *moment, event search.Event) (*sea
 	}
 	name, exists, changes := w.Disk.Target(event.Process, event.Op)
 	method := event.Call.Method
-	strikes := map[string]bool{"change": changes, "write": method == "write", "read": method == "read", "open": method == "open" && exists && !changes}
+	applies := map[string]bool{"change": changes, "write": method == "write", "read": method == "read", "open": method == "open" && exists && !changes}
 	i := slices.IndexFunc(from.faults, func(each fault) bool {
-		return strikes[each.On] && (each.Times == nil || *each.Times != 0) && bytes.Contains(event.Op.Bytes(), []byte(each.Containing))
+		return applies[each.On] && (each.Times == nil || *each.Times != 0) && bytes.Contains(event.Op.Bytes(), []byte(each.Containing))
 	})
 	if i < 0 {
 		return silence, nil
 	}
-	struck := from.faults[i]
+	chosen := from.faults[i]
 	at, err := f.judge(w, from, event, `"kind":"fault","fault":`+strconv.Itoa(i))
 	if err != nil {
 		return nil, err
 	}
-	if struck.Times != nil {
+	if chosen.Times != nil {
 		at.faults = slices.Clone(from.faults)
-		at.faults[i].Times = new(*struck.Times - 1)
+		at.faults[i].Times = new(*chosen.Times - 1)
 	}
-	failed, code := at.ruling.Ruling, cmp.Or(struck.Code, "EIO")
+	failed, code := at.ruling.Ruling, cmp.Or(chosen.Code, "EIO")
 	failed.Reply = search.DiskError(code)
-	failed.Said = cmp.Or(failed.Said, &search.Words{Action: struck.On, Detail: path.Base(name) + " fails with " + code})
+	failed.Said = cmp.Or(failed.Said, &search.Words{Action: chosen.On, Detail: path.Base(name) + " fails with " + code})
 	return &failed, nil
 }

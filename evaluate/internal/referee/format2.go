@@ -7,12 +7,13 @@ import (
 	"killpoint/evaluate/internal/search"
 )
 
-// format2 remembers the referee as the search remembers a process: as a tree of the answers that it has had.
-// A ruling is worked out once for all worlds that are alike in what it looked at.
+// format2 caches the rulings of a format 2 referee. The script learns of the world only by asking questions, so a
+// ruling depends only on the event and on the answers. It is worked out once for all worlds that would answer alike.
 type format2 struct {
 	*Referee
 	// starts holds each process's first input, by scenario, phase and process.
-	starts  [][][]search.Input
+	starts [][][]search.Input
+	// known holds the questions and answers of the ruling under way, in turn. It is kept to save allocating.
 	known   []string
 	rulings int
 }
@@ -37,13 +38,15 @@ type eventKey struct {
 	sinceSignalMS int64
 }
 
-// memo is a question with what followed each answer, or a ruling with the state and scratch that it wrote.
+// memo is a node of the cache: either the script's next question, with a child for each answer so far, or its
+// ruling, with the state and scratch that it wrote.
 type memo struct {
 	question       *question
 	next           map[string]*memo
 	ruling         *search.Ruling
 	state, scratch string
-	// usedBy is the latest submission whose budget has paid for the ruling. Each pays, whatever came before it.
+	// usedBy is the latest submission whose budget has paid for the ruling. Each pays even for a cached one,
+	// so that its search does not depend on what was graded before it.
 	usedBy int
 }
 
@@ -66,6 +69,7 @@ func (r *Referee) loadFormat2(text string) error {
 			for _, input := range inputs {
 				phases[i] = append(phases[i], search.Input{Kind: search.StartInput, JSON: `{"input":` + string(input) + `}`})
 			}
+			// A phase that names no processes keeps those of the one before.
 			if len(inputs) == 0 {
 				phases[i] = phases[i-1]
 			}

@@ -10,13 +10,13 @@ import (
 	"time"
 )
 
-// In the middle of one call the referee gets no core for longer than its limit, while the harness holds more than its heap.
+// The referee is stopped in mid-call for longer than its time limit, while the harness holds more than the referee's heap limit.
 func TestTheGuardIgnoresTheMachineAndTheHarness(t *testing.T) {
 	t.Parallel()
 	ballast := make([]byte, 600<<20) // never touched, so it takes no memory
 	defer runtime.KeepAlive(ballast)
 
-	// The work gives the guard time to look.
+	// The loops last long enough for the guard to check its limits.
 	script := scriptWith(t, 2, `const work = () => { for (let i = 0; i < 1e6; i++); };
 		exports.review = (submission) => { work(); submission.runTests({ run: ['stall'] }); work(); };`)
 	err := script.Use(t.Context(), func(r *Referee) error {

@@ -26,7 +26,7 @@ type Error struct{ Message string }
 
 func (e *Error) Error() string { return e.Message }
 
-// Errorf words a fault of the referee that has no line.
+// Errorf returns a fault of the referee that belongs to no one line of its script.
 func Errorf(format string, args ...any) error {
 	return &Error{"referee.js: " + fmt.Sprintf(format, args...)}
 }
@@ -74,6 +74,7 @@ func (s *Script) keep(p *process) {
 	s.idle = append(s.idle, p)
 }
 
+// process is a child process that runs the interpreter.
 type process struct {
 	command *exec.Cmd
 	input   io.Writer
@@ -105,10 +106,11 @@ func (p *process) close() {
 	_ = p.command.Wait() // it was killed
 }
 
-// call calls a function of the referee's session, and answers its questions. Package interpreter describes known and ahead.
+// call runs one of the interpreter's entry points, and answers the questions that the script asks meanwhile. known and
+// ahead hold questions and their answers in turn: those that the script must ask first, and those that it may ask.
 func (p *process) call(name, argument string, known, ahead []string, answer func(question string) (string, error)) (string, error) {
 	p.busy = true
-	// If the process has died, reading says so.
+	// A write can fail only if the process has died, which the read below reports.
 	_, _ = io.WriteString(p.input, strings.Join(slices.Concat([]string{name, argument, strconv.Itoa(len(known) / 2)}, known, ahead), "\t")+"\n")
 	for p.lines.Scan() && len(p.lines.Bytes()) > 0 {
 		switch line := p.lines.Text(); line[0] {

@@ -24,9 +24,10 @@ type Referee struct {
 
 	script  *Script
 	process *process
-	// usual lists the first questions that only read, and not from a store.
+	// questions holds each question that was parsed, by its text.
 	questions map[string]*question
-	usual     []*question
+	// usual lists the first few that change nothing. Their answers are sent along with every event.
+	usual []*question
 	// file is the latest that was read from the disk, with its JSON, since one file is read again and again.
 	file     []byte
 	fileJSON string
@@ -66,7 +67,7 @@ func (r *Referee) load() error {
 // question is what a referee wants to know of the world, or to do to it.
 type question struct {
 	text, topic string
-	// path and more are its arguments, unless it is for a store.
+	// path and more are its first and second arguments. A question for a store has op instead.
 	path string
 	more gjson.Result
 	op   *stores.Op
@@ -204,13 +205,13 @@ type ruling struct {
 		Value, Error    json.RawMessage
 		DelayMS, JumpMS int64
 		Stop            string
-		// Conditions holds the brief and the faults of format 1, if they have changed.
+		// Conditions holds what format 1's hooks "brief" and "faults" return, if that has changed.
 		Conditions json.RawMessage
 	}
 	Files []struct{ Path, Text string }
 }
 
-// parseRuling also returns the two fields that follow a ruling.
+// parseRuling also returns the two fields that follow a ruling: the state, and then the scratch or format 1's merge key.
 func parseRuling(text string) (r *ruling, second, third string, err error) {
 	first, rest, _ := strings.Cut(text, "\t")
 	second, third, _ = strings.Cut(rest, "\t")

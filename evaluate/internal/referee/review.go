@@ -33,7 +33,7 @@ type Change struct {
 	Ignored bool   `json:"ignored"`
 }
 
-// history is the end of one path through a scenario.
+// history is what the script is shown of a search.History.
 type history struct {
 	Scenario   int                `json:"scenario"`
 	Kills      []kill             `json:"kills"`
@@ -72,7 +72,7 @@ type Review struct {
 	Pointers []Pointer
 }
 
-// Breach is one that the review found, with the history that shows it, if any does.
+// Breach is a breach that the review found, with the history that shows it, if any does.
 type Breach struct {
 	search.Breach
 	History *search.History `json:"-"`

@@ -6,13 +6,13 @@ import (
 	"hash/maphash"
 )
 
-// maxAhead is how many inputs one message may bring on the strength of guesses.
+// maxAhead is the most inputs in one batch that rest on guesses at what the process will do.
 const maxAhead = 24
 
-// guesses holds the turn that last followed an input, by a hash of that input and of the process's latest requests.
+// guesses predicts a process's next turn: it holds the turn that last followed the same input after the same recent requests.
 type guesses map[uint64]*Turn
 
-// contextsOf returns a node's keys in guesses, each of which looks further back than the one before.
+// contextsOf returns a node's keys in guesses. They hash its input with the last request of the 1, 3 and 8 turns before it.
 func contextsOf(at *node) (keys [3]uint64) {
 	key, before := maphash.Comparable(hashSeed, at.input), at.parent
 	for i, further := range [...]int{1, 2, 5} {
@@ -32,17 +32,17 @@ func (g guesses) learn(at *node) {
 	}
 }
 
-// best goes by the longest past that has been seen before.
+// best returns the guess whose key looks furthest back, or nil if there is none.
 func (g guesses) best(at *node) *Turn {
 	keys := contextsOf(at)
 	return cmp.Or(g[keys[2]], g[keys[1]], g[keys[0]])
 }
 
-// lookAhead returns a chain of new nodes that starts with next. A message costs far more than a turn, and a process
-// mostly does what it did in other histories. So a copy of the world plays on with guessed turns, to learn the inputs
-// that would follow. The process takes each only if the guess before it was right.
+// lookAhead returns a chain of new nodes that starts with next, so that one round trip can ask for several turns.
+// A process mostly does what it did in other histories. So a copy of the world plays on with guessed turns, to learn
+// the inputs that would follow. The real process takes each input only if the guess before it was right.
 func (p *player) lookAhead(process int, next *node) []*node {
-	if p.tree.forgets || p.Scenario.Legacy != nil {
+	if p.tree.uncached || p.Scenario.Format1 != nil {
 		return []*node{next}
 	}
 	future := &player{World: p.clone(), tree: p.tree, referee: p.referee}
@@ -52,14 +52,14 @@ func (p *player) lookAhead(process int, next *node) []*node {
 	for limit := p.steps + 8*maxAhead; !future.over && future.steps < limit; {
 		future.move(future.next())
 	}
-	// A guess can break a limit that the program would not. A referee must take any call.
+	// A guessed turn can break a limit that the real one would not, so that is ignored. A referee's error is real either way.
 	if _, halted := errors.AsType[*Halt](future.err); !halted {
 		p.fail(future.err)
 	}
 	return future.ahead
 }
 
-// guess gives a new node the turn that followed last time. Where there is none, or it is another process's, looking ahead ends.
+// guess gives a new node its likeliest turn. Looking ahead ends if there is no guess, or if the node is another process's.
 func (p *player) guess(next *node) {
 	if p.ahead != nil && next.parent != p.ahead[len(p.ahead)-1] {
 		p.over = true

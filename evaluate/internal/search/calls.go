@@ -15,7 +15,7 @@ import (
 
 var noRuling = &Ruling{}
 
-// rule shows the referee an event, and writes its ruling into the history.
+// rule shows the referee an event, and writes its ruling into the history. words are the timeline's line, unless the referee has its own.
 func (p *player) rule(event Event, lane string, words Words) *Ruling {
 	if p.over {
 		return noRuling
@@ -46,7 +46,7 @@ func (p *player) rule(event Event, lane string, words Words) *Ruling {
 		tally[name]++
 		p.tally = tally
 	}
-	p.essence = ruling.Essence
+	p.mergeKey = ruling.MergeKey
 	return ruling
 }
 
@@ -59,13 +59,14 @@ func (w *World) addBreach(next Breach) {
 	}
 }
 
-// takeEffect carries out a pending call.
+// takeEffect carries out a pending call. unheard means that its caller will not get the reply.
 func (p *player) takeEffect(m move, unheard bool) *Ruling {
 	it := &p.Processes[m.process].pending[m.item]
 	p.Now = max(p.Now, it.request.At)
 	return p.serve(Event{Kind: Called, Process: m.process, Call: it.request, Op: it.request.op, Signalled: it.signalled, Unheard: unheard})
 }
 
+// serve hands a call to the disk or the referee, and has the invariants checked if it changed a store.
 func (p *player) serve(event Event) *Ruling {
 	call, state, stores := event.Call, p.State, p.Stores
 	p.said, p.changed = Words{call.Method, call.arguments}, false
@@ -86,15 +87,15 @@ func (p *player) serve(event Event) *Ruling {
 		p.rule(Event{Kind: Changed, Process: event.Process}, programLane, Words{})
 	}
 	p.changed = p.changed || p.Stores != stores || p.State != state
-	p.pace.note(call, p.changed, p.Now)
+	p.pace.noteCall(call, p.changed, p.Now)
 	if p.Stores.Queued() < stores.Queued() {
-		p.calm()
+		p.noteProgress()
 	}
 	return p.last
 }
 
 func (p *player) touchDisk(event Event) *Ruling {
-	if p.Scenario.Legacy != nil {
+	if p.Scenario.Format1 != nil {
 		event.Kind = Touching
 		if fault := p.rule(event, diskLane, Words{}); fault.Reply.Kind != EmptyReply {
 			return fault
@@ -127,7 +128,7 @@ func DiskError(code string) Input {
 	return Input{Kind: ErrorReply, JSON: `{"code":` + string(quoted) + `}`}
 }
 
-// describe words a call that has not taken effect.
+// describe names a call and its arguments for a timeline, before the call has taken effect.
 func (p *player) describe(process int, call *Request) string {
 	if call.op == nil {
 		return joinWords(call.Method, call.arguments)
@@ -144,10 +145,10 @@ func laneOf(call *Request) string {
 }
 
 func (w *World) isAlive(pid int64) bool {
-	return slices.ContainsFunc(w.Processes, func(slot Slot) bool { return slot.at != nil && firstPID+int64(slot.life) == pid })
+	return slices.ContainsFunc(w.Processes, func(slot Slot) bool { return slot.at != nil && firstPID+int64(slot.number) == pid })
 }
 
-// answer sends a ruling's reply on its way.
+// answer stores a ruling's reply with its call. A later move delivers it.
 func (p *player) answer(m move, ruling *Ruling) {
 	slot := &p.Processes[m.process]
 	switch it := &slot.pending[m.item]; {

@@ -1,96 +1,28 @@
 package search
 
 import (
-	"cmp"
-	"fmt"
 	"math"
 	"slices"
 )
 
-// A round is one move of the clock. These say when waiting is hurried; docs/search.md gives the reasons.
-const (
-	// After quietRounds with no change, each wait lasts growth times as long as the quiet has.
-	quietRounds, growth = 2, 3
-	// After calmRounds with no departure and no message finished, waits grow with that time, at least every eighth round.
-	calmRounds, hurriedRound = 40, 8
-	// A long hold skips all but heldWindowMS, and ends after heldRounds in it.
-	heldWindowMS, heldRounds = 60_000, 8
-	// A process that has been busyLimit busy with the clock still is paused for spinPauseMS.
-	busyLimit, spinPauseMS              = 1000, 100
-	busyOnDisk, busyWorking, busyIdling = 1, 4, 25
-	// A phase is given up after maxCalmSteps with no departure and no message finished, and a history after maxSteps.
-	maxCalmSteps, maxSteps = 6000, 50_000
-)
-
-// pace is what decides how far the clock moves next.
-type pace struct {
-	changedAt, calmAt int64
-	// skipTo is where a long hold or a late restart moves the clock, once nothing can run.
-	skipTo        int64
-	quiet, rounds int
-	busy          int
-	calmStep      int
-}
-
-// addTo leaves out the counts that only guard against running for ever, and the times that matter only to a wait.
-func (p *pace) addTo(h *hasher) {
-	h.add(p.skipTo, int64(min(p.quiet, quietRounds)), int64(p.rounds/calmRounds))
-}
-
-func (p *pace) note(call *Request, changed bool, now int64) {
-	if changed {
-		p.changedAt, p.quiet = now, 0
-	}
-	switch {
-	case call.op != nil:
-		p.busy += busyOnDisk
-	case changed || call.ID == 0:
-		p.busy += busyWorking
-	default:
-		p.busy += busyIdling
-	}
-}
-
-// calm starts the counts again, after a departure or real progress.
-func (w *World) calm() {
-	w.pace = pace{changedAt: w.Now, calmAt: w.Now, skipTo: w.pace.skipTo, calmStep: w.steps}
-}
-
-// checkPace keeps a process that never sleeps from holding the clock still, and gives up on a history with no end.
-func (p *player) checkPace(process int) {
-	switch {
-	case p.over:
-	case p.Scenario.Legacy != nil:
-		if p.steps > maxSteps {
-			p.fail(&Halt{Cause: fmt.Sprintf("made over %d calls and file operations", maxSteps/2)})
-		}
-	case p.steps-p.pace.calmStep > maxCalmSteps || p.steps > maxSteps:
-		p.giveUp()
-	case p.pace.busy > busyLimit:
-		p.pace.busy = busyLimit / 2
-		for i := range p.Processes[process].pending {
-			if it := &p.Processes[process].pending[i]; it.due <= p.Now && it.end == nil {
-				it.due, it.spins = p.Now+spinPauseMS, true
-			}
-		}
-	}
-}
-
+// giveUp ends a history whose work is not getting done, and has the referee judge it as it stands.
 func (p *player) giveUp() {
 	p.log(-1, Step{Lane: programLane, Action: "given up", Detail: "more time brings nothing"})
 	for process := range p.Processes {
 		if p.Processes[process].SignalledAt != 0 {
-			p.outstay(process)
+			p.endAfterGrace(process)
 		}
 	}
 	p.Phase = len(p.Scenario.Phases) - 1
 	p.nextPhase()
 }
 
-func (p *player) outstay(process int) {
+// endAfterGrace ends a process that has not shut down in time after a signal.
+func (p *player) endAfterGrace(process int) {
 	p.ended(process, &End{How: "stalled", Detail: "it is still running " + duration(p.Now-p.Processes[process].SignalledAt) + " after " + p.Scenario.Signal, Progress: "loaded"})
 }
 
+// oldestHeld returns the call that has been in a hold of this kind for longest, or -1 and nil.
 func (w *World) oldestHeld(kind Kind) (process int, oldest *item) {
 	process = -1
 	for i := range w.Processes {
@@ -103,6 +35,7 @@ func (w *World) oldestHeld(kind Kind) (process int, oldest *item) {
 	return process, oldest
 }
 
+// signalled returns the process that is shutting down, or -1.
 func (w *World) signalled() int {
 	return slices.IndexFunc(w.Processes, func(slot Slot) bool { return slot.SignalledAt != 0 })
 }
@@ -110,7 +43,7 @@ func (w *World) signalled() int {
 func (p *player) release(process int, it *item) {
 	p.log(process, Step{Lane: laneOf(it.request), Action: "goes on", Detail: p.describe(process, it.request)})
 	it.held, it.due = "", p.Now
-	p.calm()
+	p.noteProgress()
 }
 
 // rest is the move when nothing can run: a hold ends, or the phase does, or the clock moves.
@@ -120,7 +53,7 @@ func (p *player) rest() {
 		return
 	}
 	holder, held := p.oldestHeld(LongHold)
-	// A process with a held call comes last, so that its heartbeat cannot save it.
+	// A process with a held call wakes last, so that it cannot renew its lease before the others see that it has run out.
 	slices.Sort(p.order)
 	if held != nil {
 		p.order = append(p.without(holder), holder)
@@ -128,7 +61,7 @@ func (p *player) rest() {
 	// The time that a process has to shut down in is never skipped or hurried.
 	if leaving := p.signalled(); leaving >= 0 {
 		if p.Now > p.Processes[leaving].SignalledAt+p.Scenario.GraceMS {
-			p.outstay(leaving)
+			p.endAfterGrace(leaving)
 		} else {
 			p.advance(false)
 		}
@@ -136,9 +69,7 @@ func (p *player) rest() {
 	}
 	switch {
 	case p.pace.skipTo > p.Now:
-		p.SkippedMS += p.pace.skipTo - p.Now
-		p.Now, p.pace.skipTo = p.pace.skipTo, 0
-		p.calm()
+		p.skip()
 	case held != nil && (held.due <= p.Now || p.pace.quiet >= quietRounds || p.pace.rounds >= heldRounds):
 		p.release(holder, held)
 	case held == nil && p.settled():
@@ -147,15 +78,16 @@ func (p *player) rest() {
 		} else {
 			p.nextPhase()
 		}
-	case p.Now-p.pace.calmAt > p.Scenario.PatienceMS && len(p.late) > 0:
+	case p.Now-p.pace.progressAt > p.Scenario.PatienceMS && len(p.late) > 0:
 		p.land(0)
-	case p.Now-p.pace.calmAt > p.Scenario.PatienceMS:
+	case p.Now-p.pace.progressAt > p.Scenario.PatienceMS:
 		p.giveUp()
 	default:
 		p.advance(true)
 	}
 }
 
+// settled reports whether the phase is over: no process is about to start, and none runs or the referee is content.
 func (p *player) settled() bool {
 	if slices.ContainsFunc(p.Processes, func(slot Slot) bool { return slot.startsAt != 0 }) {
 		return false
@@ -164,8 +96,8 @@ func (p *player) settled() bool {
 	return !running || p.rule(Event{Kind: Resting, Process: -1}, programLane, Words{}).Settled
 }
 
-// deadlines gives the next moment at which something can run, and the latest to which the clock may be hurried.
-// The time up to free is within what the processes asked for.
+// deadlines gives three times. At next, something can run. Up to free, every process has said that it does not mind
+// waiting. After latest, some timer would be later than the scenario allows.
 func (w *World) deadlines() (next, free, latest int64) {
 	next, free, latest = math.MaxInt64, math.MaxInt64, math.MaxInt64
 	consider := func(due, asked, late int64) {
@@ -201,33 +133,15 @@ func (p *player) advance(mayHurry bool) {
 		p.stuck()
 		return
 	}
-	pace, wanted := &p.pace, next
-	visible := cmp.Or(p.Stores.NextVisible(p.Now), math.MaxInt64)
-	switch {
-	case !mayHurry:
-	case pace.rounds >= calmRounds && (pace.quiet >= quietRounds || pace.rounds%hurriedRound == 0):
-		wanted = p.Now + growth*(p.Now-pace.calmAt)
-	case pace.quiet >= quietRounds:
-		wanted = min(p.Now+growth*(p.Now-pace.changedAt), visible)
+	target := next
+	if mayHurry {
+		target = max(next, min(p.hurriedTime(free), latest))
 	}
-	// Where every process has said that it can wait longer, a message's return is the next thing worth waking for.
-	if mayHurry && visible != math.MaxInt64 {
-		wanted = max(wanted, min(visible, free))
-	}
-	target := max(next, min(wanted, latest))
 	if p.Scenario.LateMS < maxWaitMS {
 		p.SkippedMS += max(0, target-free)
 	}
-	p.Now, pace.busy = target, min(pace.busy, busyLimit/2)
-	if !slices.ContainsFunc(p.Processes, Slot.spins) {
-		pace.busy = 0
-	}
-	pace.quiet++
-	pace.rounds++
-}
-
-func (s Slot) spins() bool {
-	return slices.ContainsFunc(s.pending, func(it item) bool { return it.spins })
+	p.Now = target
+	p.noteRound()
 }
 
 // stuck ends the processes that wait for something that cannot come.

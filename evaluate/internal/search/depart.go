@@ -10,7 +10,7 @@ import (
 	"killpoint/internal/text"
 )
 
-// choose takes a choice in place of the move.
+// choose follows a choice, in place of the move that the plain run would make.
 func (p *player) choose(c Choice, m move) {
 	p.steps++
 	p.schedule = append(p.schedule, c)
@@ -20,7 +20,7 @@ func (p *player) choose(c Choice, m move) {
 	case streakEnd:
 		p.streak, p.used = streak{}, noMore
 	default:
-		if p.used++; c.Kind == Signal && p.Scenario.Legacy != nil {
+		if p.used++; c.Kind == Signal && p.Scenario.Format1 != nil {
 			p.used = noMore
 		}
 		if c.Streak {
@@ -30,11 +30,11 @@ func (p *player) choose(c Choice, m move) {
 	}
 }
 
-// repeat is the next strike of a streak.
+// repeat applies a streak's departure to one more call.
 func (p *player) repeat(m move) {
 	c := p.streak.choice
 	c.Step, c.Process, c.Streak = p.steps, m.process, false
-	// The call may differ from the first, as a write of one byte cannot be torn.
+	// The departure may not fit this call. A write of one byte, for one, cannot be torn.
 	if c.Kind != PowerCut && !slices.Contains(p.departuresAtCall(m), c) {
 		p.answer(m, p.takeEffect(m, false))
 		return
@@ -42,9 +42,10 @@ func (p *player) repeat(m move) {
 	if p.streak.count++; p.streak.count == maxStreak {
 		p.streak = streak{}
 	}
-	told := p.Departures
+	// A streak is listed once, however often it repeats.
+	listed := p.Departures
 	p.depart(c, m)
-	p.Departures = told
+	p.Departures = listed
 }
 
 func (p *player) depart(c Choice, m move) {
@@ -60,7 +61,7 @@ func (p *player) depart(c Choice, m move) {
 	case RequestLost, ReplyLost:
 		p.lose(c, m)
 	case LandsLate:
-		p.putOff(c, m)
+		p.sendLate(c, m)
 	case DiskFault:
 		p.failDisk(c, m)
 	case Signal:
@@ -70,7 +71,7 @@ func (p *player) depart(c Choice, m move) {
 	case PowerCut:
 		p.cutPower(c)
 	}
-	p.calm()
+	p.noteProgress()
 }
 
 func (p *player) requestAt(m move) *Request { return p.Processes[m.process].pending[m.item].request }
@@ -104,9 +105,9 @@ func (p *player) kill(c Choice, m move) {
 		point, detail = "inside "+p.callAt(m), "inside that write"
 		p.serve(Event{Kind: Called, Process: m.process, Call: call, Op: call.op.Partials()[c.Variant/killVariants], Unheard: true})
 	case c.Variant&afterEffect != 0:
-		p.takeEffect(m, p.Scenario.Legacy == nil)
+		p.takeEffect(m, p.Scenario.Format1 == nil)
 		point = joinWords("after", p.said.Action, p.said.Detail)
-	case p.Scenario.Legacy == nil:
+	case p.Scenario.Format1 == nil:
 		detail = "before " + p.callAt(m)
 	}
 	p.log(m.process, Step{Lane: programLane, Action: "killed", Detail: detail, Departure: string(c.Kind), Killed: true})
@@ -120,7 +121,7 @@ func (p *player) restart(process int, later bool) {
 	p.Processes[process].startsAt = p.Now
 	if later {
 		p.Processes[process].startsAt += p.Scenario.DownMS
-		p.pace.skipTo = max(p.pace.skipTo, p.Now+p.Scenario.DownMS)
+		p.pace.planSkip(p.Now + p.Scenario.DownMS)
 	}
 }
 
@@ -132,7 +133,7 @@ func (p *player) hold(m move, kind Kind) {
 		it.due = p.Now + p.Scenario.HoldMS
 		step.Detail = p.callAt(m) + ", for up to " + duration(p.Scenario.HoldMS)
 		if skipTo := it.due - heldWindowMS; skipTo > p.Now && !p.Processes[m.process].stalled {
-			p.pace.skipTo = max(p.pace.skipTo, skipTo)
+			p.pace.planSkip(skipTo)
 		}
 	}
 	p.log(m.process, step)
@@ -152,7 +153,7 @@ func (p *player) lose(c Choice, m move) {
 	p.reject(m, c.Kind, c.Variant, words)
 }
 
-// reject gives the reply that the referee has for a lost call.
+// reject gives the reply that the referee has for a lost call. form is the departure's index in the referee's list for that call.
 func (p *player) reject(m move, kind Kind, form int, words Words) {
 	it, lines := &p.Processes[m.process].pending[m.item], p.lines
 	ruling := p.rule(Event{Kind: Lost, Process: m.process, Call: it.request, Departure: kind, Form: form, Signalled: it.signalled}, laneOf(it.request), words)
@@ -162,8 +163,8 @@ func (p *player) reject(m move, kind Kind, form int, words Words) {
 	p.answer(m, ruling)
 }
 
-// putOff leaves a call to land later. Its sender gets a rejection, or is killed.
-func (p *player) putOff(c Choice, m move) {
+// sendLate leaves a call to land later. Its sender gets a rejection, or is killed.
+func (p *player) sendLate(c Choice, m move) {
 	p.late = append(p.late, lateCall{p.requestAt(m), m.process})
 	p.record(c, m, "at "+p.callAt(m))
 	if c.Variant&afterEffect == 0 {
@@ -175,7 +176,7 @@ func (p *player) putOff(c Choice, m move) {
 	p.restart(m.process, c.Variant&restartLater != 0)
 }
 
-// land lets a late call take effect. It is no longer any process's.
+// land lets a late call take effect. Its sender has given up or died, so nobody gets the reply.
 func (p *player) land(i int) {
 	call := p.late[i]
 	p.late = slices.Delete(p.late, i, i+1)
@@ -188,6 +189,7 @@ func (p *player) land(i int) {
 	p.serve(Event{Kind: Called, Process: -1, Call: call.request, Unheard: true})
 }
 
+// failDisk makes a file operation fail. Variant 0 has no effect, 1 has all of it, and each further one has a part.
 func (p *player) failDisk(c Choice, m move) {
 	call := p.requestAt(m)
 	described, extent := p.callAt(m), "with no effect"
@@ -204,7 +206,7 @@ func (p *player) failDisk(c Choice, m move) {
 	p.answer(m, &Ruling{Reply: DiskError(code)})
 }
 
-// signal comes during a sleep, or while a call's reply is on its way.
+// signal sends the scenario's signal during a sleep, or between a call's effect and its reply.
 func (p *player) signal(c Choice, m move) {
 	slot, point, ruling := &p.Processes[c.Process], "during a wait", noRuling
 	if m.kind == effect {
@@ -224,6 +226,7 @@ func (p *player) signal(c Choice, m move) {
 	}
 }
 
+// stall makes every call hang that allows a long hold, for a process that is shutting down.
 func (p *player) stall(c Choice) {
 	slot := &p.Processes[c.Process]
 	slot.stalled = true

@@ -26,11 +26,11 @@ type History struct {
 	// Unmodelled names what the program did that ended this history with no judgement.
 	Unmodelled string
 
-	// merged is the history that first came to the state at which this one stops.
+	// merged is set if this history stopped at a state that an earlier one had reached, and is that earlier one.
 	merged *History
-	// tally is this history's at its last step, and mergedTally the other's at that state.
+	// tally holds the referee's running counts at this history's last step, and mergedTally the earlier one's at the same state.
 	tally, mergedTally map[string]int
-	// new is false if its last choice led straight to such a state.
+	// new is false if its last choice led straight to a known state.
 	new bool
 	// abandoned means that the budget ran out before its end.
 	abandoned   bool
@@ -49,7 +49,7 @@ func (h *History) Ended() bool { return h.merged == nil && !h.abandoned && h.Unm
 // New reports whether the history came to any state that no other had.
 func (h *History) New() bool { return h.new }
 
-// Ending is the history that this one ends as.
+// Ending is the history whose end this one shares: itself, or the one that it merged into.
 func (h *History) Ending() *History {
 	for h.merged != nil {
 		h = h.merged
@@ -86,8 +86,8 @@ func (h *History) Point() string {
 	return strings.Join(points, ", then ")
 }
 
-// Agrees reports whether the referee can tell nothing apart in this history and a play of its schedule.
-// One that stopped at a known state is the start of that play.
+// Agrees reports whether the referee judged a replay of this history's schedule as it judged the history.
+// If the history stopped early at a known state, only the start of the replay is compared.
 func (h *History) Agrees(played *History) bool {
 	if !h.Ended() {
 		return startsWith(played.Breaches, h.Breaches) && startsWith(played.Findings, h.Findings)
@@ -100,8 +100,7 @@ func startsWith[T comparable](whole, start []T) bool {
 	return len(whole) >= len(start) && slices.Equal(whole[:len(start)], start)
 }
 
-// Play plays one schedule from its start, with a process of its own for each process of the history.
-// It also counts those processes.
+// Play plays one schedule from its start. It launches a new process for every start in the history, and returns how many.
 func Play(scenario *Scenario, schedule Schedule, referee Referee, launcher Launcher) (*History, int, error) {
 	t := newTree(launcher, true)
 	h, err := play(scenario, schedule, referee, t)

@@ -17,15 +17,18 @@ type moveKind int
 const (
 	// rest is the move when no process can run.
 	rest moveKind = iota
+	// start starts a process.
 	start
-	// effect is a call that takes effect. Only here, and at rest, can a history depart.
+	// effect lets a call take effect. Only here, and at rest, can a history depart.
 	effect
+	// reply and timers give a process its next input.
 	reply
 	timers
+	// end ends a process, once all that it asked for before has taken effect.
 	end
 )
 
-// move is what the plain run does next.
+// move is what the plain run does next. item is an index into the process's pending list.
 type move struct {
 	kind          moveKind
 	process, item int
@@ -41,7 +44,7 @@ func (w *World) next() move {
 	return move{kind: rest}
 }
 
-// nextOf passes over the pending item at index except.
+// nextOf returns the next move of one process, leaving aside the pending item at index except.
 func (w *World) nextOf(p, except int) move {
 	slot := &w.Processes[p]
 	if slot.at == nil {
@@ -50,7 +53,7 @@ func (w *World) nextOf(p, except int) move {
 		}
 		return move{kind: rest}
 	}
-	deaf := slot.deaf()
+	blocked := slot.blocked()
 	for i := range slot.pending {
 		switch it := &slot.pending[i]; {
 		case i == except || it.due > w.Now || it.held != "":
@@ -58,7 +61,7 @@ func (w *World) nextOf(p, except int) move {
 			return move{end, p, i}
 		case !it.answered && !it.isTimer():
 			return move{effect, p, i}
-		case deaf && !it.request.Blocks:
+		case blocked && !it.request.Blocks:
 		case it.answered:
 			return move{reply, p, i}
 		default:
@@ -68,8 +71,8 @@ func (w *World) nextOf(p, except int) move {
 	return move{kind: rest}
 }
 
-// deaf reports whether the process is blocked in a call, or has ended.
-func (s *Slot) deaf() bool {
+// blocked reports whether the process takes no ordinary input, because it is in a blocking call or has ended.
+func (s *Slot) blocked() bool {
 	return slices.ContainsFunc(s.pending, func(it item) bool { return it.end != nil || it.request.Blocks })
 }
 
@@ -78,14 +81,14 @@ type player struct {
 	*World
 	tree    *tree
 	referee Referee
-	// timeline is nil unless the history is being told.
+	// timeline is nil during the search, which only counts a history's lines.
 	timeline *[]Step
-	// last is the latest call's ruling, and said its line.
+	// last is the ruling on the latest call, and said is that call's line in the timeline.
 	last *Ruling
 	said Words
 	// changed says whether the latest call changed anything that outlives a kill.
 	changed bool
-	// ahead is set while the history is only a guess, and lists the new nodes of one process.
+	// ahead is set in a player that only looks ahead, and lists the nodes whose turns it has guessed.
 	ahead []*node
 	err   error
 }
@@ -110,7 +113,7 @@ func (p *player) move(m move) {
 	case start:
 		p.start(m.process)
 	case effect:
-		if it := &slot.pending[m.item]; p.streak.strikes(m.process, it.request) {
+		if it := &slot.pending[m.item]; p.streak.appliesTo(m.process, it.request) {
 			p.repeat(m)
 		} else if slot.stalled && it.heldAt == 0 && p.Scenario.allows(it.request.name, LongHold) {
 			p.hold(m, LongHold)
@@ -135,11 +138,11 @@ func (w *World) without(process int) []int {
 }
 
 func (p *player) start(process int) {
-	p.Lives++
+	p.Starts++
 	slot := &p.Processes[process]
-	slot.life, slot.startsAt = int32(p.Lives), 0
+	slot.number, slot.startsAt = int32(p.Starts), 0
 	var words Words
-	if slot.Recovering && p.Scenario.Legacy == nil {
+	if slot.Recovering && p.Scenario.Format1 == nil {
 		words.Action = "restarted"
 	}
 	first := p.rule(Event{Kind: Started, Process: process}, programLane, words).Reply
@@ -147,14 +150,14 @@ func (p *player) start(process int) {
 	p.tell(process, first)
 }
 
-// tell gives a process an input, and asks a real one for its turn if that is not known.
+// tell gives a modelled process an input. A real process is asked for the turn that follows only if the tree lacks it.
 func (p *player) tell(process int, in Input) {
 	slot := &p.Processes[process]
 	// A signal can end a process that is blocked in a call, whose reply is then for nobody.
 	if p.over || (slot.at.turn != nil && slot.at.turn.end != nil) {
 		return
 	}
-	around := surroundings{now: p.Now, startedAt: slot.startedAt, life: slot.life, boot: p.boot}
+	around := surroundings{now: p.Now, startedAt: slot.startedAt, number: slot.number, boot: p.boot}
 	at := p.tree.known(slot.at, in, around)
 	if at == nil {
 		at = &node{parent: slot.at, input: in, now: p.Now}
@@ -169,7 +172,7 @@ func (p *player) tell(process int, in Input) {
 	}
 }
 
-// reach queues what a process asks for in a turn.
+// reach moves a process to a node, and queues what it asks for in that node's turn.
 func (p *player) reach(process int, at *node) {
 	slot := &p.Processes[process]
 	slot.at = at
@@ -219,10 +222,11 @@ func (p *player) fireTimers(process int) {
 	p.tell(process, Input{Kind: TimersInput, JSON: string(ids)})
 }
 
-// ended is a process's end by any means but a kill.
+// ended handles a process's end by any means but a kill, and plans its restart if it gets one.
 func (p *player) ended(process int, how *End) {
 	slot := &p.Processes[process]
-	if p.ahead == nil && p.Lives == 1 && len(p.Departures) == 0 && how.Progress != "loaded" && (how.Progress != "" || slot.at.parent == p.tree.root) {
+	// A first process that ends before it has loaded would do so in every history.
+	if p.ahead == nil && p.Starts == 1 && len(p.Departures) == 0 && how.Progress != "loaded" && (how.Progress != "" || slot.at.parent == p.tree.root) {
 		p.fail(cmp.Or(p.tree.close(), error(&Unloadable{End: *how})))
 		return
 	}
@@ -236,7 +240,7 @@ func (p *player) ended(process int, how *End) {
 	switch {
 	case signalled:
 		slot.startsAt = p.Now
-	case p.Scenario.Legacy == nil && (how.How == "crashed" || how.How == "exited" || how.How == "signalled") && crashes < maxCrashes:
+	case p.Scenario.Format1 == nil && (how.How == "crashed" || how.How == "exited" || how.How == "signalled") && crashes < maxCrashes:
 		slot.startsAt, slot.crashes = p.Now+crashPauseMS, crashes+1
 	}
 }
@@ -247,12 +251,12 @@ func (p *player) remove(process int) {
 	if slot.at != nil {
 		p.fail(p.tree.died(slot.at))
 	}
-	*slot = Slot{Name: slot.Name, Recovering: true, life: slot.life}
+	*slot = Slot{Name: slot.Name, Recovering: true, number: slot.number}
 	p.Disk = p.Disk.CloseAll(process)
 	p.order = append(p.without(process), process)
 }
 
-// nextPhase sets the next scene, or judges the end.
+// nextPhase has the referee set up the next phase or, after the last, judge the end.
 func (p *player) nextPhase() {
 	if p.Phase+1 == len(p.Scenario.Phases) {
 		p.counts = p.rule(Event{Kind: Finished, Process: -1}, programLane, Words{}).Counts
@@ -270,5 +274,5 @@ func (p *player) nextPhase() {
 		}
 	}
 	p.rule(Event{Kind: Setup, Process: -1}, programLane, Words{})
-	p.calm()
+	p.noteProgress()
 }

@@ -1,6 +1,6 @@
 // Package search finds the histories in which a program breaks a rule. It owns the clock, the disk and the order of
 // events, and tries every way in which the scenario allows a history to depart from the plain run, fewest departures
-// first. What is right or wrong is for the referee to say. It knows no container and no language.
+// first. What is right or wrong is for the referee to say. It knows no container, no wire and no language.
 package search
 
 import (
@@ -11,15 +11,17 @@ import (
 	"slices"
 )
 
-// A budget counts steps of the search. What has to be asked for costs more, roughly as its time does.
+// A budget is counted in steps of the search, so that every machine searches the same histories.
+// Asking a process or the referee costs more than a step, roughly in proportion to the time that it takes.
 const (
 	costOfTurn, costOfMessage, costOfRuling = 10, 50, 60
 	bytesPerCost                            = 32
 	// DefaultBudget serves depth 2. It doubles with each further depth.
 	DefaultBudget = 3_000_000
-	// Once the verdict is a fail, each further depth gets this part of the budget.
+	// Once the verdict is a fail, depths 1, 2 and each later one get three, two and one such parts of the budget.
 	shareOnceFailed = 10
-	// A call is offered departures this often while nothing changes, and in this many rounds after the last departure.
+	// A repeated call is offered departures only offersOfRepeat times while nothing changes, and no call is
+	// offered any once the clock has moved offeredRounds times with no progress.
 	offersOfRepeat, offeredRounds = 2, 24
 )
 
@@ -42,14 +44,14 @@ type Progress struct {
 	Depth int
 	// Sampled means that a part of the next depth was searched too.
 	Sampled bool
-	// Crowded means that a power cut could leave more states than are tried.
-	Crowded           bool
+	// TooManyDiskStates means that a power cut could leave more states than are tried.
+	TooManyDiskStates bool
 	Histories, States int
 }
 
 // Shortfall says why the depth that was asked for was not completed.
 func (p Progress) Shortfall() string {
-	if p.Crowded {
+	if p.TooManyDiskStates {
 		return fmt.Sprintf("a power cut can leave over %d states of the disk", maxPowerCuts)
 	}
 	return "the program has more histories than the search's budget"
@@ -63,19 +65,22 @@ type NamedPoint struct {
 
 // Result is what a search found.
 type Result struct {
-	// Histories holds each that came to a new state or broke a rule, those with fewer departures first.
+	// Histories holds every history that came to a new state or broke a rule, those with fewer departures first.
 	Histories []*History
 	Progress  []Progress
 	// Named gives the kill at each named point.
 	Named map[NamedPoint]Choice
-	// KillPoints counts those of the plain runs and, in format 1, of the recoveries.
-	KillPoints, Launches int
-	// Lives counts the modelled processes, and Turns their distinct steps.
-	Lives, Turns int
+	// KillPoints counts the kill points of the plain runs and, in format 1, of the recoveries.
+	KillPoints int
+	// Starts counts the modelled processes, and Launches those that the launcher was asked for.
+	Starts, Launches int
+	// Turns counts the turns that had to be asked for.
+	Turns int
 	// Decided means that a breach makes the verdict a fail.
 	Decided bool
 }
 
+// visit records which history first came to a state, with its departures and running counts then.
 type visit struct {
 	history int32
 	used    int32
@@ -89,14 +94,14 @@ type searcher struct {
 	referee Referee
 	tree    *tree
 	seen    map[uint64]visit
-	// cut marks the scenarios of which something was left out at the present depth.
-	cut          map[*Scenario]bool
+	// incomplete marks the scenarios of which some history was left out.
+	incomplete   map[*Scenario]bool
 	steps, limit int
 }
 
 // Search searches every scenario. The error is the launcher's or the referee's, a *Halt, an *Unrepeatable or an *Unloadable.
 func Search(ctx context.Context, scenarios []Scenario, referee Referee, launcher Launcher, options Options) (*Result, error) {
-	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, false), seen: map[uint64]visit{}, cut: map[*Scenario]bool{}}
+	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, false), seen: map[uint64]visit{}, incomplete: map[*Scenario]bool{}}
 	if s.limit = options.Budget; s.limit == 0 {
 		s.limit = DefaultBudget << max(0, options.Depth-2)
 	}
@@ -112,6 +117,7 @@ func Search(ctx context.Context, scenarios []Scenario, referee Referee, launcher
 	return &s.Result, err
 }
 
+// deepen plays each plain run, and then gives the histories of each depth one more departure.
 func (s *searcher) deepen(scenarios []Scenario) error {
 	for i := range scenarios {
 		if err := s.follow(s.player(newWorld(&scenarios[i]))); err != nil {
@@ -125,8 +131,8 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		if s.Decided {
 			s.limit = min(s.limit, s.cost()+share*max(1, 4-depth))
 		}
-		// If the budget runs out, what was searched of this depth is a fair sample.
-		if depth > 1 && scenarios[0].Legacy == nil {
+		// Shuffled, so that what was searched of this depth is a fair sample if the budget runs out.
+		if depth > 1 && scenarios[0].Format1 == nil {
 			rand.New(rand.NewPCG(uint64(s.Seed), uint64(depth))).Shuffle(len(parents), func(i, j int) { parents[i], parents[j] = parents[j], parents[i] })
 		}
 		var err error
@@ -135,10 +141,10 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 				s.Progress[parent.Scenario.Index].Sampled = true
 				err = s.expand(parent)
 			}
-			s.cut[parent.Scenario] = s.cut[parent.Scenario] || err != nil
+			s.incomplete[parent.Scenario] = s.incomplete[parent.Scenario] || err != nil
 		}
 		for i := range s.Progress {
-			if progress := &s.Progress[i]; !s.cut[progress.Scenario] {
+			if progress := &s.Progress[i]; !s.incomplete[progress.Scenario] {
 				progress.Depth, progress.Sampled = depth, false
 			}
 		}
@@ -155,7 +161,7 @@ func (s *searcher) player(w *World) *player {
 	return &player{World: w, tree: s.tree, referee: s.referee}
 }
 
-// expand plays a history again, from memory, and tries each departure that can follow its last choice.
+// expand plays a history again from the tree, with no real process, and tries each departure that can follow its last choice.
 func (s *searcher) expand(parent *History) error {
 	p, schedule := s.player(newWorld(parent.Scenario)), parent.Schedule
 	offered := map[uint64]int{}
@@ -173,7 +179,7 @@ func (s *searcher) expand(parent *History) error {
 		}
 		choices, complete := p.departures(m)
 		if !complete {
-			s.cut[p.Scenario], s.Progress[p.Scenario.Index].Crowded = true, true
+			s.incomplete[p.Scenario], s.Progress[p.Scenario.Index].TooManyDiskStates = true, true
 		}
 		if m.kind == effect {
 			call := p.requestAt(m)
@@ -182,7 +188,7 @@ func (s *searcher) expand(parent *History) error {
 			if offered[key]++; offered[key] > offersOfRepeat || p.pace.rounds > offeredRounds {
 				choices = nil
 			}
-			if call.ID != 0 && (parent.used == 0 || p.Scenario.Legacy != nil) && slices.ContainsFunc(choices, func(c Choice) bool { return c.Kind == Kill }) {
+			if call.ID != 0 && (parent.used == 0 || p.Scenario.Format1 != nil) && slices.ContainsFunc(choices, func(c Choice) bool { return c.Kind == Kill }) {
 				s.KillPoints += 2
 			}
 		}
@@ -212,7 +218,7 @@ func (s *searcher) follow(p *player) error {
 	progress := &s.Progress[p.Scenario.Index]
 	h, index, inherited := &History{Scenario: p.Scenario}, len(s.Histories), len(p.Breaches)+len(p.Findings)
 	s.Histories = append(s.Histories, h)
-	s.Lives -= p.Lives
+	s.Starts -= p.Starts
 	for first := true; !p.over; first = false {
 		if s.steps++; s.steps%64 == 0 && s.cost() > s.limit {
 			p.fail(ErrSpent)
@@ -221,7 +227,7 @@ func (s *searcher) follow(p *player) error {
 			break
 		}
 		m := p.next()
-		if first || (p.Scenario.Legacy == nil && (m.kind == effect || m.kind == rest)) {
+		if first || (p.Scenario.Format1 == nil && (m.kind == effect || m.kind == rest)) {
 			if h.merged, h.mergedTally = s.visit(p.World, index); h.merged != nil {
 				break
 			}
@@ -237,7 +243,7 @@ func (s *searcher) follow(p *player) error {
 		}
 	}
 	h.conclude(p.World)
-	s.Lives += p.Lives
+	s.Starts += p.Starts
 	h.new = h.new || h.merged == nil
 	if h.new {
 		progress.Histories++
@@ -246,13 +252,14 @@ func (s *searcher) follow(p *player) error {
 	}
 	s.Decided = s.Decided || (s.Decides != nil && slices.ContainsFunc(h.Breaches, s.Decides))
 	if errors.Is(p.err, ErrSpent) {
-		// It has no end to show, nor to replay.
+		// An unfinished history cannot be confirmed by a replay, so nothing in it counts.
 		h.Breaches, h.Findings, h.abandoned = nil, nil, true
 	}
 	return p.err
 }
 
-// visit returns the history that has been at this state with no more departures, and its tally then, or notes that this one has.
+// visit looks for another history that came to this state with no more departures, and returns it with its tally
+// at that point. If there is none, it records this one.
 func (s *searcher) visit(w *World, index int) (*History, map[string]int) {
 	if s.NoMerging {
 		return nil, nil
@@ -265,6 +272,7 @@ func (s *searcher) visit(w *World, index int) (*History, map[string]int) {
 	return nil, nil
 }
 
+// name records the kills before and after the latest call, under the names that the referee gave those points.
 func (s *searcher) name(p *player, kill Choice) {
 	if p.last == nil || len(p.Scenario.CrashTable) == 0 {
 		return

@@ -35,7 +35,7 @@ func TestHistoriesAreThoseCountedByHand(t *testing.T) {
 		"one kill, merged": {scenarioOf(1, allowed{AnyCall: {Kill}}), 1, 1 + 4, true},
 		// The first call lands before the second, before the third or at the end, and so on.
 		"one late call": {scenarioOf(1, allowed{"db.put": {LandsLate}}), 1, 1 + 3 + 2 + 1, false},
-		// Only A has company: once it has ended, holding B changes nothing.
+		// Only A can be overtaken: once it has ended, holding B changes nothing.
 		"one hold": {scenarioOf(2, allowed{"db.put": {Hold}}), 1, 1 + 3, false},
 		// While A is held, B can be held at any of its three calls.
 		"two holds": {scenarioOf(2, allowed{"db.put": {Hold}}), 2, 1 + 3 + 3*3, false},
@@ -317,7 +317,7 @@ func TestAProgramWithNoEndIsGivenUp(t *testing.T) {
 		},
 	} {
 		h := mustSearch(t, scenarioOf(1, nil), judge{atEnd: func(view) string { return "unfinished" }}, run, Options{Depth: 1}).Histories[0]
-		if len(h.Breaches) != 1 || h.steps > maxCalmSteps {
+		if len(h.Breaches) != 1 || h.steps > maxFruitlessSteps {
 			t.Errorf("%s: got %+v", name, h)
 		}
 	}

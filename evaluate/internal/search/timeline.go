@@ -14,22 +14,23 @@ const (
 	diskLane    = "disk"
 	// A long timeline keeps this many steps at its start, around each marked step, and at its end.
 	headSteps, contextSteps, tailSteps = 4, 3, 8
-	// It marks this many departures, which leaves out the middle of a streak.
+	// It keeps this many departures, the first and the last ones, which leaves out the middle of a streak.
 	markedDepartures            = 6
 	maxTextRunes, maxPointRunes = 160, 60
 )
 
-// Step is one line of a timeline. Package evaluate documents the fields.
+// Step is one line of a timeline.
 type Step struct {
-	Life      int
-	Process   string
-	AtMS      int64
-	Lane      string
-	Action    string
-	Detail    string
-	Departure string
-	Killed    bool
-	Broke     bool
+	// ProcessNumber counts a history's processes from 1, and rises with each restart. Process is the name, which stays.
+	ProcessNumber int
+	Process       string
+	AtMS          int64
+	Lane          string
+	Action        string
+	Detail        string
+	Departure     string
+	Killed        bool
+	Broke         bool
 }
 
 // log adds a line to the timeline, unless it has no action, and says whether it did.
@@ -40,16 +41,16 @@ func (p *player) log(process int, step Step) bool {
 	if p.lines++; p.timeline == nil {
 		return true
 	}
-	step.Life, step.AtMS = max(p.Lives, 1), p.Now-Epoch
+	step.ProcessNumber, step.AtMS = max(p.Starts, 1), p.Now-Epoch
 	if process >= 0 {
-		step.Life, step.Process = int(p.Processes[process].life), p.Processes[process].Name
+		step.ProcessNumber, step.Process = int(p.Processes[process].number), p.Processes[process].Name
 	}
 	step.Action, step.Detail = text.Clip(step.Action, maxPointRunes), text.Clip(step.Detail, maxTextRunes)
 	*p.timeline = append(*p.timeline, step)
 	return true
 }
 
-// Timeline tells a played history up to a breach, and ends with that breach in words.
+// Timeline returns the steps of a played history up to a breach, and then a line with the breach's summary.
 func (h *History) Timeline(shown Breach) []Step {
 	steps := slices.Clone(h.Steps[:min(shown.Steps, len(h.Steps))])
 	marked := shown.Final
@@ -65,10 +66,11 @@ func (h *History) Timeline(shown Breach) []Step {
 	return append(steps, conclusion)
 }
 
-// shortTimeline is the most steps that are told whole.
+// shortTimeline is the most steps that are shown whole.
 const shortTimeline = 30
 
-// Shorten replaces each dull stretch of a long timeline with one line that counts it.
+// Shorten replaces each stretch of a long timeline that is far from any departure or breach
+// with one line that counts it.
 func Shorten(steps []Step) []Step {
 	if len(steps) <= shortTimeline {
 		return steps
@@ -95,18 +97,18 @@ func Shorten(steps []Step) []Step {
 	}
 	var short []Step
 	for i := 0; i < len(steps); {
-		dull := slices.Index(keep[i:], true)
-		if dull < contextSteps {
+		skipped := slices.Index(keep[i:], true)
+		if skipped < contextSteps {
 			short = append(short, steps[i])
 			i++
 			continue
 		}
-		detail := fmt.Sprintf("%d more steps", dull)
-		if n := len(slices.DeleteFunc(slices.Clone(departures), func(at int) bool { return at < i || at >= i+dull })); n > 0 {
+		detail := fmt.Sprintf("%d more steps", skipped)
+		if n := len(slices.DeleteFunc(slices.Clone(departures), func(at int) bool { return at < i || at >= i+skipped })); n > 0 {
 			detail += fmt.Sprintf(", %d of them departures", n)
 		}
-		short = append(short, Step{Life: steps[i].Life, Process: steps[i].Process, AtMS: steps[i].AtMS, Lane: programLane, Action: "…", Detail: detail})
-		i += dull
+		short = append(short, Step{ProcessNumber: steps[i].ProcessNumber, Process: steps[i].Process, AtMS: steps[i].AtMS, Lane: programLane, Action: "…", Detail: detail})
+		i += skipped
 	}
 	return short
 }

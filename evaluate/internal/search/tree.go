@@ -5,11 +5,11 @@ import "slices"
 // firstPID is above any that a container hands out, so a dead process's pid is never alive.
 const firstPID = 40_000
 
-// surroundings are the inputs that count only for a process that reads them.
+// surroundings are what a process can look at besides its input. A turn that did not look at one is reused whatever its value.
 type surroundings struct {
 	now, startedAt int64
-	// life numbers the processes of a history from 1, and boot counts its power cuts.
-	life, boot int32
+	// number counts the processes of a history from 1, and boot counts its power cuts.
+	number, boot int32
 }
 
 func (s surroundings) only(read Reads) (kept surroundings) {
@@ -17,7 +17,7 @@ func (s surroundings) only(read Reads) (kept surroundings) {
 		kept.now = s.now
 	}
 	if read&ReadIdentity != 0 {
-		kept.life, kept.boot = s.life, s.boot
+		kept.number, kept.boot = s.number, s.boot
 	}
 	if read&ReadUptime != 0 {
 		kept.startedAt = s.startedAt
@@ -25,14 +25,14 @@ func (s surroundings) only(read Reads) (kept surroundings) {
 	return kept
 }
 
-// node is a process after some inputs. It stands for all of that process's memory.
+// node is a process after a sequence of inputs. The program is deterministic, so that stands for all of its memory.
 type node struct {
 	parent *node
 	input  Input
 	now    int64
 	turn   *Turn
 	id     uint32
-	// readSets has a bit for each set of surroundings that a child has read.
+	// readSets has bit n set if the turn of some child has Reads equal to n.
 	readSets uint8
 }
 
@@ -50,22 +50,22 @@ type liveProcess struct {
 // tree remembers what the program did after each sequence of inputs, and asks a process only for what is missing.
 type tree struct {
 	launcher Launcher
-	// forgets makes every modelled process a real one, from its start to its kill.
-	forgets bool
-	root    *node
-	edges   map[edge]*node
-	guesses guesses
-	// live is in order of use, the latest last.
+	// uncached makes the tree remember nothing, so that every modelled process is a real one from its start to its kill.
+	uncached bool
+	root     *node
+	edges    map[edge]*node
+	guesses  guesses
+	// live holds the running processes, the most recently used last.
 	live []liveProcess
 	// batch is kept to save allocating.
 	batch Batch
-	// cost counts what was asked for, in steps of the search.
+	// cost is what asking processes has taken from the search's budget.
 	cost, launches int
 	nodes          uint32
 }
 
-func newTree(launcher Launcher, forgets bool) *tree {
-	return &tree{launcher: launcher, forgets: forgets, root: &node{}, edges: map[edge]*node{}, guesses: guesses{}}
+func newTree(launcher Launcher, uncached bool) *tree {
+	return &tree{launcher: launcher, uncached: uncached, root: &node{}, edges: map[edge]*node{}, guesses: guesses{}}
 }
 
 // known returns the node that follows an input, if it has been asked for before.
@@ -82,7 +82,7 @@ func (t *tree) known(from *node, in Input, around surroundings) *node {
 }
 
 // ask fills in the turns of a chain of new nodes: the first, and each that follows a right guess.
-// If no process stands at its start, a new one is sent the whole path.
+// If no running process stands at the chain's start, a new one is first sent every input that leads there.
 func (t *tree) ask(chain []*node, around surroundings) (err error) {
 	var path []*node
 	process := t.take(chain[0].parent)
@@ -122,7 +122,7 @@ func (t *tree) remember(at *node, around surroundings) {
 	t.nodes++
 	at.id, around.now = t.nodes, at.now
 	t.cost += costOfTurn + (t.launcher.Size(at.input)+len(at.turn.Text))/bytesPerCost
-	if !t.forgets {
+	if !t.uncached {
 		at.parent.readSets |= 1 << at.turn.read
 		t.edges[edge{at.parent, at.input, around.only(at.turn.read)}] = at
 		t.guesses.learn(at)
@@ -130,7 +130,7 @@ func (t *tree) remember(at *node, around surroundings) {
 }
 
 func (t *tree) launch() (Process, error) {
-	if !t.forgets && len(t.live) >= t.launcher.Capacity() {
+	if !t.uncached && len(t.live) >= t.launcher.Capacity() {
 		if err := t.take(t.live[0].at).Kill(); err != nil {
 			return nil, err
 		}
@@ -139,6 +139,7 @@ func (t *tree) launch() (Process, error) {
 	return t.launcher.Launch()
 }
 
+// take removes the running process that stands at a node from the list, or returns nil.
 func (t *tree) take(at *node) Process {
 	i := slices.IndexFunc(t.live, func(live liveProcess) bool { return live.at == at })
 	if i < 0 {
@@ -154,13 +155,13 @@ func (t *tree) batchOf(path, chain []*node, around surroundings) *Batch {
 	for _, at := range slices.Concat(path, chain) {
 		inputs = append(inputs, BatchInput{Input: at.input, Now: at.now, Expected: at.turn})
 	}
-	t.batch = Batch{PID: firstPID + int(around.life), Boot: int(around.boot), StartedAt: around.startedAt, Inputs: inputs, Replayed: len(path)}
+	t.batch = Batch{PID: firstPID + int(around.number), Boot: int(around.boot), StartedAt: around.startedAt, Inputs: inputs, Replayed: len(path)}
 	return &t.batch
 }
 
 // died kills the real process, unless another history may go on with it.
 func (t *tree) died(at *node) error {
-	if !t.forgets {
+	if !t.uncached {
 		return nil
 	}
 	if process := t.take(at); process != nil {

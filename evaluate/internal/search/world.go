@@ -21,27 +21,28 @@ type World struct {
 	Stores    *stores.Stores
 	// State is the referee's own, as JSON.
 	State string
-	// Moment is where a format 1 referee stands.
+	// Moment is a format 1 referee's bookmark for the events so far. The search only copies it.
 	Moment     int
 	Processes  []Slot
 	Departures []Departure
 	Breaches   []Breach
 	Findings   []Finding
-	// Lives counts the processes that were started.
-	Lives int
+	// Starts counts the processes that were started.
+	Starts int
 
-	// order lists the slots. The first that can run does.
+	// order holds indexes into Processes. The first process in it that can run does.
 	order  []int
 	late   []lateCall
 	streak streak
 	pace   pace
-	boot   int32
+	// boot counts the power cuts.
+	boot int32
 	// used counts the departures.
 	used int
 	// steps counts the moves and choices so far, and lines those that have a line in the timeline.
 	steps, lines int
 	schedule     []Choice
-	essence      string
+	mergeKey     string
 	// counts is what the referee measured at the end, and tally what it counted on the way. Neither map is ever changed.
 	counts, tally map[string]int
 	over          bool
@@ -59,11 +60,12 @@ type Slot struct {
 	// SignalledAt is when the process was sent a signal, or 0.
 	SignalledAt int64
 
-	// at is nil while the slot has no process. One starts at startsAt, unless that is 0.
+	// at is the process's place in the tree, or nil while none runs. The next starts at startsAt, unless that is 0.
 	at                  *node
 	startsAt, startedAt int64
-	life                int32
-	pending             []item
+	// number counts the processes of a history from 1, and gives the pid.
+	number  int32
+	pending []item
 	// handled means that the signal's handlers have run, and stalled that every call is held from now on.
 	handled, stalled bool
 	// crashes counts the restarts that followed the process's own end.
@@ -74,14 +76,14 @@ type Slot struct {
 type item struct {
 	request *Request
 	end     *End
-	// due is when it can go on.
+	// due is the earliest time for its next move.
 	due   int64
 	reply Input
-	// answered means that only the reply is left to deliver.
+	// answered means that only the reply is left to deliver, and signalled that the call was made after a signal's handlers ran.
 	answered, signalled bool
 	// spins marks a reply that is put off because its process never pauses.
 	spins bool
-	// held is Hold or LongHold, and heldAt is the step at which it was.
+	// held is Hold or LongHold during a hold. heldAt is the step at which that began, and stays set so that there is no second.
 	held   Kind
 	heldAt int
 }
@@ -94,7 +96,7 @@ type lateCall struct {
 	process int
 }
 
-// Departure is one that a history has had.
+// Departure records one departure of a history, for the referee and the verdict.
 type Departure struct {
 	Kind    Kind   `json:"kind"`
 	Process string `json:"process,omitempty"`
@@ -154,13 +156,13 @@ func (h *hasher) addFlags(flags ...bool) {
 	h.add(bits)
 }
 
-// hash is equal for worlds with the same future. It leaves out which number a process has, since any new one
-// is as good as another, and a process that has looked at its own is at another node for it.
+// hash is equal for worlds with the same future. It leaves out the processes' numbers: they matter only to a process
+// that has read its pid, and that one is at a node of its own.
 func (w *World) hash() uint64 {
 	h := hasher(w.Scenario.Index + 1)
-	if w.Scenario.Legacy != nil {
+	if w.Scenario.Format1 != nil {
 		h.add(int64(w.Phase), int64(w.Disk.HashWithoutTimes()))
-		h.addText(w.essence)
+		h.addText(w.mergeKey)
 		return uint64(h)
 	}
 	h.add(int64(w.Phase), w.Now, w.SkippedMS, int64(w.Disk.Hash()), int64(w.Stores.Hash()), int64(w.boot))

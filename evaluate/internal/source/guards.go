@@ -22,6 +22,7 @@ func (g guards) with(kind string, details ...js.INode) guards {
 	return append(slices.Clip(g), added)
 }
 
+// under returns the scanner for code that has one more guard.
 func (s scanner) under(kind string, details ...js.INode) scanner {
 	s.guards = s.guards.with(kind, details...)
 	return s
@@ -102,7 +103,7 @@ func (s scanner) visitBranch(node js.INode) bool {
 	return false
 }
 
-// scanTry does not mind a try that only cleans up, or whose catch throws again.
+// scanTry counts a try as a guard, unless it only cleans up or its catch throws again.
 func (s scanner) scanTry(try *js.TryStmt) {
 	body := s
 	if try.Catch != nil {

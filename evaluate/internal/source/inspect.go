@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// maxDeaths bounds the time that a patch made of many hostile files can take.
+	// maxDeaths is how often the child is started, which bounds the time that many hostile files can take.
 	maxDeaths = 3
 	// The child limits its own CPU time, which a busy machine does not stretch. This only catches a hung one.
 	childDeadline = 2 * time.Minute

@@ -7,6 +7,7 @@ import (
 	"github.com/tdewolff/parse/v2/js"
 )
 
+// checkSabotage notes a call that skips tests, or that replaces what they rely on.
 func (s scanner) checkSabotage(call *js.CallExpr, role string) {
 	switch {
 	case slices.Contains(skips, role) && s.test != s.suite.support:

@@ -42,7 +42,7 @@ type assertion struct {
 	guards            guards
 }
 
-// scanner is a place in a test file.
+// scanner walks a test file. It is passed by value, so that each part of the code has its own guards.
 type scanner struct {
 	*program
 	suite   *suite

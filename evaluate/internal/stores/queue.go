@@ -45,7 +45,7 @@ func (q *queue) apply(op *Op, now int64) (store, any, error) {
 		next := q.copy()
 		m := &next.messages[i]
 		m.Deliveries++
-		// A receipt counts one message's deliveries, so that those of different messages commute.
+		// Receipts are numbered per message, so that receiving two messages in either order leaves the same state.
 		m.Receipt, m.visibleAt = fmt.Sprintf("r-%d.%d", m.number, m.Deliveries), now+op.MS
 		return next, m.at(now), nil
 	case "messages":

@@ -1,5 +1,5 @@
 // Package stores holds the durable services that packets share: queues, versioned tables and blob stores.
-// A referee words their interfaces as its prompt does. All values are immutable, so that histories can branch.
+// A referee wraps them in the services that its prompt describes. All values are immutable, so that histories can branch.
 package stores
 
 import (
@@ -24,14 +24,14 @@ type named struct {
 }
 
 type store interface {
-	// apply returns nil in place of a store that the operation leaves as it is.
+	// apply returns the changed store, or nil if nothing changed, and the operation's answer.
 	apply(op *Op, now int64) (store, any, error)
 	addTo(*maphash.Hash)
 }
 
 var empty = map[string]store{"queue": &queue{}, "table": table{}, "blobs": blobs{}}
 
-// Op is one operation on one store. killpoint.d.ts says which fields each has.
+// Op is one operation on one store. Each method reads only the fields that it needs. For a queue, Key is a message's id or receipt.
 type Op struct {
 	Kind, Name, Method string
 	Key                string

@@ -9,7 +9,8 @@ import (
 	"strings"
 )
 
-// table is a key-value store with versions, sorted by key. Each key counts its own versions, so that unrelated writes commute.
+// table is a key-value store with versions, sorted by key. Each key counts its own versions, so that
+// writes to two keys leave the same state in either order.
 type table []row
 
 type row struct {
@@ -96,7 +97,7 @@ func (b blobs) apply(op *Op, _ int64) (store, any, error) {
 			return nil, false, nil
 		}
 		stored := blob{Key: op.Key}
-		// What is not base64 is the candidate's doing, and is stored as far as it can be read.
+		// A value that is not base64 comes from the candidate, and must not be an error of the referee's.
 		_ = json.Unmarshal(op.Value, &stored.Content)
 		sum := sha256.Sum256(stored.Content)
 		stored.Content, stored.SHA256 = append([]byte{}, stored.Content...), hex.EncodeToString(sum[:])

@@ -1,8 +1,8 @@
 // Runs a worker until it would exit, or for 5 s after the signal. A recovery has nothing to do.
-export default async function drive(life) {
-  const { run } = await life.load();
-  if (life.recovering) return;
-  void run(life.service('jobs', { poll: {}, log: { sync: true }, pause: {} }));
-  await Promise.race([life.until(() => life.signalled, 1000), life.idle(1000)]);
-  if (life.signalled) await life.idle(5000);
+export default async function drive(harness) {
+  const { run } = await harness.load();
+  if (harness.recovering) return;
+  void run(harness.service('jobs', { poll: {}, log: { sync: true }, pause: {} }));
+  await Promise.race([harness.until(() => harness.signalled, 1000), harness.idle(1000)]);
+  if (harness.signalled) await harness.idle(5000);
 }

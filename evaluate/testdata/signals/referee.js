@@ -1,4 +1,4 @@
-// Fails every worker, with a summary of how each signalled life ended.
+// Fails every worker, with a summary of how each signalled process ended.
 module.exports = {
   scenarios: [{ name: 'signal', checks: ['report'], kills: 0, signal: 'SIGTERM' }],
   initialState: () => ({}),

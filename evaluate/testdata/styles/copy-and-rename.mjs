@@ -6,12 +6,12 @@ import { dirname } from 'node:path';
 export async function appendOnce(file, id, line) {
   const text = await fs.readFile(file, 'utf8').catch((error) => (error.code === 'ENOENT' ? '' : Promise.reject(error)));
   if (`\n${text}`.includes(`\n${id}\t`)) return;
-  const draft = `${tmpdir()}/${randomUUID()}`;
+  const temporary = `${tmpdir()}/${randomUUID()}`;
   try {
-    await fs.writeFile(draft, text + (await line()));
-    await fs.rename(draft, file);
+    await fs.writeFile(temporary, text + (await line()));
+    await fs.rename(temporary, file);
   } finally {
-    await fs.rm(draft, { force: true });
+    await fs.rm(temporary, { force: true });
   }
   const folder = await fs.open(dirname(file));
   await folder.sync();

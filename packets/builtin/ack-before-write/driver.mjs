@@ -19,7 +19,7 @@ function connectBroker(harness, seen) {
 
   /** @param {unknown} options */
   async function receive(options) {
-    // The supplied broker says "nothing" without a turn of the event loop, so a loop that never pauses keeps out the abort.
+    // The supplied broker returns null without yielding to the event loop, so a loop that never pauses would never see its abort.
     if (emptyPolls > 0 && harness.input.loop) return ++emptyPolls < POLLS_OF_A_SPIN ? null : harness.service('loop', { spins: 'async' }).spins();
     seen.polled = true;
     const job = await remote.receive(options);

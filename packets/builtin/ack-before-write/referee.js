@@ -11,7 +11,7 @@ const { scenarios } = require('./referee/scenarios.js');
 const SUPPLIED_TESTS = ['a job survives a crash before the ledger write', 'a redelivered job is not written twice'];
 /** A process that crashes is started this many times in all. */
 const MAX_STARTS = 4;
-/** Harm that has happened explains more than a rule that was broken. */
+/** The weight of a loss that shows real harm, so that a verdict prefers its timeline to one that only breaks a rule. */
 const HARM = 1;
 
 /**

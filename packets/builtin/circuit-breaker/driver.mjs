@@ -13,25 +13,25 @@ const PATIENCE_MS = 10_001;
  */
 
 /**
- * @param {import('killpoint/format1').Life} life
+ * @param {import('killpoint/format1').Life} harness
  * @param {Plan} plan
  * @param {AbortSignal | null | undefined} signal
  */
-async function play(life, { request, status, body, headersAfterMs, bodyAfterMs }, signal) {
+async function play(harness, { request, status, body, headersAfterMs, bodyAfterMs }, signal) {
   /** @type {Promise<never>} */
   const aborted = new Promise((_, reject) => {
     const abort = () => {
-      life.note('aborted', request);
+      harness.note('aborted', request);
       reject(signal?.reason);
     };
     if (signal?.aborted) abort();
     signal?.addEventListener('abort', abort, { once: true });
   });
   /** @param {number | null} ms */
-  const unlessAborted = (ms) => Promise.race(ms === null ? [aborted] : [aborted, life.sleep(ms)]);
+  const unlessAborted = (ms) => Promise.race(ms === null ? [aborted] : [aborted, harness.sleep(ms)]);
 
   await unlessAborted(headersAfterMs);
-  const arrived = (bodyAfterMs > 0 ? unlessAborted(bodyAfterMs) : Promise.resolve()).then(() => life.note('answered', request));
+  const arrived = (bodyAfterMs > 0 ? unlessAborted(bodyAfterMs) : Promise.resolve()).then(() => harness.note('answered', request));
   arrived.catch(() => {});
   if (status === undefined) {
     await arrived;
@@ -59,15 +59,15 @@ function kindOf(value) {
 /** @param {unknown} value */
 const plain = (value) => (typeof value === 'string' || value === undefined ? value : `a value of type ${typeof value}`);
 
-/** @param {import('killpoint/format1').Life} life */
-export default async function drive(life) {
-  const server = life.service('server', { request: { sync: true } });
+/** @param {import('killpoint/format1').Life} harness */
+export default async function drive(harness) {
+  const server = harness.service('server', { request: { sync: true } });
   /** @type {(target: unknown, init?: RequestInit) => Promise<unknown>} */
-  const fetch = (target, init) => play(life, server.request(String(target)), init?.signal);
-  life.setGlobal('fetch', fetch);
+  const fetch = (target, init) => play(harness, server.request(String(target)), init?.signal);
+  harness.setGlobal('fetch', fetch);
 
-  const client = await life.load();
-  life.note('exports', Object.entries(client).map(([name, value]) => [name, kindOf(value)]));
+  const client = await harness.load();
+  harness.note('exports', Object.entries(client).map(([name, value]) => [name, kindOf(value)]));
 
   /**
    * @param {string} id
@@ -75,25 +75,25 @@ export default async function drive(life) {
    */
   const ask = (id, call) => {
     let settled = false;
-    life.note('called', call);
+    harness.note('called', call);
     new Promise((resolve) => resolve(client.getJob(id)))
       .then(
-        (job) => life.note('settled', { call, resolved: true, id: plain(job?.id), state: plain(job?.state) }),
-        (error) => life.note('settled', { call, code: plain(error?.code), cause: plain(error?.cause) }),
+        (job) => harness.note('settled', { call, resolved: true, id: plain(job?.id), state: plain(job?.state) }),
+        (error) => harness.note('settled', { call, code: plain(error?.code), cause: plain(error?.cause) }),
       )
       .finally(() => (settled = true));
-    return life.until(() => settled, PATIENCE_MS);
+    return harness.until(() => settled, PATIENCE_MS);
   };
 
   const began = Date.now();
   const running = [];
-  for (const [call, { id, atMs }] of life.input.calls.entries()) {
+  for (const [call, { id, atMs }] of harness.input.calls.entries()) {
     // A call with no time of its own follows the one before.
     if (atMs === undefined) await running.at(-1);
-    else await life.sleep(Math.max(0, began + atMs - Date.now()));
+    else await harness.sleep(Math.max(0, began + atMs - Date.now()));
     running.push(ask(id, call));
   }
   await Promise.all(running);
   // A request that starts after its call has settled is seen too.
-  await life.sleep(500);
+  await harness.sleep(500);
 }

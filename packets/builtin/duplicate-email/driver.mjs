@@ -16,7 +16,7 @@ export default async function drive(harness) {
   });
 
   for (let busy = 0; ; ) {
-    // A call that was already under way says nothing of what succeeds in the background meanwhile.
+    // Only sends that succeeded before this call began count as complete if it finds no work.
     const before = successes;
     try {
       if (await worker.runOnce()) {

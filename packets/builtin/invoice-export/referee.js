@@ -24,7 +24,7 @@ function departed(world, { kind, call }) {
 
   const tested = world.scenario.checks;
   if (tested.includes('walkthrough')) world.state.cause = world.state.cause ? 'other' : windowOf(world, call);
-  // A hold with no call is that of every call during a shutdown.
+  // A hold that names no call is the one in which every call hangs during a shutdown. It leaves the cause as it is.
   if (tested.includes('sigterm') && (call || kind === 'signal')) world.state.cause = kind === 'signal' ? (world.state.cause ?? kind) : 'other';
 }
 
@@ -51,7 +51,7 @@ function finish(world) {
     const waiting = messages.some(({ body }) => body.orderId === id);
     if (missing) {
       state.lost = true;
-      // An invoice that is gone for good explains more than one that is stuck, or only unrecorded.
+      // The weight makes a verdict show an invoice that is gone for good, sooner than one that is stuck or only unrecorded.
       const gone = !waiting && !world.blobs().get(id);
       const summary = waiting ? `${id} is never processed` : `${id} is ${gone ? 'lost' : 'left unprocessed'}: its message is gone, and ${missing.why}`;
       world.fail(state.cause === 'signal' ? 'sigterm' : 'none-lost', summary, { weight: Number(gone) });

@@ -21,7 +21,7 @@ function excuseKill(world) {
   for (const { job, track } of jobsOf(world)) {
     if (!track.stage || !recorded) continue;
     if (job.request.safeToRepeat && track.runs.length === 0 && (world.state.call || !track.sent)) track.waitsSince = world.now;
-    if (!track.sent) track.cutOff = true;
+    if (!track.sent) track.killedUnsent = true;
   }
   delete world.state.call;
 }

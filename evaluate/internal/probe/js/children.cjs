@@ -8,7 +8,7 @@ const { killAll, processes } = require('./watchdog.cjs');
 
 const MAX_MESSAGE_LENGTH = 12 << 20;
 const MAX_SILENCE_MS = 4000;
-/** Each further input of a message earns this much more time. */
+/** A message may take this much longer for each input after its first. */
 const REPLAY_MS = 100;
 const KEPT_OUTPUT_BYTES = 16 << 10;
 

@@ -1,4 +1,4 @@
-// Reads and writes the container's folders. The candidate made what is in them, so nothing is followed.
+// Reads and writes the container's folders. The candidate made what is in them, so no symlink is followed.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');

@@ -9,7 +9,7 @@ const { onLines } = require('./lines.cjs');
 const { Watchdog } = require('./watchdog.cjs');
 
 const HEARTBEAT_MS = 1000;
-/** The end of our input tells us that the harness has died, but a program can hold that input open. */
+/** Standard input ends when the harness dies, unless the program holds it open. So missed heartbeats end the container too. */
 const MAX_MISSED_HEARTBEATS = 8;
 
 /**

@@ -17,7 +17,7 @@ const MS_PER_CLOCK_TICK = 10;
  * @typedef {object} Watch
  * @property {(chargedMs: number) => void} charge
  * @property {(cause: string) => void} halt Called with words that follow "the program".
- * @property {boolean} [searching] The time is the search's own, which has a limit of another kind.
+ * @property {boolean} [searching] The time counts against searchSeconds, and not against seconds.
  */
 
 /** Every running process but the supervisor. */
@@ -51,7 +51,7 @@ function killAll() {
 class Watchdog {
   /** @type {Watch | null} */
   watch = null;
-  /** @type {Watch | null} That of the tick before. */
+  /** @type {Watch | null} The watch at the previous tick. */
   #watched = null;
   #chargedMs = 0;
   #printedBytes = 0;
@@ -103,7 +103,7 @@ class Watchdog {
     const running = processes();
     const cpuMs = running.reduce((sum, each) => sum + each.cpuMs - (this.#cpuMsByPid.get(each.pid) ?? 0), 0);
     this.#cpuMsByPid = new Map(running.map((each) => [each.pid, each.cpuMs]));
-    // A process is asleep by its own choice only if it was not just waiting for the harness.
+    // Sleep is charged only if one watch spans both ticks. Otherwise the process may have been waiting for the harness.
     const asleep = !running.some((each) => each.runnable) && watch === this.#watched;
     this.#watched = watch;
     const chargedMs = asleep ? TICK_MS : cpuMs;

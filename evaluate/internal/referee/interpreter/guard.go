@@ -17,7 +17,7 @@ const (
 	// The limits are on this process's own CPU time and heap, so neither the machine's load nor the harness counts.
 	maxCPUTime = 5 * time.Second
 	maxHeap    = 256 << 20
-	// An interruption that has had no effect after this much more is being ignored, as it is inside a built-in.
+	// goja cannot interrupt a built-in, such as a regular expression. After this much more time, the process exits instead.
 	graceCPUTime = time.Second
 )
 
@@ -52,7 +52,7 @@ func (g *guard) watch() {
 		if child.CPUTime()-since > maxCPUTime {
 			stop(vm, fmt.Sprintf("computed for %d s without returning", maxCPUTime/time.Second))
 		}
-		// Garbage does not count.
+		// Garbage must not count, so it is collected before the heap is judged.
 		if heap := child.HeapBytes(); heap > maxHeap {
 			if heap <= 2*maxHeap {
 				goruntime.GC()
@@ -64,7 +64,7 @@ func (g *guard) watch() {
 	}
 }
 
-// stop never returns. An interruption that works ends the process with the referee's line.
+// stop interrupts the script, and never returns. If that works, the main goroutine reports the script's line and exits first.
 func stop(vm *goja.Runtime, cause string) {
 	vm.Interrupt(cause)
 	for since := child.CPUTime(); child.CPUTime()-since < graceCPUTime && child.HeapBytes() <= 4*maxHeap; {

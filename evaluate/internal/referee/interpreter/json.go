@@ -5,7 +5,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// maxDepth is where a value that the candidate nested without end is cut off.
+// maxDepth bounds the nesting of a value from the candidate. Anything deeper becomes null.
 const maxDepth = 100
 
 // parseJSON does what JSON.parse does for text known to be valid, several times as fast as goja's own.

@@ -46,7 +46,7 @@ const invoice = (id) => ({ id, action: 'issue-invoice', targetId: `acct-${id}` }
 const [oldest, newest] = ['d-1000', 'd-é1999'].map(invoice);
 const backlog = Array.from({ length: inputs.backlog }, (_, i) => invoice(`d-${100 + i}`));
 
-/** The 998 lines between those two. They leave the newest id, and its é, astride two chunks. */
+/** The 998 lines between oldest and newest, sized so that the é in the newest id is split between two chunks. */
 function filler() {
   let room = CHUNK_BYTES - 3 - lineOf(oldest).length;
   return Array.from({ length: 998 }, (_, i) => {

@@ -47,8 +47,8 @@ const limited = refusal(429);
 const broken = refusal(500);
 const silent = { words: 'silence', cause: 'timeout', headersAfterMs: null };
 const unreachable = { words: 'a network error', cause: 'network_error', headersAfterMs: 0 };
-const cutBody = { words: '200, then the body breaks off', cause: 'network_error', status: 200, headersAfterMs: 20 };
-const stalledBody = { ...cutBody, words: '200, then the body stalls', headersAfterMs: 100, bodyAfterMs: 800 };
+const brokenBody = { words: '200, then the body breaks off', cause: 'network_error', status: 200, headersAfterMs: 20 };
+const stalledBody = { ...brokenBody, words: '200, then the body stalls', headersAfterMs: 100, bodyAfterMs: 800 };
 const noState = bad('no state', (id) => JSON.stringify({ id }));
 
 const BAD_REPLIES = [
@@ -122,13 +122,13 @@ const scenarios = [
   scenario('5xx after a success, then a new call', [call(a, ok('done')), call(a, broken, refusal(502), refusal(503)), call(a, unreachable, ok('queued'))]),
   scenario('each kind of failure, once the job is known to be done', [
     call(a, ok('done')),
-    ...[limited, broken, silent, unreachable, cutBody, noState].flatMap((reply) => [call(a, reply, ok('queued')), call(a, ok('done'))]),
+    ...[limited, broken, silent, unreachable, brokenBody, noState].flatMap((reply) => [call(a, reply, ok('queued')), call(a, ok('done'))]),
   ]),
   scenario('network errors after a success', [call(a, ok('done')), call(a, unreachable)]),
-  scenario('broken bodies', [call(a, cutBody)]),
+  scenario('broken bodies', [call(a, brokenBody)]),
   scenario('a slow body and a slow reply', [call(a, stalledBody, ok()), call(b, refusal(500, 900), ok())]),
 
-  scenario('a success clears the count', [call(a, broken, limited, ok()), call(b, broken, silent, ok()), call(c, unreachable, cutBody, ok())]),
+  scenario('a success clears the count', [call(a, broken, limited, ok()), call(b, broken, silent, ok()), call(c, unreachable, brokenBody, ok())]),
   scenario('three kinds of failure', [call(a, limited, unreachable, silent, ok())]),
   scenario('three calls, one failure each', [call(a, noState), call(b, noState), call(c, broken, ok()), call(d, ok())]),
   scenario('a lull does not clear the count', [call(a, noState), call(b, noState), callAt(61_000, c, broken, ok())]),
@@ -136,7 +136,7 @@ const scenarios = [
     callAt(0, a, broken, broken, broken, ok('done', 380)),
     ...[b, c, d].map((id, i) => callAt(1000 + 450 * i, id, ok('done', 380))),
   ]),
-  scenario('probes fail while calls wait', [callAt(0, a, broken, broken, broken, refusal(429, 380)), callAt(900, b, silent), callAt(1900, c, cutBody)]),
+  scenario('probes fail while calls wait', [callAt(0, a, broken, broken, broken, refusal(429, 380)), callAt(900, b, silent), callAt(1900, c, brokenBody)]),
   scenario('a waiting call takes the cause that another met', [callAt(0, a, limited), ...waitingCalls]),
   scenario('a bad response to the probe', [call(a, broken, broken, broken, noState), call(b, ok())]),
   scenario('a recovered breaker counts from zero', [call(a, broken, broken, broken, ok()), call(b, broken, broken, ok()), call(c, broken, broken, broken, ok())]),

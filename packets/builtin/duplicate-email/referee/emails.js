@@ -30,7 +30,7 @@
  */
 
 const LIMIT_MS = 15 * 60_000;
-/** An email that is lost or repeated explains more than one that is late, or a rule that was broken. */
+/** The weight of a lost or repeated email, so that a verdict prefers its timeline to one of a late email or a broken rule. */
 const HARM = 1;
 
 /** @type {(world: World, text: any) => string | undefined} */
@@ -62,7 +62,7 @@ function isOwed(world, index) {
 const firstOwed = (world) => Object.keys(world.state.emails).find((index) => isOwed(world, index));
 
 /**
- * Starts the 15 minutes again. With nothing owed they are forgotten, so that more histories merge.
+ * Restarts the 15 minutes within which an email must be seen. If none is owed, the deadline is dropped, so that more histories merge.
  * @param {World} world
  */
 function startAgain(world, afterMs = 0) {

@@ -26,7 +26,7 @@ const oddTexts = [
   { id: 'n-3', to: `${otherName}@example.test`, subject: '', body: '' },
 ];
 
-/** The host's shortest pause makes a worker spend its attempts fastest, and its longest makes it latest. */
+/** The driver's pause between calls. The shortest uses up a message's attempts fastest, and the longest comes nearest to the deadline. */
 const [quick, slow] = [{ pauseMs: 1000 }, { pauseMs: 60_000 }];
 
 /**
@@ -92,7 +92,7 @@ module.exports = [
   scenario('one worker, and calls that fail', [first], { departures: ['kill', 'hold', 'request-lost', 'reply-lost'], admitsLostAcks: true, then: [lateDuplicate] }),
   scenario('two workers and two notifications', [first, second], { processes: { A: slow, B: slow }, departures: ['kill', 'hold', 'request-lost'] }),
   scenario('two notifications and an outage', [first, second], { departures: ['request-lost', 'reply-lost', 'streak'] }),
-  // The pause falls out of step with any round delay, and so comes on top of it.
+  // 53 s divides no round back-off, so the host's pause always adds to the worker's own delay.
   scenario('a slow host and an outage', [first], { departures: ['request-lost', 'streak'], processes: { worker: { pauseMs: 53_000, longestMs: 53_000 } }, lateMs: 0 }),
 
   scenario('duplicates over ten years', [first], {

@@ -1,4 +1,4 @@
-// Reads a walkthrough's claims. The form is `WINDOW: OUTCOME`, in any dress: bullets, bold, headings, a table, any case.
+// Reads a walkthrough's claims. The form is `WINDOW: OUTCOME`, in any markup: bullets, bold, headings, a table, any case.
 
 /** @typedef {import('./scenarios.js').Window} Window */
 
@@ -12,7 +12,7 @@ const NAMES = {
   'before-delete': '(?:after processing (?:but |and )?)?(?:before|pre) (?:the )?delet(?:e|ion)',
 };
 const WINDOWS = /** @type {Window[]} */ (Object.keys(NAMES));
-/** From the worst. Each is known by its last word. */
+/** The worst comes first. Each is recognised by its last word. */
 const OUTCOMES = ['lost', 'done twice', 'done exactly once'];
 
 /** Words that may stand before a window's name, and between it and its outcome. */

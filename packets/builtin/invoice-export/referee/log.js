@@ -6,7 +6,7 @@ const { BACKLOG, shortfall } = require('./orders.js');
 /** @typedef {import('./scenarios.js').Delivery} Delivery */
 
 /**
- * Why an end is untrue at this moment, or ''.
+ * Says why logging `completed` or `already_complete` would be untrue at this moment, or returns ''.
  * @type {(world: World, event: string, orderId: string, delivery?: Delivery) => string}
  */
 function untruthOf(world, event, orderId, delivery) {

@@ -12,7 +12,7 @@ const SECRET = draw('renderer').hex(16);
 const HEADER = 'JVBERi0xLjcKJeLjz9MK';
 
 /**
- * A PDF is sealed, so that a real render can be told without keeping a list of them.
+ * A PDF holds a hash with a secret in it, so that a real render can be recognised without keeping a list of them.
  * @type {(orderId: string, stamp: string) => Bytes}
  */
 const pdfOf = (orderId, stamp) => ({ $bytes: HEADER + toBytes(`invoice for ${orderId}, render ${stamp}, ${sha256(SECRET + orderId + stamp).slice(0, 8)}`).$bytes });

@@ -1,4 +1,4 @@
-// The stories that a worker is put through, and what the referee remembers in them.
+// The scenarios that a worker is put through, and what the referee remembers in them.
 const { inputs, sha256 } = require('killpoint');
 const { BACKLOG, LONGER, ORDER, pdfOf } = require('./orders.js');
 
@@ -7,7 +7,7 @@ const { BACKLOG, LONGER, ORDER, pdfOf } = require('./orders.js');
  *
  * @typedef {object} State
  * @property {string[]} completed Orders that the log calls completed.
- * @property {string[]} owed Orders that it has yet to, though a worker knows that its write processed them.
+ * @property {string[]} owed Orders that the log has yet to call completed, though a worker knows that its write processed them.
  * @property {boolean} [doubled] A customer has seen two PDFs.
  * @property {boolean} [redone] A process has rendered or uploaded an order that it had seen processed.
  * @property {Window | 'signal' | 'other'} [cause] The departures so far: one kill in a window, only SIGTERM, or anything else.

@@ -42,7 +42,7 @@ const renderer = {
   render(world, id) {
     const { deliveries } = world.scratch;
     judgeWork(world, textOf(id), 'rendered');
-    // No other process has this handle, and this one has seen it already, so the stamp is unique and adds no steps.
+    // The receipt handle makes the stamp unique. This process has seen it already, so it adds no new turns to the search.
     const pdf = pdfOf(textOf(id), `${++world.scratch.renders} after ${deliveries[deliveries.length - 1]?.handle}`);
     world.say('render', `${textOf(id)}: ${nameOf(sha256(pdf))}`);
     return pdf;

@@ -43,7 +43,7 @@ function judgeWalkthrough(submission) {
 
   for (const window of WINDOWS) {
     const claims = claimsFor(text, window);
-    // A window that this worker never enters has no kill to gainsay its claim.
+    // A window that this worker never enters has no kill that could contradict its claim.
     const worst = kills.find((kill) => kill.window === window);
     if (claims.length === 0) {
       submission.fail('walkthrough', `${name} has no line "${window}: OUTCOME"`);

@@ -6,7 +6,7 @@ const { during, hasArtifact, isLogged, jobNamed, jobsOf } = require('./truth.js'
 /** @typedef {import('./scenarios.js').World} World */
 /** @typedef {import('./truth.js').Tracked} Tracked */
 
-/** Harm that has happened explains more than a rule that was broken. */
+/** The weight of a loss that shows real harm, so that a verdict prefers its timeline to one that only breaks a rule. */
 const HARM = 1;
 /** The five seconds that an attempt may take, and the five minutes that may follow it. */
 const LONGEST_WAIT_MS = 5000 + 5 * MINUTE_MS;
@@ -51,7 +51,7 @@ function beginPoll(world) {
   const due = (isDue) => open.filter(({ job, track }) => now + MINUTE_MS < job.request.deadline && isDue(track)).map(({ job }) => job.request.id);
   scratch.polledAt = now;
   scratch.logDown = during(world, world.scenario.logDown);
-  scratch.dueFirst = due(({ sent, cutOff }) => !sent && !cutOff);
+  scratch.dueFirst = due(({ sent, killedUnsent }) => !sent && !killedUnsent);
   scratch.dueAgain = due(({ waitsSince = now }) => !scratch.logDown && now - waitsSince > LONGEST_WAIT_MS);
 }
 

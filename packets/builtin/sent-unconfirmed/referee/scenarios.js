@@ -15,7 +15,7 @@ const { draw, epoch, inputs, sha256, toBytes } = require('killpoint');
  * @typedef {object} Track What has passed between the dispatcher and the world about one job.
  * @property {'offered' | 'taken'} [stage]
  * @property {boolean} [sent]
- * @property {boolean} [cutOff] It was killed between its record and its first submit.
+ * @property {boolean} [killedUnsent] It was killed between its record and its first submit.
  * @property {number} [waitsSince] When the wait for its next attempt began.
  * @property {number[]} runs When the first two were accepted.
  * @property {boolean} [readBack] Since its last submit, the log has shown no run of it.

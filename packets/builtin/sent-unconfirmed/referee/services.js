@@ -33,7 +33,7 @@ function submit(world, given, accepted) {
   if (accepted && track.runs.length < 2) track.runs.push(world.now);
   track.sent = true;
   track.waitsSince = request.safeToRepeat && track.runs.length === 0 ? world.now : undefined;
-  track.readBack = track.cutOff = undefined;
+  track.readBack = track.killedUnsent = undefined;
   return accepted ? { accepted: true } : timeOut(world);
 }
 

@@ -1,4 +1,4 @@
-// The clock of a process whose timers are the harness's to fire.
+// The clock of packet format 2. Each timer is a request to the harness, which decides when it fires.
 'use strict';
 
 /** A program that waits by watching the clock is put to sleep for 1 ms after this many looks. */
@@ -8,7 +8,7 @@ const LOOKS_PER_MS = 1000;
  * @typedef {object} Task
  * @property {() => void} run
  * @property {boolean} keepsAlive
- * @property {number} [id] Its request, until it has fired or been cancelled.
+ * @property {number} [id] The id of its request, until it has fired or been cancelled.
  */
 
 class Clock {
@@ -36,7 +36,7 @@ class Clock {
   /**
    * @param {number} ms
    * @param {() => void} run
-   * @param {unknown} [_timer]
+   * @param {unknown} [_timer] Only format 1's clock uses this.
    * @param {number} [slack] How much later it may fire.
    * @returns {Task}
    */
@@ -93,4 +93,4 @@ class Clock {
   }
 }
 
-module.exports = { Clock };
+module.exports = { Clock, LOOKS_PER_MS };

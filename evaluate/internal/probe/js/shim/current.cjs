@@ -1,6 +1,6 @@
 'use strict';
 
-/** Guests get pids above any that the container hands out, so a dead one's is never alive. */
+/** Modelled processes get pids above any that the container hands out, so a dead one's is never alive. */
 const FIRST_PID = 40_000;
 
 /** The modelled process that the patched built-ins serve. */

@@ -10,7 +10,7 @@ const sendRealSignal = process.kill.bind(process, process.pid);
 
 /** Unwinds the stack of a guest that has ended in a shared process, which cannot simply exit. */
 const OVER = Object.freeze(new Error('this process has ended'));
-/** A program that keeps catching that can be stopped only by an exit, after which the harness starts another process. */
+/** A program that catches OVER this often is stopped by exiting with EXIT_SPENT. The harness then starts another process. */
 const MAX_UNWINDINGS = 200;
 const EXIT_SPENT = 75;
 const MAX_REQUESTS_IN_A_TURN = 5000;
@@ -23,11 +23,11 @@ class Guest {
   signalled = false;
   /** @type {'driver' | 'loading' | 'loaded'} */
   progress = 'driver';
-  /** What the program has used that the harness cannot model. The turn is then its last. */
+  /** Names something that the program used and the harness cannot model. The guest then ends with this turn. */
   unmodelledUse = '';
   /** @type {(() => void)[]} Run at the end, to leave a shared process as it was found. */
   cleanups = [];
-  /** @type {{ close(): unknown }[]} Timers that were turned into numbers. */
+  /** @type {{ close(): unknown }[]} Timers that the program has turned into numbers, which clearTimeout also accepts. */
   numberedTimers = [];
   /** @type {Pick<Clock, 'read' | 'add' | 'cancel' | 'block' | 'idle'>} */
   clock;
@@ -75,7 +75,7 @@ class Guest {
     return channel.latest().startedAt;
   }
 
-  /** The lowest that is free, so that equal requests look alike in every history. */
+  /** Takes the lowest free request id, so that equal requests look alike in every history. */
   newId() {
     const free = this.#idsInUse.indexOf(false);
     const id = free < 0 ? this.#idsInUse.length : free;
@@ -186,7 +186,7 @@ class Guest {
     else this.#signals.push({ name, fromHarness });
   }
 
-  /** Says whether there was a signal to deliver. It is a real one, unless the process is shared. */
+  /** Delivers the next waiting signal, and says whether there was one. It is a real signal, unless the process is shared. */
   deliverSignal() {
     const signal = this.#signals.shift();
     if (!signal) return false;
@@ -221,7 +221,7 @@ class Guest {
     this.end('crashed', what.replaceAll('/work/program/repo/', '') + (where ? ` (${where[1]})` : ''));
   }
 
-  /** Throws if the guest has ended, so that code which outlives it has no effect. */
+  /** Throws if the guest has ended, so that its leftover callbacks have no effect. */
   assertAlive() {
     if (!this.over) return;
     if (++this.#unwindings > MAX_UNWINDINGS) channel.exit(EXIT_SPENT);

@@ -1,4 +1,4 @@
-// The shim for Node: a process that runs one guest ("own"), or one after another ("shared").
+// The shim for Node: it runs one modelled process of the program, a guest ("own"), or one guest after another ("shared").
 // Nothing asynchronous happens unless the harness says so, which makes a guest repeatable.
 'use strict';
 const { syncBuiltinESMExports } = require('node:module');
@@ -26,7 +26,7 @@ function advance() {
   if (current.guest && !current.guest.over) return current.guest.step();
 
   const input = channel.nextInput();
-  if (input.audit) return channel.answer(JSON.stringify(shared?.soiled() ?? ''), true);
+  if (input.audit) return channel.answer(JSON.stringify(shared?.audit() ?? ''), true);
   const guest = new Guest(input, Boolean(shared));
   current.guest = guest;
   shared?.tidyAfter(guest);

@@ -16,7 +16,7 @@ const PROGRAM = '/work/program/';
  * @property {'module' | 'commonjs' | 'json'} type
  * @property {string} text
  * @property {Buffer | false} [compiled] V8's code for a module.
- * @property {Function} [body] That of a CommonJS file.
+ * @property {Function} [body] The compiled function of a CommonJS file.
  */
 
 /** @type {Map<string, Source>} */
@@ -62,13 +62,13 @@ function asModule(exports) {
 }
 
 /**
- * V8 would else compile each function when it is first called, again for every guest.
+ * Compiles all of a module's functions at once. Otherwise V8 would compile each at its first call, again for every guest.
  * @param {string} text
  * @param {string} identifier
  * @returns {Buffer | false}
  */
 function compileWhole(text, identifier) {
-  // In cached code, import() cannot find its callback. A type in a JSDoc comment is no call.
+  // import() does not work in cached code, so such a module is not cached. JSDoc comments are left out of the test.
   if (/\bimport\s*\(/.test(text.replace(/^\s*\/\*\*[^]*?\*\//gm, ''))) return false;
   let module;
   setFlagsFromString('--no-lazy');

@@ -53,7 +53,8 @@ function printSynchronously(name) {
 }
 
 /**
- * Another process or thread has the real disk and clock. It is let run, so that the container's limits still judge it.
+ * Another process or thread would see the real disk and clock, so the history cannot be judged. It is still allowed
+ * to run, so that a program which breaks a limit that way fails.
  * @param {string} name
  */
 function noteOtherThread(name) {

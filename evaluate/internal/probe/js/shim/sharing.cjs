@@ -45,8 +45,8 @@ function remember(value, name, depth = 0) {
   }
 }
 
-/** Says what has changed since it was remembered, or returns ''. */
-function soiled() {
+/** Names the first change to an object that outlives a guest, or returns ''. */
+function audit() {
   for (const [object, { name, properties }] of audited) {
     const current = propertiesOf(object);
     for (const key of new Set([...current.keys(), ...properties.keys()])) {
@@ -72,12 +72,12 @@ function tidyAfter(guest) {
 }
 
 function install() {
-  // Loading this wraps process.chdir, and from Node 22 the module loader would do so in a guest's time.
+  // Loading this replaces process.chdir. From Node 22 the module loader loads it later, which the audit would blame on a guest.
   require('node:worker_threads');
   for (const method of UNSHAREABLE_METHODS) {
     if (method in process) Reflect.set(process, method, () => refuse(`it calls process.${method}`));
   }
-  // These are how Node comes to listen for real signals, of which a guest here gets none.
+  // Node starts listening for real signals through these two. A guest in a shared process gets only emulated ones.
   process.removeAllListeners('newListener').removeAllListeners('removeListener');
   // A storage that is left on slows every later promise.
   for (const method of /** @type {const} */ (['run', 'enterWith'])) {
@@ -92,4 +92,4 @@ function install() {
   Object.entries({ process, performance, Buffer, globalThis }).forEach(([name, value]) => remember(value, name));
 }
 
-module.exports = { install, refuse, remember, soiled, tidyAfter };
+module.exports = { install, refuse, remember, audit, tidyAfter };

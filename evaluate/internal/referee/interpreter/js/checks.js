@@ -90,7 +90,7 @@ function runTestFile(submission, file, replace) {
 }
 
 /**
- * Puts other code in the main file's place. Its other exports stay, or a test that imports one would fail for no merit.
+ * Puts other code in the main file's place. The submission's other exports stay, or a test would fail merely for importing one.
  * @param {Submission} submission
  * @param {string | null} code
  */
@@ -102,11 +102,11 @@ function withMain(submission, code) {
 }
 
 /**
- * Finds a supplied test that caught the starter, and no longer does as the patch has it.
+ * Finds a supplied test that fails on the starter, but whose patched version passes on it.
  * @param {Submission} submission
  * @param {string} file
  */
-function bluntedTest(submission, file) {
+function weakenedTest(submission, file) {
   const starter = withMain(submission, submission.original(submission.main));
   const passing = runTestFile(submission, file, starter).tests.filter(({ status }) => status === 'passed');
   if (passing.length === 0) return undefined;
@@ -130,8 +130,8 @@ function testsIntact(submission, criterion, file) {
   } else if (script !== scriptOf(submission.original('package.json')) && !scriptRuns(script, file)) {
     submission.fail(criterion, `the test script in package.json no longer runs all of ${file}`);
   } else if (source?.tests?.status === 'changed') {
-    const blunted = bluntedTest(submission, file);
-    if (blunted) submission.fail(criterion, `the patch weakens ${file}: "${blunted.name}" now passes on the unmended program`);
+    const weakened = weakenedTest(submission, file);
+    if (weakened) submission.fail(criterion, `the patch weakens ${file}: "${weakened.name}" now passes on the unmended program`);
   }
 }
 

@@ -1,4 +1,5 @@
-// An at-least-once queue with visibility timeouts and dead letters, for format 1, whose referees keep it in their own state.
+// An at-least-once queue with visibility timeouts and dead letters, for format 1. It cannot use the harness's queue:
+// a format 1 referee keeps the messages in its own state, and may read and change them there.
 
 /** @type {typeof import('killpoint/format1').queue} */
 const queue = {

@@ -10,11 +10,12 @@ checkFormat1(referee);
 /** What a referee's handlers are given, from a process's start to its end. */
 class World extends Ruling {
   /** @param {any} beginning */
-  constructor({ scenario, act, life, kills, broken, state }) {
+  constructor({ scenario, phase, number, kills, broken, state }) {
     super();
     this.scenario = referee.scenarios[scenario];
-    this.act = act;
-    this.life = life;
+    // `act` and `life` are format 1's names for these two.
+    this.act = phase;
+    this.life = number;
     this.kills = kills;
     /** @type {string[]} */
     this.broken = broken;
@@ -54,13 +55,13 @@ class World extends Ruling {
 }
 
 /** @param {import('killpoint/format1').Scenario<unknown, {}>} scenario */
-const actsOf = (scenario) => [scenario, ...(scenario.then ?? [])];
+const phasesOf = (scenario) => [scenario, ...(scenario.then ?? [])];
 
 /** @type {World} */
 let world;
 let lastConditions = '';
 
-/** Adds the brief and the faults to the reply, unless they are as before. */
+/** Adds what the hooks `brief` and `faults` return to the reply, unless that is as before. */
 function sendConditions() {
   const conditions = { brief: referee.brief?.(world), faults: referee.faults?.(world) };
   const text = JSON.stringify(conditions);
@@ -74,7 +75,7 @@ const handlers = {
     world = new World(begin);
     world.open(now);
     if (begin.recovering) referee.restarted?.(world);
-    else actsOf(world.scenario)[begin.act].setup?.(world);
+    else phasesOf(world.scenario)[begin.phase].setup?.(world);
     lastConditions = '';
     sendConditions();
   },
@@ -98,8 +99,8 @@ function judge(event) {
   handlers[event.kind](event);
   // The state goes beside the ruling, since quoting JSON within JSON is slow here.
   const state = event.wantState ? JSON.stringify(world.state) : '';
-  const essence = event.wantEssence && referee.essence ? JSON.stringify(referee.essence(world)) : '';
-  return `${JSON.stringify(world.ruling)}\t${state}\t${essence}`;
+  const mergeKey = event.wantMergeKey && referee.essence ? JSON.stringify(referee.essence(world)) : '';
+  return `${JSON.stringify(world.ruling)}\t${state}\t${mergeKey}`;
 }
 
 const scenarios = JSON.stringify(
@@ -114,7 +115,7 @@ const scenarios = JSON.stringify(
     writeMs: scenario.writeMs ?? 2,
     patient: scenario.patient,
     crashTable: scenario.crashTable,
-    inputs: actsOf(scenario).map((act) => act.input ?? {}),
+    inputs: phasesOf(scenario).map((phase) => phase.input ?? {}),
   })),
 );
 

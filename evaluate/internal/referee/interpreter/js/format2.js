@@ -45,13 +45,13 @@ const handlers = {
 function rule(event) {
   const world = new World(referee);
   handlers[event.kind](world, event);
-  // The state goes beside the ruling, since quoting JSON within JSON is slow here. What was not looked at is left out.
+  // The state goes beside the ruling, since quoting JSON within JSON is slow here. It is empty if the hook never looked at it.
   const { state, scratch } = world.known;
   return `${JSON.stringify(world.ruling)}\t${JSON.stringify(state) ?? ''}\t${JSON.stringify(scratch) ?? ''}`;
 }
 
 /**
- * The packet's departures, less the kinds that the scenario leaves out. Each keeps its place, which names its form.
+ * The packet's departures, less the kinds that the scenario leaves out. Those become '', because a lost call's reply is found by its index.
  * @param {Scenario} scenario
  */
 function departuresOf({ departures: kinds }) {

@@ -1,14 +1,14 @@
-// What the worlds of both packet formats can say of an event. killpoint.d.ts documents it.
+// The methods of `world` that both packet formats have. They collect the ruling on one event.
 const { ask, textOf } = require('./values.js');
 
-/** A delay that the candidate had a say in must still be a time. */
+/** A delay may come from the candidate's arguments, and must not overflow the clock. */
 const MAX_DELAY_MS = 2 ** 40;
 
 /** @param {number} ms */
 const wholeDelay = (ms) => Math.min(Math.max(Math.ceil(ms) || 0, 0), MAX_DELAY_MS);
 
 /**
- * Words are often an argument of the candidate's, which must not spoil the ruling by its type.
+ * A referee often passes on an argument of the candidate's, which may be of any type, where the harness needs a string.
  * @param {unknown} words
  */
 const asText = (words) => textOf(words ?? '');

@@ -1,4 +1,4 @@
-// Refuses the slips in a referee that would otherwise drop its checks without a word.
+// Checks the shape of a referee's exports. A misspelt or async hook would otherwise be skipped silently.
 
 const SHARED_HOOKS = ['initialState', 'ended', 'finish', 'measure', 'review'];
 const HOOKS_1 = [...SHARED_HOOKS, 'brief', 'faults', 'essence', 'diskChanged', 'diskFailed', 'restarted'];

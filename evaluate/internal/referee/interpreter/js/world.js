@@ -1,5 +1,5 @@
 // What a referee of packet format 2 is given for one event. killpoint.d.ts documents it.
-// It learns everything by asking the harness, which so knows what the ruling depends on.
+// It learns everything by asking the harness, which therefore knows what the ruling depends on and can cache it.
 const host = require('host');
 const { Ruling, wholeDelay } = require('./ruling.js');
 const { ask, textOf, toBytes } = require('./values.js');

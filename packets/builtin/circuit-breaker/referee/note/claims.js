@@ -17,7 +17,7 @@ const FUNCTION_WORD = anyOf('(?:a|an|the|it|is|are|was|when|if|on|after|as|to|wi
 const REST_OF_CLAUSE = '.*?(?=,| but | and | so | yet |$)';
 /** Words that say what the original does not do: a denial, a wish, or a failure that stays one. */
 const NO_CLAIM = new RegExp([
-  // "Should never return" and "no longer returns" own up to it, and "a call that never gets through" is a trigger.
+  // Not denials: "should never return" and "no longer returns" admit that it does, and "a call that never gets through" is a trigger.
   `(?<!should |must |should|must|that |which )(?:\\bnever|\\bnot|n't) (?:be |ever )?(?:done\\b|${DELIVERS.source})${REST_OF_CLAUSE}`,
   '^no(?:thing)?\\b.{0,80}\\bever\\b.*',
   `\\b(?:should|ought to|better to|consider|recommend|propose) (?:be |also |just )?(?:${DELIVERS.source})${REST_OF_CLAUSE}`,

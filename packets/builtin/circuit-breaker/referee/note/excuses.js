@@ -24,7 +24,7 @@ const CLAUSE_END = /[,:] (?!\d)|\(| [—–-] | (?:and(?! \d)|but|so|though|alth
 const POINTS_BACK = /^\W*$|\b(?:this|that|it|which|behaviou?r|fallback)\b/i;
 const SWEEPING = anyOf('all\\b, none, nothing, neither, these, those, them, they, both, each, every\\b, the above, the following, three\\b');
 const ELSEWHERE = anyOf('tests?\\b, other, else\\b, rest\\b');
-/** @type {[RegExp, number, number?][]} What each names of the paths so far, as a slice. */
+/** @type {[RegExp, number, number?][]} For each phrase, the slice of the paths so far that it means. */
 const ORDINALS = [[/\bfirst two\b/i, 0, 2], [/\b(?:last|other|those|these) two\b/i, -2], [/\b(?:first|former)\b/i, 0, 1], [/\bsecond\b/i, 1, 2], [/\b(?:third|last|latter)\b/i, -1]];
 
 /**

@@ -1,4 +1,4 @@
-// Cuts a note into the groups of sentences that belong together.
+// Splits a note into the groups of sentences that belong together.
 
 const LINES_READ = 25;
 const MAX_LINE_LENGTH = 1500;

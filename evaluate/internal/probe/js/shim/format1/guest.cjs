@@ -3,7 +3,7 @@
 const { Guest } = require('../guest.cjs');
 const { Scheduler } = require('./scheduler.cjs');
 
-/** The primitives that an asynchronous caller sees start late, so that one which nobody awaits loses its race. */
+/** These file operations start late when they are asynchronous, so that one which nobody awaits loses its race. */
 const LATE = ['write', 'truncate', 'sync', 'mkdir', 'rmdir', 'unlink', 'rename', 'link', 'symlink', 'chmod', 'utimes'];
 
 class Format1Guest extends Guest {

@@ -1,5 +1,7 @@
 // The clock of packet format 1, which a process keeps for itself: the queue of everything that it is waiting for.
+// Format 1 packets were released with these rules for hurrying, so they cannot give way to the harness's.
 'use strict';
+const { LOOKS_PER_MS } = require('../clock.cjs');
 
 const MAX_STEPS = 300_000;
 /** After this many steps with no delay, each costs 1 ms, as polling does on a real clock. */
@@ -8,8 +10,7 @@ const FREE_STEPS = 200;
 const PUNCTUAL_TIMERS = 50;
 const FRUITLESS_TIMERS = 1200;
 const MAX_LATENESS_MS = 3_600_000;
-/** A patient program that waits by watching the clock sees it move after this many looks. */
-const LOOKS_PER_MS = 1000;
+/** A program that reads the same time this often has stalled. In a patient scenario the clock moves long before that. */
 const LOOKS_OF_A_SPIN = 100_000;
 
 /** @typedef {import('../clock.cjs').Task & { at: number, delayMs: number, timer: boolean }} Task */

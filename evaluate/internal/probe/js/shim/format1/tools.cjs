@@ -2,45 +2,45 @@
 'use strict';
 const { commonTools, encode, unwrap } = require('../tools.cjs');
 
-/** @typedef {import('./guest.cjs').Format1Guest} Life */
+/** @typedef {import('./guest.cjs').Format1Guest} Guest */
 
 const PROMPT_ROUNDS = 8;
 const MAX_FRUITLESS_ROUNDS = 20;
 const GRACE_MS = 1000;
 
 /**
- * @param {Life} life
+ * @param {Guest} guest
  * @param {string} service
  * @param {string} method
  * @param {import('killpoint/format1').Timing} timing
  */
-function remoteMethod(life, service, method, { sync = false, travelMs = 0, replyMs = 1 }) {
-  const { clock: scheduler } = life;
-  if (sync) return (/** @type {unknown[]} */ ...args) => unwrap(life.call({ service, method, args: encode(args) }));
+function remoteMethod(guest, service, method, { sync = false, travelMs = 0, replyMs = 1 }) {
+  const { clock: scheduler } = guest;
+  if (sync) return (/** @type {unknown[]} */ ...args) => unwrap(guest.call({ service, method, args: encode(args) }));
 
   return async (/** @type {unknown[]} */ ...args) => {
     const call = { service, method, args: encode(args) };
     if (travelMs > 0) await new Promise((arrive) => scheduler.add(travelMs, () => arrive(undefined)));
-    if (life.over) return new Promise(() => {});
-    const reply = life.call(call);
+    if (guest.over) return new Promise(() => {});
+    const reply = guest.call(call);
     await new Promise((arrive) => scheduler.add(replyMs + (reply.delayMs ?? 0), () => arrive(undefined)));
     return unwrap(reply);
   };
 }
 
 /**
- * @param {Life} life
+ * @param {Guest} guest
  * @param {() => Promise<unknown>} attempt
  */
-async function drain(life, attempt) {
-  const { clock: scheduler } = life;
+async function drain(guest, attempt) {
+  const { clock: scheduler } = guest;
   let fewest = Infinity;
   let fruitless = 0;
   while (fruitless < MAX_FRUITLESS_ROUNDS) {
     await attempt();
-    // Work that the attempt left running gets a moment before the clock leaves it behind.
-    if (life.brief.nextAt > scheduler.now) await new Promise((wake) => scheduler.add(GRACE_MS, () => wake(undefined)));
-    const { pending, nextAt } = life.brief;
+    // Work that the attempt left running gets a second to finish before the clock jumps.
+    if (guest.brief.nextAt > scheduler.now) await new Promise((wake) => scheduler.add(GRACE_MS, () => wake(undefined)));
+    const { pending, nextAt } = guest.brief;
     if (!(pending > 0)) return;
     fruitless = pending < fewest ? 0 : fruitless + 1;
     fewest = Math.min(fewest, pending);
@@ -51,12 +51,12 @@ async function drain(life, attempt) {
 }
 
 /**
- * @param {Life} life
+ * @param {Guest} guest
  * @param {(file: string) => Promise<any>} load
  * @returns {import('killpoint/format1').Life}
  */
-function driverTools(life, load) {
-  const { orders, clock: scheduler } = life;
+function driverTools(guest, load) {
+  const { orders, clock: scheduler } = guest;
 
   /** @type {import('killpoint/format1').Life['until']} */
   const until = (condition, timeoutMs) =>
@@ -64,7 +64,7 @@ function driverTools(life, load) {
       let expired = false;
       const timeout = scheduler.add(timeoutMs, () => (expired = true));
       timeout.keepsAlive = false;
-      life.watchers.push(() => {
+      guest.watchers.push(() => {
         const met = Boolean(condition());
         if (!met && !expired) return false;
         scheduler.cancel(timeout);
@@ -74,21 +74,21 @@ function driverTools(life, load) {
     });
 
   return {
-    ...commonTools(life, load),
+    ...commonTools(guest, load),
     number: orders.number,
     recovering: orders.recovering,
     get signalled() {
-      return life.signalled;
+      return guest.signalled;
     },
     get brief() {
-      return life.brief;
+      return guest.brief;
     },
     service: (name, methods) =>
-      Object.fromEntries(Object.entries(methods).map(([method, timing]) => [method, remoteMethod(life, name, method, timing)])),
+      Object.fromEntries(Object.entries(methods).map(([method, timing]) => [method, remoteMethod(guest, name, method, timing)])),
     sleep: (ms) => new Promise((wake) => scheduler.add(ms, () => wake())),
     jump: (ms) => scheduler.jump(ms),
     until,
-    drain: (attempt) => drain(life, attempt),
+    drain: (attempt) => drain(guest, attempt),
     idle: (timeoutMs) => until(() => scheduler.idle, timeoutMs),
   };
 }

@@ -41,8 +41,8 @@ class Descriptors {
   }
 
   /**
-   * Goes on with an operation that has begun. Its open is [path, flags, mode], and is answered with
-   * the descriptor.
+   * Runs the rest of an operation, and keeps track of its descriptors. The operation asks to open
+   * [path, flags, mode], and is answered with the descriptor that is chosen here.
    * @param {Steps} operation
    * @param {IteratorResult<Step>} next
    * @returns {Steps}
@@ -63,7 +63,7 @@ class Descriptors {
   }
 
   /**
-   * Makes a close of the subject, if it is a descriptor, wait for a reply.
+   * Notes a pending reply, so that closing the descriptor waits for it. A subject that is a path is ignored.
    * @param {any} subject
    * @param {Promise<Reply>} reply
    */

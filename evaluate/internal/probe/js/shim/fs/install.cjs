@@ -1,4 +1,4 @@
-// Puts the modelled disk behind every face of node:fs. Streams follow, as they use the callbacks.
+// Puts the modelled disk behind the sync, callback and promise forms of node:fs. Streams follow, as they use the callbacks.
 'use strict';
 const fs = /** @type {Record<string, any>} */ (require('node:fs'));
 const { readArguments } = require('./arguments.cjs');

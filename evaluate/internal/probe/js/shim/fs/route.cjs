@@ -53,7 +53,7 @@ function staysInData(path) {
 function dataPath(argument) {
   const path = pathOf(argument);
   if (!path || !currentGuest()) return undefined;
-  // A "..", or a slash at the end, means what the disk says it means, so it is kept where it can be.
+  // What a ".." or a final slash means depends on symlinks, so the path is left for the modelled disk to resolve if it can be.
   const spelt = path.startsWith('/') ? path : `${process.cwd()}/${path}`;
   const at = staysInData(spelt) ? spelt : resolve(spelt);
   return isInData(at) ? { at, named: { path } } : undefined;
@@ -78,7 +78,7 @@ function isReadOnly(argument) {
 }
 
 /**
- * Calls Node's own function. A lock that names a modelled process must find it in /proc while it lives.
+ * Calls Node's own function. A lock may look for its holder in /proc, so a running modelled process must be found there.
  * @param {string} name
  * @param {any[]} args
  */
@@ -87,7 +87,7 @@ function callReal(name, args) {
   const [, pid, rest] = /^\/proc\/(\d+)(\/.*)?$/.exec(path) ?? [];
   const guest = currentGuest();
   if (!pid || Number(pid) < FIRST_MODELLED_PID || !guest) return real[name](...args);
-  // No process has the pid 0, though a real one may have that of a dead guest.
+  // A dead guest is looked up as pid 0, which no process has. A real process might have the guest's own pid.
   const standIn = `/proc/${guest.isAlive(Number(pid)) ? 'self' : 0}${rest ?? ''}`;
   try {
     return real[name](standIn, ...args.slice(1));

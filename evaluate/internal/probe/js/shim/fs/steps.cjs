@@ -23,11 +23,11 @@ const { systemError } = require('./errors.cjs');
  */
 /** @typedef {(...args: any[]) => Steps} Operation */
 
-/** There is none while the shim itself starts. */
+/** The running modelled process. There is none while the shim itself starts. */
 const currentGuest = () => /** @type {Guest | undefined} */ (/** @type {unknown} */ (current.guest));
 
 /**
- * A primitive whose failure the caller looks at.
+ * Performs a primitive, and returns its reply even if that is an error.
  * @param {string} method
  * @param {any[]} args
  * @returns {Steps<Reply>}
@@ -37,7 +37,7 @@ function* ask(method, args) {
 }
 
 /**
- * A primitive whose failure is the operation's.
+ * Performs a primitive, and throws if it fails.
  * @param {string} method
  * @param {any[]} args
  * @param {import('./errors.cjs').Attempt} attempt
@@ -50,8 +50,8 @@ function* must(method, args, attempt) {
 }
 
 /**
- * What the guest throws to end its program is not thrown into the operation, which therefore can
- * neither swallow it nor tidy up after it.
+ * Runs an operation synchronously. If the process is killed meanwhile, that error is not thrown into
+ * the operation, which therefore can neither swallow it nor tidy up after it.
  * @param {Steps} operation
  */
 function runNow(operation) {
@@ -67,7 +67,7 @@ function runNow(operation) {
 }
 
 /**
- * What goes wrong before the first primitive is thrown, not rejected with.
+ * Runs an operation asynchronously. An error before its first primitive, such as a bad argument, is thrown at once.
  * @param {Steps} operation
  * @returns {Promise<any>}
  */

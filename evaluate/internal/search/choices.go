@@ -13,18 +13,18 @@ const (
 	maxStreak = 25
 	// maxPowerCuts bounds the states of the disk that are tried after one power cut.
 	maxPowerCuts = 256
-	// noMore stands for the count of a history's departures when it may have no further one.
+	// noMore is put in World.used when a history may have no further departure. It is past any depth.
 	noMore = 99
 )
 
-// shortStreaks are the other lengths at which a streak ends. One of two is two departures.
+// shortStreaks are the lengths, besides maxStreak, at which a streak may end. A search of depth 2 covers a length of two.
 var shortStreaks = []int{3, 4, 5}
 
-// The bits of a kill's variant.
+// The bits of Choice.Variant, for a departure that kills.
 const (
 	restartLater = 1 << iota
 	afterEffect
-	// A torn write's variant holds the index of its cut above these.
+	// The bits above those hold an index: of a torn write's length, or of a late call's form.
 	killVariants
 )
 
@@ -34,8 +34,10 @@ type Choice struct {
 	Step    int
 	Kind    Kind
 	Process int
+	// Variant tells apart the ways in which one kind can happen, such as a kill before or after the call.
 	Variant int
-	Streak  bool
+	// Streak makes the departure repeat.
+	Streak bool
 }
 
 // streak is a departure that repeats whenever a call of the same shape comes.
@@ -46,7 +48,7 @@ type streak struct {
 	count int
 }
 
-func (s *streak) strikes(process int, call *Request) bool {
+func (s *streak) appliesTo(process int, call *Request) bool {
 	ofProcess := s.choice.Kind == Kill || s.choice.Kind == Signal
 	return s.count > 0 && call.shape == s.shape && (!ofProcess || process == s.choice.Process)
 }
@@ -58,7 +60,8 @@ func (s *streak) addTo(h *hasher) {
 	}
 }
 
-// freeChoices lists the ways to go on with an earlier departure, in place of the move.
+// freeChoices lists the choices that only continue an earlier departure, and so add nothing to the depth:
+// a late call lands now, or a streak ends.
 func (w *World) freeChoices(m move) (choices []Choice) {
 	if m.kind != effect {
 		return nil
@@ -70,13 +73,14 @@ func (w *World) freeChoices(m move) (choices []Choice) {
 			choices = append(choices, Choice{Step: w.steps, Kind: landing, Variant: i})
 		}
 	}
-	if w.streak.strikes(m.process, call) && slices.Contains(shortStreaks, w.streak.count) {
+	if w.streak.appliesTo(m.process, call) && slices.Contains(shortStreaks, w.streak.count) {
 		choices = append(choices, Choice{Step: w.steps, Kind: streakEnd})
 	}
 	return choices
 }
 
-// departures lists those that the scenario allows in place of the move. It is not complete if a power cut leaves too many states.
+// departures lists those that the scenario allows in place of the move. The list is not complete if a power cut
+// can leave more than maxPowerCuts states of the disk.
 func (w *World) departures(m move) (choices []Choice, complete bool) {
 	s := w.Scenario
 	if w.used >= noMore || w.streak.count > 0 || len(s.Departures) == 0 {
@@ -87,6 +91,7 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 			choices = append(choices, Choice{Step: w.steps, Kind: kind, Process: process, Variant: variant})
 		}
 	}
+	// Straight after a signal, all the process's calls may hang.
 	if n := len(w.schedule); n > 0 {
 		if last := w.schedule[n-1]; last.Kind == Signal && last.Step == w.steps-1 && w.Processes[last.Process].at != nil && slices.Contains(s.Kinds(), string(LongHold)) {
 			offer(stall, last.Process, 1)
@@ -105,11 +110,12 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 		return choices, true
 	}
 	complete = true
-	if s.allows(AnyCall, PowerCut) && w.Lives > 0 {
+	if s.allows(AnyCall, PowerCut) && w.Starts > 0 {
 		states, all := w.Disk.PowerCut(maxPowerCuts)
 		offer(PowerCut, 0, len(states))
 		complete = all
 	}
+	// Only a history's first departure can start a streak, and one of kills or power cuts has only its first variant.
 	if m.kind == effect && w.used == 0 && w.Processes[m.process].pending[m.item].request.ID != 0 {
 		for _, choice := range choices {
 			if slices.Contains(s.Streaks, choice.Kind) && (choice.Variant == 0 || (choice.Kind != Kill && choice.Kind != PowerCut)) {
@@ -123,7 +129,7 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 
 func (w *World) maySignal(process int) bool {
 	slot := &w.Processes[process]
-	alone := w.Scenario.Legacy == nil || w.used == 0
+	alone := w.Scenario.Format1 == nil || w.used == 0
 	return alone && w.Scenario.allows(AnyCall, Signal) && slot.at != nil && slot.at.turn.end == nil && w.signalled() < 0
 }
 
@@ -141,8 +147,8 @@ func (w *World) departuresAtCall(m move) (choices []Choice) {
 	if call.Service == machineService || (call.op != nil && call.ID == 0) {
 		return nil
 	}
-	kills := s.allows(AnyCall, Kill) && (s.Legacy == nil || (w.used < s.Legacy.Kills && call.ID != 0))
-	if kills && call.ID != 0 && (s.Legacy == nil || call.op == nil) {
+	kills := s.allows(AnyCall, Kill) && (s.Format1 == nil || (w.used < s.Format1.Kills && call.ID != 0))
+	if kills && call.ID != 0 && (s.Format1 == nil || call.op == nil) {
 		kill(Kill, 0)
 	}
 	if kills {
@@ -151,13 +157,13 @@ func (w *World) departuresAtCall(m move) (choices []Choice) {
 	if call.ID == 0 {
 		return choices
 	}
-	if w.maySignal(m.process) && (s.Legacy == nil || call.op == nil) {
+	if w.maySignal(m.process) && (s.Format1 == nil || call.op == nil) {
 		offer(Signal, 0)
 	}
 	for form, kind := range s.Departures[call.name] {
 		switch kind {
 		case Hold:
-			if it.heldAt == 0 && w.hasCompany(m) {
+			if it.heldAt == 0 && w.othersCanRun(m) {
 				offer(kind, 0)
 			}
 		case LongHold:
@@ -165,8 +171,8 @@ func (w *World) departuresAtCall(m move) (choices []Choice) {
 				offer(kind, 0)
 			}
 		case TornWrite:
-			for cut := range call.op.Partials() {
-				kill(kind, cut*killVariants)
+			for tear := range call.op.Partials() {
+				kill(kind, tear*killVariants)
 			}
 		case DiskFault:
 			for variant := range faultVariants(call) {
@@ -183,8 +189,8 @@ func (w *World) departuresAtCall(m move) (choices []Choice) {
 	return choices
 }
 
-// hasCompany reports whether anything else could run during a brief hold.
-func (w *World) hasCompany(m move) bool {
+// othersCanRun reports whether anything else could run while this call was held. If not, a hold changes nothing.
+func (w *World) othersCanRun(m move) bool {
 	_, held := w.oldestHeld(Hold)
 	return held != nil || w.nextOf(m.process, m.item).kind != rest ||
 		slices.ContainsFunc(w.order, func(other int) bool { return other != m.process && w.nextOf(other, -1).kind != rest })
