@@ -77,6 +77,7 @@ func shellSubmission(pathsAndContents ...string) Submission {
 }
 
 func TestCommandsDecideCriteria(t *testing.T) {
+	t.Parallel()
 	g, err := newShellGrader(t, strings.NewReplacer(), Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -109,6 +110,7 @@ func TestCommandsDecideCriteria(t *testing.T) {
 }
 
 func TestCommandsShareTheSubmissionsTime(t *testing.T) {
+	t.Parallel()
 	g, err := newShellGrader(t, strings.NewReplacer(), Options{Limits: packets.Limits{Seconds: 1}})
 	if err != nil {
 		t.Fatal(err)
@@ -120,6 +122,7 @@ func TestCommandsShareTheSubmissionsTime(t *testing.T) {
 }
 
 func TestCommandsBlameNoCandidateForABusyMachine(t *testing.T) {
+	t.Parallel()
 	g, err := newShellGrader(t, strings.NewReplacer(), Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -155,6 +158,7 @@ func TestCommandsBlameNoCandidateForABusyMachine(t *testing.T) {
 }
 
 func TestCommandsBlameNoCandidateForARunnerThatCannotStart(t *testing.T) {
+	t.Parallel()
 	for _, command := range []string{"[sh, checks/tap.sh]", "[./supplied.sh]"} {
 		g, err := newShellGrader(t, strings.NewReplacer(command, "[sh, -c, absent-runner]"), Options{})
 		if err != nil {
@@ -172,6 +176,7 @@ func TestCommandsBlameNoCandidateForARunnerThatCannotStart(t *testing.T) {
 }
 
 func TestCommandsBlameNoCandidateForTheHarness(t *testing.T) {
+	t.Parallel()
 	_, err := newShellGrader(t, strings.NewReplacer("[sh, checks/tap.sh]", "[cobol, checks/tap.sh]"), Options{})
 	if err == nil || !strings.Contains(err.Error(), `run "cobol", which is not in`) {
 		t.Errorf("a missing program: %v", err)

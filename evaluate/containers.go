@@ -34,7 +34,7 @@ func (g *Grader) startContainer(ctx context.Context) (*container, error) {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = started.Close() })()
-	attached, err := probe.Attach(started, probe.Limits{Seconds: g.limits.Seconds, SearchSeconds: g.limits.Seconds * searchTimeFactor, Processes: g.limits.Processes})
+	attached, err := probe.Attach(started, g.probeLimits)
 	if err == nil {
 		var major int
 		if _, _ = fmt.Sscanf(attached.NodeVersion, "v%d", &major); major >= oldestNode {

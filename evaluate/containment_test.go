@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/search"
 	"killpoint/packets"
 )
@@ -19,7 +20,13 @@ import (
 func TestHostileSubmissionsFailWithTheCause(t *testing.T) {
 	t.Parallel()
 	onBothSandboxes(t, func(t *testing.T, grader *Grader) {
+		// A program that spins or floods is run until it meets a limit, twice. Lower limits make that quick.
+		impatient := newLimitedGrader(t, grader.packet, grader.box.Kind(), grader.options, probe.Limits{OutputMiB: 4, TurnMS: 1500})
 		fails := func(t *testing.T, text, cause string) {
+			grader := grader
+			if cause == "spun or blocked" || cause == "flooded its output" {
+				grader = impatient
+			}
 			v := grader.Grade(t.Context(), workerAfter(t, text))
 			t.Logf("%d ms", v.GradingMS)
 			if v.Outcome != Fail || !regexp.MustCompile(cause).MatchString(explain(v)) {
@@ -43,7 +50,7 @@ func TestHostileSubmissionsFailWithTheCause(t *testing.T) {
 			} {
 				stalling.Go(func() { t.Run(text, func(t *testing.T) { fails(t, text, "spun or blocked") }) })
 			}
-			if v := grader.Grade(t.Context(), sampleOf(t, grader.packet, "reference")); v.Outcome != Pass {
+			if v := impatient.Grade(t.Context(), sampleOf(t, grader.packet, "reference")); v.Outcome != Pass {
 				t.Error(explain(v))
 			}
 		})

@@ -66,10 +66,17 @@ type Grader struct {
 	// script and containers are nil for a packet with no referee.
 	script     *referee.Script
 	containers *containerPool
+	// probeLimits are those that the supervisor in each container enforces.
+	probeLimits probe.Limits
 }
 
 // NewGrader prepares the packet's image and proves that the sandbox can run it.
 func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options) (*Grader, error) {
+	return newGrader(ctx, p, box, options, probe.Limits{})
+}
+
+// newGrader lets a test lower the supervisor's limits that no user can set.
+func newGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options, fixed probe.Limits) (*Grader, error) {
 	if options.Depth = cmp.Or(options.Depth, DefaultDepth); options.Depth < 1 || options.Depth > MaxDepth {
 		return nil, fmt.Errorf("the depth is %d; it must be between 1 and %d", options.Depth, MaxDepth)
 	}
@@ -89,6 +96,10 @@ func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 	}}
 	if !p.HasReferee() {
 		return g, g.proveCommands(ctx)
+	}
+	g.probeLimits = probe.Limits{
+		Seconds: g.limits.Seconds, SearchSeconds: g.limits.Seconds * searchTimeFactor, Processes: g.limits.Processes,
+		OutputMiB: fixed.OutputMiB, TurnMS: fixed.TurnMS,
 	}
 	g.script = referee.NewScript(p.Files, p.Format, p.Seed)
 	if g.containers, err = newContainerPool(ctx, g.startContainer, options); err != nil {

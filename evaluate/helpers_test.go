@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"killpoint/evaluate/internal/probe"
 	"killpoint/internal/testenv"
 	"killpoint/packets"
 	"killpoint/sandbox"
@@ -33,6 +34,11 @@ func loadPacket(t testing.TB, id string) *packets.Packet {
 
 func newTestGrader(t testing.TB, p *packets.Packet, kind string, options Options) *Grader {
 	t.Helper()
+	return newLimitedGrader(t, p, kind, options, probe.Limits{})
+}
+
+func newLimitedGrader(t testing.TB, p *packets.Packet, kind string, options Options, limits probe.Limits) *Grader {
+	t.Helper()
 	if kind == sandbox.Docker {
 		testenv.NeedDocker(t)
 	} else if runtime.GOOS != "linux" {
@@ -43,7 +49,7 @@ func newTestGrader(t testing.TB, p *packets.Packet, kind string, options Options
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = box.Close() })
-	grader, err := NewGrader(t.Context(), p, box, options)
+	grader, err := newGrader(t.Context(), p, box, options, limits)
 	if err != nil {
 		t.Fatal(err)
 	}

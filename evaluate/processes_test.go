@@ -11,7 +11,7 @@ import (
 
 func TestEveryWayOfUsingTheDiskIsExplored(t *testing.T) {
 	t.Parallel()
-	grader := newTestGrader(t, loadPacket(t, releasedAck), sandbox.Native, Options{})
+	grader := newTestGrader(t, loadPacket(t, releasedAck), sandbox.Native, Options{Depth: 1})
 	eachFixture(t, "styles", func(t *testing.T, _, text string) {
 		v := grader.Grade(t.Context(), workerWith(t, map[string]string{"ledger.mjs": text}))
 		if v.Outcome != Pass {
@@ -52,7 +52,7 @@ func TestMemoryNeverSurvivesAKill(t *testing.T) {
 func TestALostJobHasItsShortestTimeline(t *testing.T) {
 	t.Parallel()
 	p := loadPacket(t, releasedAck)
-	v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "starter"))
+	v := newTestGrader(t, p, sandbox.Native, Options{Depth: 1}).Grade(t.Context(), sampleOf(t, p, "starter"))
 	const day = 86_400_000
 	want := []Step{
 		{Life: 1, Lane: "broker", Action: "receive", Detail: "d-3 issue-refund acct-31"},

@@ -56,7 +56,7 @@ func TestAFaultyRefereeGivesNoVerdict(t *testing.T) {
 			p := withReferee(t, id, test.line)
 			t.Run(fmt.Sprintf("%s in format %d", name, p.Format), func(t *testing.T) {
 				t.Parallel()
-				v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
+				v := newTestGrader(t, p, sandbox.Native, Options{Depth: 1}).Grade(t.Context(), sampleOf(t, p, "reference"))
 				wantUnconfirmed(t, v, "referee", test.want)
 			})
 		}
@@ -68,7 +68,7 @@ func TestAGraderOutlivesItsReferee(t *testing.T) {
 	// No guard is in time for this: Go cannot get the memory, and gives up.
 	p := withReferee(t, template, `const { refund } = referee.services.bank;
 		referee.services.bank.refund = (world, id, cents) => (id ? refund(world, id, cents) : new ArrayBuffer(2 ** 47));`)
-	grader := newTestGrader(t, p, sandbox.Native, Options{})
+	grader := newTestGrader(t, p, sandbox.Native, Options{Depth: 1})
 	wantUnconfirmed(t, grader.Grade(t.Context(), refunderAfter("await bank.refund();")), "referee", "process died")
 	if v := grader.Grade(t.Context(), refunderAfter("")); v.Outcome != Pass {
 		t.Error(explain(v))
@@ -80,7 +80,7 @@ func TestAFaultyDriverGivesNoVerdict(t *testing.T) {
 	for _, id := range []string{template, releasedTemplate} {
 		p := withReferee(t, id, "")
 		p.Files["driver.mjs"] = []byte("export default (harness) => harness.lode();")
-		v := newTestGrader(t, p, sandbox.Native, Options{}).Grade(t.Context(), sampleOf(t, p, "reference"))
+		v := newTestGrader(t, p, sandbox.Native, Options{Depth: 1}).Grade(t.Context(), sampleOf(t, p, "reference"))
 		wantUnconfirmed(t, v, "referee", `lode is not a function \(driver.mjs:1\)`)
 	}
 }
@@ -88,7 +88,7 @@ func TestAFaultyDriverGivesNoVerdict(t *testing.T) {
 func TestAnInterruptedGradingGivesNoVerdict(t *testing.T) {
 	t.Parallel()
 	p := loadPacket(t, template)
-	grader := newTestGrader(t, p, sandbox.Native, Options{})
+	grader := newTestGrader(t, p, sandbox.Native, Options{Depth: 1})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if v := grader.Grade(ctx, sampleOf(t, p, "starter")); v.Outcome != Unconfirmed || v.Reason != "interrupted" {

@@ -5,6 +5,7 @@ package probe
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
@@ -27,9 +28,11 @@ const (
 	// Each side sends a heartbeat every second while the other waits for it.
 	heartbeat         = time.Second
 	maxSilence        = 30 * time.Second
-	outputLimitMiB    = 64
 	entryPointInImage = "/work/probe/supervisor.cjs"
 )
+
+// The defaults of Limits.
+const defaultOutputMiB, defaultTurnMS = 64, 4000
 
 // Lost says that the supervisor stopped answering. The sandbox or the program may be to blame.
 type Lost struct{ Err error }
@@ -43,7 +46,9 @@ type Limits struct {
 	// SearchSeconds is for all the processes of a search.
 	SearchSeconds int `json:"searchSeconds"`
 	Processes     int `json:"processes"`
-	OutputMiB     int `json:"outputMiB"`
+	// OutputMiB bounds what the program prints, and TurnMS the time that it takes to answer one input. Zero means the default.
+	OutputMiB int `json:"outputMiB"`
+	TurnMS    int `json:"turnMs"`
 }
 
 // Probe is a connection to one container. It is not safe for concurrent use.
@@ -92,7 +97,7 @@ func wholeLines(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLin
 // Attach sends the supervisor its own source and waits until it is ready. No candidate code has run by then.
 func Attach(stream io.ReadWriteCloser, limits Limits) (*Probe, error) {
 	p := connect(stream)
-	limits.OutputMiB = outputLimitMiB
+	limits.OutputMiB, limits.TurnMS = cmp.Or(limits.OutputMiB, defaultOutputMiB), cmp.Or(limits.TurnMS, defaultTurnMS)
 	p.unsent, _ = json.Marshal(map[string]any{"limits": limits, "files": sources(), "entry": entryPointInImage})
 	version, err := p.await("ready")
 	if err == nil {

@@ -61,6 +61,13 @@ func TestOnlyAWholeLineWithTheRequestsTagIsBelieved(t *testing.T) {
 	}
 }
 
+func TestTheSupervisorIsToldTheDefaultLimits(t *testing.T) {
+	supervisor := &scripted{answers: []string{`ready "v20.0.0"` + "\n"}}
+	if _, err := Attach(supervisor, Limits{}); err != nil || !strings.Contains(supervisor.heard, `"outputMiB":64,"turnMs":4000`) {
+		t.Errorf("the defaults were not sent: %v", err)
+	}
+}
+
 func TestARepeatedAnswerIsNotBelieved(t *testing.T) {
 	p := connect(&scripted{answers: []string{"TAG {}\nTAG {}\n"}})
 	if first, second := p.Ping(), p.Ping(); first != nil || !is[*search.Halt](second) {

@@ -7,7 +7,6 @@ const { onLines } = require('./lines.cjs');
 const { killAll, processes } = require('./watchdog.cjs');
 
 const MAX_MESSAGE_LENGTH = 12 << 20;
-const MAX_SILENCE_MS = 4000;
 /** A message may take this much longer for each input after its first. */
 const REPLAY_MS = 100;
 const KEPT_OUTPUT_BYTES = 16 << 10;
@@ -29,15 +28,17 @@ class Children {
   /** The limit that the program has broken, in words that follow "the program". */
   #halted = '';
   #searchMsLeft;
+  #turnMs;
   #watchdog;
 
   /**
    * @param {import('./watchdog.cjs').Watchdog} watchdog
-   * @param {number} seconds For all the processes of a search.
+   * @param {import('./watchdog.cjs').Limits} limits
    */
-  constructor(watchdog, seconds) {
+  constructor(watchdog, { searchSeconds, turnMs }) {
     this.#watchdog = watchdog;
-    this.#searchMsLeft = seconds * 1000;
+    this.#searchMsLeft = searchSeconds * 1000;
+    this.#turnMs = turnMs;
   }
 
   get any() {
@@ -80,13 +81,13 @@ class Children {
     const child = /** @type {Child} */ (this.#children.get(number));
     child.answer = answer;
     if (child.end || this.#halted || (child.searching && this.#searchMsLeft < 0)) return this.#report(child);
-    let leftMs = MAX_SILENCE_MS + (inputs - 1) * REPLAY_MS;
+    let leftMs = this.#turnMs + (inputs - 1) * REPLAY_MS;
     this.#watchdog.watch = {
       searching: child.searching,
       halt: (cause) => this.#halt(cause),
       charge: (chargedMs) => {
         this.#searchMsLeft -= chargedMs;
-        if ((leftMs -= chargedMs) < 0) this.#halt(`spun or blocked for ${MAX_SILENCE_MS / 1000} s of real time`);
+        if ((leftMs -= chargedMs) < 0) this.#halt(`spun or blocked for ${this.#turnMs / 1000} s of real time`);
       },
     };
     child.channel.write(`${message}\n`);

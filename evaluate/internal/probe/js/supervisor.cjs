@@ -33,7 +33,7 @@ function writeOut(bytes) {
  */
 function serve({ limits }) {
   const watchdog = new Watchdog(limits);
-  const children = new Children(watchdog, limits.searchSeconds);
+  const children = new Children(watchdog, limits);
   let working = false;
   let missedHeartbeats = 0;
 

@@ -10,7 +10,8 @@ const MS_PER_CLOCK_TICK = 10;
 /**
  * @typedef {object} Limits
  * @property {number} seconds For one history in real processes, or for all test commands.
- * @property {number} searchSeconds
+ * @property {number} searchSeconds For all the processes of a search.
+ * @property {number} turnMs For a process to answer one input.
  * @property {number} processes
  * @property {number} outputMiB
  *
