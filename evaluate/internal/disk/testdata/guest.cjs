@@ -1,10 +1,10 @@
-// Installs the faces of node:fs with a stand-in for the running program, whose disk is the Go test:
+// Installs the shim's node:fs with a stand-in for the running program, whose disk is the Go test:
 // it sends each primitive as a line on stdout, and reads the reply from stdin.
 'use strict';
 const { readSync, writeSync } = require('node:fs');
 const Module = require('node:module');
+const { current } = require('../../probe/js/shim/current.cjs');
 
-const current = {};
 const reply = Buffer.alloc(1 << 20);
 
 function send(message) {
@@ -44,10 +44,7 @@ function begin() {
 }
 
 function install() {
-  const load = Module._load;
-  Module._load = (request, ...rest) => (request === '../current.cjs' ? { current } : load(request, ...rest));
   require('../../probe/js/shim/fs/install.cjs').install();
-  Module._load = load;
   Module.syncBuiltinESMExports();
   let cwd = '/tmp';
   process.cwd = () => cwd;

@@ -2,6 +2,7 @@
 'use strict';
 const fs = /** @type {Record<string, any>} */ (require('node:fs'));
 const { resolve } = require('node:path');
+const { FIRST_PID } = require('../current.cjs');
 const { isModelled } = require('./descriptors.cjs');
 const { systemError } = require('./errors.cjs');
 const { currentGuest } = require('./steps.cjs');
@@ -14,7 +15,6 @@ const { currentGuest } = require('./steps.cjs');
  */
 
 const DATA = '/tmp';
-const FIRST_MODELLED_PID = 40000;
 
 /**
  * Node's own synchronous functions. Asynchronous calls outside the data folder use them too, as the
@@ -86,7 +86,7 @@ function callReal(name, args) {
   const path = pathOf(args[0]);
   const [, pid, rest] = /^\/proc\/(\d+)(\/.*)?$/.exec(path) ?? [];
   const guest = currentGuest();
-  if (!pid || Number(pid) < FIRST_MODELLED_PID || !guest) return real[name](...args);
+  if (!pid || Number(pid) < FIRST_PID || !guest) return real[name](...args);
   // A dead guest is looked up as pid 0, which no process has. A real process might have the guest's own pid.
   const standIn = `/proc/${guest.isAlive(Number(pid)) ? 'self' : 0}${rest ?? ''}`;
   try {
