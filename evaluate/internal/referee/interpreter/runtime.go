@@ -163,7 +163,8 @@ func (r *runtime) call(function goja.Callable, argument goja.Value) (text string
 	return text, nil
 }
 
-// read runs Go code inside a JavaScript call. If that code reaches a script that throws or is interrupted, goja then returns an error and does not panic.
+// read runs Go code inside a JavaScript call. If that code reaches a script that throws or is interrupted,
+// goja then returns an error and does not panic.
 func (r *runtime) read(get func() string) (text string, err error) {
 	function, _ := goja.AssertFunction(r.vm.ToValue(func(goja.FunctionCall) goja.Value {
 		text = get()
