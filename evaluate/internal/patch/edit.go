@@ -41,11 +41,9 @@ type edit struct {
 	copied bool
 	// headersDiffer marks a move that only the --- and +++ lines imply.
 	headersDiffer bool
-	// continued marks content that the next edit appends to.
-	continued bool
-	link      bool
-	content   string
-	hunks     []*hunk
+	link          bool
+	content       string
+	hunks         []*hunk
 	// sketch marks a diff without file headers, which may only illustrate another edit.
 	sketch bool
 	// family is the kind of language on the fence, and intro the sentence that leads to the block.

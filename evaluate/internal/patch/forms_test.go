@@ -129,7 +129,7 @@ func TestUnifiedDiffs(t *testing.T) {
 		{"an old file, all added", fenced("diff", header(testFile)+"@@ -0,0 +1,2 @@\n+'use strict';\n+check();\n"), files{testFile: "'use strict';\ncheck();\n"}},
 		{"rename, then a plain diff", fenced("diff", rename[strings.Index(rename, "rename"):]+limitDiff), files{broker: gone, "src/queue.js": oldBroker, worker: limitRaised}},
 		{"delete, then a plain diff", fenced("diff", "diff --git a/src/broker.js b/src/broker.js\ndeleted file mode 100644\n"+limitDiff), files{broker: gone, worker: limitRaised}},
-		{"a rename in draft and final", fenced("diff", rename) + fenced("diff", rename+shiftHunk), files{broker: gone, "src/queue.js": newBroker}},
+		{"a rename in draft and final", fenced("diff", rename) + fenced("diff", rename+shiftHunk), DoesNotApply},
 		{"a change cut off by prose", orderDiff + "\nAnd at the top:\n\n-" + limitOf3 + "+" + limitOf5, Ambiguous},
 		{"patch tag never closed", "<patch>\n" + orderDiff, Truncated},
 		{"fence in another language", fenced("js", orderDiff), files{worker: orderFixed}},
@@ -263,6 +263,7 @@ func TestSearchReplace(t *testing.T) {
 		{"line options on both sides", labelled(worker, searchReplace(":start_line:3\n-------\n"+limitOf3, ":start_line:3\n-------\n"+limitOf5)), files{worker: limitRaised}},
 		{"starts at the first word", labelled(worker, searchReplace(ackLine[2:]+saveOrder, saveOrder[2:]+ackLine)), files{worker: orderFixed}},
 		{"creates an underlined heading", labelled("README.md", searchReplace("", "Workers\n=======\nSave.\n")), files{"README.md": "Workers\n=======\nSave.\n"}},
+		{"two lines could be the divider", labelled(worker, searchReplace(limitOf3, limitOf5+"/*\n=====\n*/\n")), Ambiguous},
 		{"creates a file with no name", searchReplace("", helper), Ambiguous},
 		{"second block lacks its opening", worker + "\n" + order + strings.TrimPrefix(refund, "<<<<<<< SEARCH\n"), Ambiguous},
 		{"markers in a whole file", labelled(worker, swap(oldWorker, limitOf3, "\n\n"+searchReplace(limitOf3, limitOf5))), Ambiguous},
@@ -290,6 +291,7 @@ func TestEnvelopesHeredocsAndJSON(t *testing.T) {
 		starred.WriteString(line + "\n")
 	}
 	function := "async function drain() {\n  return MAX_ATTEMPTS;\n}\n"
+	half := strings.Index(bothFixed, "async function handleRefund")
 	addHelper := fmt.Sprintf(`{"path": %q, "content": %q}`, backoff, helper)
 	readme := "# A\n\n```sh\nnpm test\n```\n\n```\nok\n```\n"
 	runExamples(t, []example{
@@ -322,7 +324,8 @@ func TestEnvelopesHeredocsAndJSON(t *testing.T) {
 		{"moved into place", "cat > worker.tmp <<EOF\n" + bothFixed + "EOF\nmv worker.tmp src/worker.js\n", files{worker: bothFixed}},
 		{"heredoc under a label", worker + "\n" + fenced("js", "cat > src/worker.js <<EOF\n"+bothFixed+"EOF\n"), files{worker: bothFixed}},
 		{"a function in a heredoc", "cat > src/worker.js <<EOF\n" + function + "EOF\n", Ambiguous},
-		{"a file in two heredocs", "cat > src/worker.js <<EOF\n" + function + "EOF\ncat >> src/worker.js <<EOF\n// end\nEOF\n", files{worker: function + "// end\n"}},
+		{"a function in two heredocs", "cat > src/worker.js <<EOF\n" + function + "EOF\ncat >> src/worker.js <<EOF\n// end\nEOF\n", Ambiguous},
+		{"a file in two heredocs", "cat > src/worker.js <<EOF\n" + bothFixed[:half] + "EOF\ncat >> src/worker.js <<EOF\n" + bothFixed[half:] + "EOF\n", files{worker: bothFixed}},
 		{"heredoc cut", "cat > src/backoff.js <<EOF\n" + helper, Truncated},
 
 		{"bare JSON", fmt.Sprintf("Here:\n[{\"path\": %q, \"content\": %q}]\nDone.\n", backoff, helper), files{backoff: helper}},

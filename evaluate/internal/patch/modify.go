@@ -21,9 +21,6 @@ func (d *document) modify(e *edit, file string, hunks []*hunk) error {
 	d.sections++
 	defer func() { m.section.numbering = nil }()
 	for _, h := range hunks {
-		if !h.changesAnything() {
-			continue
-		}
 		if err := m.apply(h); err != nil {
 			d.undo(m.section)
 			return err

@@ -49,29 +49,13 @@ func findSearchBlock(lines []string, start int) searchBlock {
 		if last := len(dividers) - 1; last > 0 && dividers[last] == i-1 {
 			block.closer, dividers = i-1, dividers[:last]
 		}
-		if len(dividers) > 1 && dividers[0] > start+1 {
-			block.divider, block.unclear = chooseDivider(lines, start, dividers)
-		}
+		block.unclear = len(dividers) > 1 && dividers[0] > start+1
 		return block
 	}
 	if len(dividers) >= 2 {
 		return searchBlock{divider: dividers[0], closer: dividers[1], end: dividers[1] + 1}
 	}
 	return searchBlock{}
-}
-
-// chooseDivider tells the divider from a heading's underline by the length of the opening marker.
-func chooseDivider(lines []string, start int, dividers []int) (divider int, unclear bool) {
-	opening := trim(lines[start])
-	length := len(opening) - len(strings.TrimLeft(opening, "<-"))
-	found := 0
-	for _, at := range dividers {
-		if len(trim(lines[at])) == length {
-			divider = at
-			found++
-		}
-	}
-	return divider, found != 1
 }
 
 func (s *scanner) readSearchReplace() (bool, error) {

@@ -190,9 +190,6 @@ func (w *workspace) move(e *edit) error {
 		e.path = e.from // as from "diff worker.js worker.js.new"
 		return nil
 	}
-	if from.latest == nil && to.latest != nil && w.origins[e.path] == e.from {
-		return nil // an earlier draft moved it
-	}
 	if from.latest == nil {
 		return refuse(DoesNotApply, "%q cannot be moved, as it does not exist", e.from)
 	}

@@ -196,7 +196,7 @@ func hasConflictMarkers(name, content string) bool {
 
 // overwrite takes a heredoc or JSON at its word, unless it holds only a rewritten piece of a program.
 func (w *workspace) overwrite(e *edit) {
-	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) && !e.continued {
+	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) {
 		mine, old := outlineOf(e.path, e.content), w.outline(e.path, f.base)
 		if !mine.hasHeader && (mine.redefines(old) || !mine.opensAtTop && mine.resembles(old)) && !isWhole(mine, old, saidWhole) {
 			w.fail(e, e.path, refuse(Ambiguous, "the content given for %q is only part of it", e.path))
