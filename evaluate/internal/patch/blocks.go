@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 // fragment is a block that belongs to a file and is not all of it.
@@ -28,7 +30,7 @@ func (w *workspace) consider(e *edit) error {
 	var partOf *fragment
 	for _, n := range e.names {
 		file, err := cleanPath(n.path)
-		if err != nil && (n.firm || saysToCreate().MatchString(n.text)) {
+		if err != nil && (n.firm || cue.SaysCreate(n.text)) {
 			return err
 		}
 		if err != nil {
@@ -77,7 +79,7 @@ func (w *workspace) isOnlyMentioned(block *candidate, n name, file string) bool 
 		if isTests {
 			return !testPath().MatchString(file) && len(block.names) > 1
 		}
-		isTold := len(block.names) == 1 && saysToCreate().MatchString(n.text) && familyOf(file) == familyOf(w.main)
+		isTold := len(block.names) == 1 && cue.SaysCreate(n.text) && familyOf(file) == familyOf(w.main)
 		return !isTold && w.inBase(w.main) && w.isWholeMain(block)
 	}
 	mine, named := block.outlineAs(file), w.outline(file, old)
@@ -89,7 +91,7 @@ func (w *workspace) isOnlyMentioned(block *candidate, n name, file string) bool 
 
 func (w *workspace) isSaidToBeUnchanged(e *edit) bool {
 	return slices.ContainsFunc(e.names, func(n name) bool {
-		return n.path == e.names[0].path && w.inBase(n.path) && (saysNoChange(e.content) || n.firm && saysUnchanged().MatchString(n.text))
+		return n.path == e.names[0].path && w.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))
 	})
 }
 
@@ -146,11 +148,11 @@ func (w *workspace) takeAs(block *candidate, n name, file string) bool {
 	}
 	sureness := hinted
 	switch {
-	case saysPart().MatchString(n.text) && !saysWhole().MatchString(n.text):
+	case cue.SaysPart(n.text) && !cue.SaysWhole(n.text):
 		sureness = unnamed
-	case saysWhole().MatchString(n.text):
+	case cue.SaysWhole(n.text):
 		sureness = saidWhole
-	case n.firm, saysThisIs().MatchString(n.text):
+	case n.firm, cue.SaysThisIsTheFile(n.text):
 		sureness = firmlyNamed
 	}
 	mine, old := block.outlineAs(file), w.outline(file, f.reference())
@@ -180,18 +182,18 @@ func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
 	if isBlank(block.content) {
 		return false
 	}
-	told := saysToCreate().MatchString(n.text)
+	told := cue.SaysCreate(n.text)
 	switch family := familyOf(file); {
 	case isProgram(family):
 		mine := block.outlineAs(file)
 		standsAlone := mine.opensAtTop && (mine.hasHeader || len(mine.defines) > 0 || mine.hasExports)
-		return told && mine.opensAtTop || standsAlone && (!saysExample().MatchString(n.text) || looksLikeTests(block.content))
+		return told && mine.opensAtTop || standsAlone && (!cue.SaysExample(n.text) || looksLikeTests(block.content))
 	case family == "markdown":
-		return told || !saysExample().MatchString(n.text)
+		return told || !cue.SaysExample(n.text)
 	case family == "text":
-		return told && !saysExample().MatchString(n.text)
+		return told && !cue.SaysExample(n.text)
 	}
-	return told || block.family == familyOf(file) && !saysExample().MatchString(n.text)
+	return told || block.family == familyOf(file) && !cue.SaysExample(n.text)
 }
 
 // isWholeMain reports whether a block's content alone makes it a complete version of the main file.
@@ -255,10 +257,10 @@ func (w *workspace) takeWhole(e *edit, file string) {
 	switch {
 	case f.latest != nil && w.repeats(file, content):
 		w.quoted, e.inNote = true, false
-	case f.edited && saysOptional().MatchString(said):
+	case f.edited && cue.SaysOptional(said):
 		w.repairs.add(file, repairUnused)
-	case f.edited && saysOld().MatchString(said) && w.isAnnotatedBase(file, content):
-	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !saysCorrection().MatchString(e.intro):
+	case f.edited && cue.SaysOld(said) && w.isAnnotatedBase(file, content):
+	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !cue.SaysCorrection(e.intro):
 		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
 	case f.latest != nil && w.marksRemovals(file, content):
 		e.inNote, e.form, e.hunks, e.sketch = false, formUnifiedDiff, markedHunks(splitLines(content)), true
@@ -279,7 +281,7 @@ func (w *workspace) marksRemovals(file, content string) bool {
 	return slices.ContainsFunc(splitLines(blankOut(content, old.family)), func(line string) bool { return strings.HasPrefix(line, "-") }) &&
 		slices.ContainsFunc(splitLines(content), func(line string) bool {
 			removed, ok := strings.CutPrefix(line, "-")
-			return ok && strings.ContainsFunc(removed, isLetter) && old.lines[looseKey(removed)] && !old.lines[looseKey(line)]
+			return ok && hasLetter(removed) && old.lines[looseKey(removed)] && !old.lines[looseKey(line)]
 		})
 }
 

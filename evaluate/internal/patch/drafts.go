@@ -1,6 +1,10 @@
 package patch
 
-import "slices"
+import (
+	"slices"
+
+	"killpoint/evaluate/internal/patch/cue"
+)
 
 // withoutDiscarded drops each block that the next one takes back in so many words, as in "Discard that diff".
 // The two must have a file in common, or the words may be about something else.
@@ -12,7 +16,7 @@ func withoutDiscarded(edits []*edit) []*edit {
 			size++
 		}
 		block := edits[:size]
-		if saysDiscard().MatchString(block[0].intro) && shareAFile(previous, block) {
+		if cue.SaysDiscard(block[0].intro) && shareAFile(previous, block) {
 			kept = kept[:len(kept)-len(previous)]
 			block[0].repairs.add(repairDraft)
 		}

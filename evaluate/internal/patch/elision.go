@@ -3,26 +3,14 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
-const (
-	maxElisionBytes = 160
-	codeNoun        = `(?:code|file|implementation|logic|functions?|methods?|class|module|imports?|exports?|tests?|helpers?|handlers?|lines|contents?|body|definitions?|types|constants|sections?|document)`
-	sameAsBefore    = `(?:unchanged|omitted|elided|(?:the )?same(?: as (?:before|above))?|as (?:before|above|is)|as-is|untouched|no changes?(?: here| needed)?|not shown)`
-)
+const maxElisionBytes = 160
 
 var (
-	// saysOmitted matches a comment that speaks of code which is not there.
-	saysOmitted = pattern(`(?i)^(?:(?:keep |the |all |your )*(?:rest of|remainder of|existing|remaining|other|previous|original|more|unchanged)(?: \w+){0,3} ` + codeNoun +
-		`(?:(?: \w+){0,3} ` + sameAsBefore + `| (?:go(?:es)? |stays? |remains? )?here| below| above| follows?| continues)?` +
-		`|(?:(?:the )?rest|everything else)(?: is| stays| remains)?(?: ` + sameAsBefore + `)?|` + sameAsBefore + `|.*\bfor brevity|snip|etc)$`)
-	// refersBack matches a comment that points to the old code, whatever it calls it.
-	refersBack = pattern(`(?i)^(?:existing|original|previous|same)(?: \w+){1,2}$|^(?:same|identical) (?:as|to) \w|^\S+ unchanged$|` +
-		`\b(?:keep|insert|paste) (?:the |your )?(?:existing|original|current|previous)\b|\b(?:as before|as above|omitted)$|` +
-		`\b(?:is|are|stays?|remains?|left) (?:unchanged|identical|the same|as (?:it|they) \w+)$`)
-	endsAsBefore  = pattern(`(?i)\b` + sameAsBefore + `$`)
-	mentionsCode  = pattern(`(?i)^(?:the )?(?:rest|existing|remaining|other|previous|same|unchanged)\b|\b` + codeNoun + `\b`)
-	elidedBody    = pattern(`\{\s*(?:\.\.\.|…|/\*\s*(?:\.\.\.|…|unchanged|same as before)[^*]*\*/)\s*\}`)
+	// mayBeEmpty matches the opening of a body that is often left empty on purpose.
 	mayBeEmpty    = pattern(`\b(?:catch|except|else)\b`)
 	markupComment = pattern(`^(?:<!--(.*)-->|\[(.*)\]|[_*]*\((.*)\)[_*]*)$`)
 )
@@ -46,42 +34,6 @@ func commentText(line string) (string, bool) {
 	return "", false
 }
 
-// wording is how strongly a comment's words suggest omitted code.
-type wording int
-
-const (
-	ordinary wording = iota
-	// faint needs the old code at its very place to be gone.
-	faint
-	// possible needs the code around it to show that something is missing.
-	possible
-	likely
-	certain
-)
-
-func wordingOf(text string) wording {
-	opens, closes := hasAnyPrefix(text, "...", "…", "(...", "[..."), strings.HasSuffix(text, "...") || strings.HasSuffix(text, "…")
-	core := strings.Trim(text, ".…()[]<>-–—=:,; ")
-	switch {
-	case core == "":
-		if opens || closes {
-			return likely
-		}
-	case saysOmitted().MatchString(core):
-		if opens || closes {
-			return certain
-		}
-		return likely
-	case opens && closes, opens && mentionsCode().MatchString(core):
-		return likely
-	case opens || closes || endsAsBefore().MatchString(core):
-		return possible
-	case refersBack().MatchString(core):
-		return faint
-	}
-	return ordinary
-}
-
 // findElision returns a new comment that stands in for omitted code, or "". Old is nil for a new file.
 func (w *workspace) findElision(file, content string, old *version) string {
 	family := familyOf(file)
@@ -98,12 +50,12 @@ func (w *workspace) findElision(file, content string, old *version) string {
 		switch {
 		case isProse:
 			match := markupComment().FindStringSubmatch(strings.Trim(line, ".… "))
-			isComment = match != nil && saysOmitted().MatchString(strings.Trim(match[1]+match[2]+match[3], ".… "))
+			isComment = match != nil && cue.SaysOmitted(strings.Trim(match[1]+match[2]+match[3], ".… "))
 			if isComment && !check.wasThere(line) {
 				return excerpt(line)
 			}
 		case isComment:
-			if strength := wordingOf(text); strength != ordinary && !check.wasThere(line) && check.standsIn(i, text, strength) {
+			if strength := cue.Omission(text); strength != cue.None && !check.wasThere(line) && check.standsIn(i, text, strength) {
 				return excerpt(line)
 			}
 		case old != nil && check.code != nil && strings.Contains(check.code[i], "{"):
@@ -137,24 +89,24 @@ func (c *elisionCheck) isEmptiedInline(at int) bool {
 	}
 	brace := strings.LastIndexByte(c.code[at], '{') + 1
 	opensOldBody := c.wasThere(line[:brace]) && !mayBeEmpty().MatchString(line[:brace])
-	if elidedBody().MatchString(line) {
+	if cue.HasOmittedBody(line) {
 		return opensOldBody || definitionLine().MatchString(line)
 	}
 	text, isComment := commentText(line[brace:])
-	return opensOldBody && isComment && wordingOf(text) != ordinary && hasAnyPrefix(c.nearestCode(at, 1), "}")
+	return opensOldBody && isComment && cue.Omission(text) != cue.None && hasAnyPrefix(c.nearestCode(at, 1), "}")
 }
 
 func (c *elisionCheck) wasThere(line string) bool {
 	return c.old != nil && c.work.outline(c.file, c.old).lines[looseKey(line)]
 }
 
-func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
+func (c *elisionCheck) standsIn(at int, text string, strength cue.Strength) bool {
 	isBare := text == trim(c.lines[at])
 	if isBare && c.code != nil && isBlank(c.code[at]) {
 		return false // in a string or a longer comment
 	}
-	if strength == certain || c.old == nil {
-		return strength == certain
+	if strength == cue.Certain || c.old == nil {
+		return strength == cue.Certain
 	}
 	old := c.work.outline(c.file, c.old)
 	if c.mine == nil {
@@ -167,17 +119,17 @@ func (c *elisionCheck) standsIn(at int, text string, strength wording) bool {
 	above, below := c.nearestCode(at, -1), c.nearestCode(at, 1)
 	describesNothing := isBlank(lineAt(c.lines, at+1)) || hasAnyPrefix(below, "}")
 	for _, word := range identifiers(text) {
-		if (strength > faint || describesNothing) && old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word] && (old.exports[word] || c.mine.uses[word]) {
+		if (strength > cue.Faint || describesNothing) && old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word] && (old.exports[word] || c.mine.uses[word]) {
 			return true
 		}
 	}
 	isBody := endsWithAny(above, "{") && hasAnyPrefix(below, "}") || (isBare || below == "pass") && endsWithAny(above, ":")
 	if isBody {
 		return old.lines[above] && !mayBeEmpty().MatchString(above) && !c.wereNeighbours(above, below) ||
-			strength == likely && definitionLine().MatchString(above) && old.family != "python"
+			strength == cue.Likely && definitionLine().MatchString(above) && old.family != "python"
 	}
-	if strength < likely {
-		pointsBack := refersBack().MatchString(strings.Trim(text, ".()[] ")) || !endsAsBefore().MatchString(strings.Trim(text, ".()[] "))
+	if strength < cue.Likely {
+		pointsBack := cue.RefersBack(strings.Trim(text, ".()[] ")) || !cue.EndsAsBefore(strings.Trim(text, ".()[] "))
 		return pointsBack && !definitionLine().MatchString(below) && !c.wereNeighbours(above, below) && c.losesBetween(above, below)
 	}
 	// Above the code that it speaks of, "unchanged" is only a remark.
@@ -227,7 +179,7 @@ func (c *elisionCheck) losesBetween(above, below string) bool {
 			return true
 		case line == above || line == below:
 			inside, lost, kept = line == above, 0, 0
-		case !strings.ContainsFunc(line, isLetter):
+		case !hasLetter(line):
 		case c.lost[line] > 0:
 			lost++
 		default:
@@ -254,12 +206,12 @@ func findElisionInHunk(file string, h *hunk) string {
 	if len(removed) == 0 || !isProgram(familyOf(file)) {
 		return ""
 	}
-	added, least := h.side('+'), certain
+	added, least := h.side('+'), cue.Certain
 	if len(codeLines(added)) < len(codeLines(removed))-1 {
-		least = likely
+		least = cue.Likely
 	}
 	for _, line := range added {
-		if text, ok := commentText(line); ok && wordingOf(text) >= least {
+		if text, ok := commentText(line); ok && cue.Omission(text) >= least {
 			if slices.ContainsFunc(removed, func(old string) bool { return trim(old) == trim(line) }) {
 				return ""
 			}
@@ -275,5 +227,5 @@ func saysNoChange(content string) bool {
 	if !isComment {
 		text = trim(content)
 	}
-	return len(text) < maxElisionBytes && !strings.Contains(text, "\n") && saysUnchanged().MatchString("("+strings.Trim(text, ".…()[] ")+")")
+	return len(text) < maxElisionBytes && !strings.Contains(text, "\n") && cue.SaysUnchanged("("+strings.Trim(text, ".…()[] ")+")")
 }

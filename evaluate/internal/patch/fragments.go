@@ -1,6 +1,10 @@
 package patch
 
-import "strings"
+import (
+	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
+)
 
 // judgeFragments refuses a reply if a fragment was meant as an edit, since leaving it out would apply half a patch.
 // Other fragments explain the patch, and stay in the note.
@@ -46,13 +50,13 @@ func (w *workspace) isMeantAsEdit(part fragment, f *file) bool {
 		return false
 	case f.rewritten:
 		isSubstantial := part.name.firm && 2*len(e.content) > len(f.latest.text)
-		return isSubstantial || saysCorrection().MatchString(e.intro) || saysAlso().MatchString(said)
+		return isSubstantial || cue.SaysCorrection(e.intro) || cue.SaysFurtherEdit(said)
 	case part.guessed:
-		return !f.edited && !saysExample().MatchString(said) && (len(w.order) == 0 || !saysOld().MatchString(said))
+		return !f.edited && !cue.SaysExample(said) && (len(w.order) == 0 || !cue.SaysOld(said))
 	case part.name.firm:
-		return !saysOld().MatchString(part.name.text)
-	case saysEdit().MatchString(said):
-		return !saysExample().MatchString(said)
+		return !cue.SaysOld(part.name.text)
+	case cue.SaysEdit(said):
+		return !cue.SaysExample(said)
 	}
 	return !f.edited && f.base != nil && outlineOf(part.file, e.content).redefines(w.outline(part.file, f.base)) &&
 		(len(w.order) == 0 || part.file == w.main)
@@ -61,7 +65,7 @@ func (w *workspace) isMeantAsEdit(part fragment, f *file) bool {
 // canAppend allows "add this to FILE" where the end of the file is the only sensible place.
 func (w *workspace) canAppend(part fragment, f *file) bool {
 	said := part.name.text
-	if !saysAppend().MatchString(said) || saysElsewhere().MatchString(said) || w.findElision(part.file, part.edit.content, f.reference()) != "" {
+	if !cue.SaysAppend(said) || cue.SaysNotAtTheEnd(said) || w.findElision(part.file, part.edit.content, f.reference()) != "" {
 		return false
 	}
 	if !isProgram(familyOf(part.file)) {

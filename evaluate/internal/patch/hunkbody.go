@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const noBreakSpace = "\u00a0"
@@ -156,7 +157,7 @@ func (b *hunkBody) endsAt(at int) bool {
 	switch {
 	case b.isBoundary(at):
 		return true
-	case line == "-- " && (b.satisfied() || !b.fenced && strings.IndexFunc(lineAt(b.lines, at+1), isLetter) == 0):
+	case line == "-- " && (b.satisfied() || !b.fenced && strings.IndexFunc(lineAt(b.lines, at+1), unicode.IsLetter) == 0):
 		return true
 	case !b.fenced && b.numbered && b.oldLeft == -1 && b.newLeft == -1 && b.lines[at-1] == "" && strings.HasPrefix(line, "  ") && isSentence(trim(line)):
 		return true

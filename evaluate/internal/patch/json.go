@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 const maxJSONDepth = 10
@@ -76,7 +78,7 @@ func (s *scanner) readJSON(text string) bool {
 		return false
 	}
 	if len(found) == 1 && found[0].action == write && !strings.Contains(found[0].content, "\n") &&
-		saysSample().MatchString(lastSentence(s.introduction(s.at))) {
+		cue.SaysSampleData(lastSentence(s.introduction(s.at))) {
 		s.edits = s.edits[:known]
 		return false
 	}

@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 // modification applies the hunks of one edit to one document.
@@ -119,7 +121,7 @@ func isIntact(p place) bool {
 	return !slices.ContainsFunc(p.lines, func(l *line) bool { return l.removedBy != nil })
 }
 
-func (m *modification) corrects() bool { return saysCorrection().MatchString(m.edit.intro) }
+func (m *modification) corrects() bool { return cue.SaysCorrection(m.edit.intro) }
 
 // placeMended tries the other readings of a hunk that matches nowhere. None discards a line that has text.
 func (m *modification) placeMended(h *hunk) (*hunk, place) {
@@ -259,7 +261,7 @@ func (m *modification) sameInsertion(h *hunk, p place, added []string) (draft *s
 		return earlier, false
 	case len(added) >= len(there) && slices.Equal(added, there):
 		return nil, true
-	case strings.ContainsFunc(opening, isLetter) && opening == lineAt(trimBlankLines(there), 0):
+	case hasLetter(opening) && opening == lineAt(trimBlankLines(there), 0):
 		return earlier, false
 	}
 	return nil, false

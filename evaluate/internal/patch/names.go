@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 const (
@@ -29,8 +31,6 @@ var (
 	plainFiles  = wordSet("Dockerfile Makefile LICENSE Gemfile Procfile Rakefile Justfile CODEOWNERS")
 	notFiles    = wordSet("node.js next.js vue.js express.js react.js nest.js console.log process.env res.json response.json res.text response.text import.meta.env")
 	rootFolders = wordSet("etc tmp usr home root var opt bin dev proc srv mnt Users app work workspace scripts")
-	labelWords  = wordSet(`file filename filepath path name new updated update modified modify changed fixed corrected revised
-		create created edit replace replacement rewritten final full complete whole version the of for step part code source contents content`)
 
 	pathCharacters = pattern(`^[\pL\pN_.~$@+/\\\[\]():-]+$`)
 	lineReference  = pattern(`(?::|#L)\d+(?:[-:]L?\d+)?$`)
@@ -101,7 +101,7 @@ func labelName(line string, exists func(string) bool) name {
 	// The first word is safe from being read as a remark, even after a list's dash.
 	for _, word := range words(remark().ReplaceAllString(strings.TrimLeft(line, "-–—#> "), " ")) {
 		word = bareWord(word)
-		if key, value, ok := strings.Cut(word, ":"); ok && labelWords()[strings.ToLower(key)] {
+		if key, value, ok := strings.Cut(word, ":"); ok && cue.IsLabelWord(key) {
 			word = value
 		}
 		file := lineReference().ReplaceAllString(word, "")
@@ -110,7 +110,7 @@ func labelName(line string, exists func(string) bool) name {
 			return name{}
 		case isPath(file, exists):
 			found.path, found.firm = file, found.firm && file == word
-		case strings.ContainsFunc(word, unicode.IsLetter) && !labelWords()[strings.ToLower(word)]:
+		case hasLetter(word) && !cue.IsLabelWord(word):
 			found.firm = false
 		}
 	}
@@ -213,8 +213,8 @@ func (s *scanner) namesAbove(at int) []name {
 	switch {
 	case len(inSentence) == 0 && len(names) == 0:
 		// "Create src/a.js. It holds the helper:" names the file one sentence early.
-		return slices.DeleteFunc(sentenceNames(paragraph, s.exists), func(n name) bool { return !saysToCreate().MatchString(n.text) })
-	case len(inSentence) > 0 && saysToCreate().MatchString(inSentence[0].text):
+		return slices.DeleteFunc(sentenceNames(paragraph, s.exists), func(n name) bool { return !cue.SaysCreate(n.text) })
+	case len(inSentence) > 0 && cue.SaysCreate(inSentence[0].text):
 		return append(inSentence, names...)
 	}
 	return append(names, inSentence...)
@@ -224,7 +224,7 @@ func (s *scanner) namesAbove(at int) []name {
 func (s *scanner) namesBelow(end int) []name {
 	line := trim(lineAt(s.lines, end+1) + "\n" + lineAt(s.lines, end+2))
 	line, _, _ = strings.Cut(line, "\n")
-	if len(line) > maxIntroBytes || strings.HasSuffix(line, ":") || !saysSaveIt().MatchString(line) {
+	if len(line) > maxIntroBytes || strings.HasSuffix(line, ":") || !cue.SaysSaveAs(line) {
 		return nil
 	}
 	names := sentenceNames(line, s.exists)
@@ -306,7 +306,7 @@ func agreeingNames(names []name, family string) []name {
 		case family == "text":
 			return !n.firm && isProgram(own)
 		case own == "json" && family == "javascript", own == "" || own == "config" || own == "text":
-			return !n.firm && (own != "" || !saysToCreate().MatchString(n.text))
+			return !n.firm && (own != "" || !cue.SaysCreate(n.text))
 		}
 		return true
 	})

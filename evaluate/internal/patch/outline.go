@@ -44,7 +44,7 @@ func looksLikeTests(content string) bool {
 	return (strings.Contains(content, "est") || strings.Contains(content, "it(")) && testCall().MatchString(content)
 }
 
-func isLetter(r rune) bool { return unicode.IsLetter(r) }
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
 
 func lineSet(text string) map[string]bool {
 	set := map[string]bool{}
@@ -58,11 +58,12 @@ func lineSet(text string) map[string]bool {
 
 func outlineOf(file, text string) *outline {
 	o := &outline{family: familyOf(file), size: len(text), height: strings.Count(text, "\n"), lines: lineSet(text), exports: map[string]bool{}}
-	code := strings.TrimPrefix(text, byteOrderMark)
+	source := decode(text)
+	code := source
 	if isProgram(o.family) || o.family == "json" {
 		code = blankOut(code, o.family)
 	}
-	lines, codeLines := splitLines(strings.TrimPrefix(text, byteOrderMark)), splitLines(code)
+	lines, codeLines := splitLines(source), splitLines(code)
 	for i, line := range codeLines {
 		if !isBlank(line) {
 			o.first = looseKey(lines[i])

@@ -71,7 +71,7 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 			result, err = nil, fmt.Errorf("reading the reply failed, which is a bug in killpoint: %v", fault)
 		}
 	}()
-	reply = strings.ReplaceAll(strings.TrimPrefix(reply, byteOrderMark), "\r\n", "\n")
+	reply = strings.ReplaceAll(decode(reply), "\r\n", "\n")
 	answer, err := dropReasoning(reply)
 	if err != nil {
 		return nil, err

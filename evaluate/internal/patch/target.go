@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 // findTarget chooses the file for an edit with no header: its label, a file that the sentence
@@ -125,7 +127,7 @@ func (w *workspace) modifyFile(e *edit, name string) {
 	switch {
 	case err == nil:
 		w.record(e, name)
-	case e.sketch && f.rewritten && !saysCorrection().MatchString(e.intro):
+	case e.sketch && f.rewritten && !cue.SaysCorrection(e.intro):
 		e.inNote = true // it only illustrates the file
 	default:
 		w.fail(e, name, err)
@@ -177,7 +179,7 @@ func (w *workspace) restates(f *file, e *edit, h *hunk) bool {
 		}
 	}
 	return len(before) > 0 && f.base != nil && w.document(f.base).originally().has(before) && (e.sketch || f.rewritten) &&
-		!saysCorrection().MatchString(e.intro)
+		!cue.SaysCorrection(e.intro)
 }
 
 // move renames or copies a file before its hunks apply.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"killpoint/internal/text"
 )
 
 const byteOrderMark = "\uFEFF"
@@ -102,13 +104,12 @@ func openBrackets(text string) int {
 }
 
 // excerpt shortens a reply's text for a message.
-func excerpt(text string) string {
-	const most = 80
-	text = trim(text)
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + "..."
+func excerpt(line string) string { return text.Clip(trim(line), 80) }
+
+// decode drops a byte-order mark, and leaves bytes that are not UTF-8 as they are.
+func decode(raw string) string {
+	decoded, _ := text.Decode([]byte(raw), text.AsIs)
+	return string(decoded)
 }
 
 func wordSet(words string) func() map[string]bool {
