@@ -19,11 +19,11 @@ type fragment struct {
 	guessed bool
 }
 
-// consider decides what a block is: a file, a quotation, a fragment or an example.
-func (w *workspace) consider(e *edit) error {
+// settleBlock decides what a block is: a file, a quotation, a fragment or an example.
+func (c *chooser) settleBlock(e *edit) error {
 	e.inNote = true
-	if w.isSaidToBeUnchanged(e) {
-		w.quoted, e.inNote = true, false
+	if c.isSaidToBeUnchanged(e) {
+		c.sawQuotation, e.inNote = true, false
 		return nil
 	}
 	block := &candidate{edit: e}
@@ -36,13 +36,13 @@ func (w *workspace) consider(e *edit) error {
 		if err != nil {
 			continue
 		}
-		if file = w.meantPath(block, file); !n.firm && w.isOnlyMentioned(block, n, file) {
+		if file = c.meantPath(block, file); !n.firm && c.isOnlyMentioned(block, n, file) {
 			continue
 		}
-		if w.takeAs(block, n, file) {
+		if c.takeAs(block, n, file) {
 			return nil
 		}
-		if f := w.file(file); partOf == nil && f.latest != nil && !block.outlineAs(file).imports(w.outline(file, f.reference())) {
+		if f := c.file(file); partOf == nil && f.latest != nil && !block.outlineAs(file).imports(c.outline(file, f.reference())) {
 			partOf = &fragment{edit: e, name: n, file: file, late: f.rewritten}
 		}
 		if n.firm {
@@ -50,19 +50,19 @@ func (w *workspace) consider(e *edit) error {
 		}
 	}
 	if partOf == nil || !partOf.name.firm {
-		if taken, err := w.takeUnnamed(block); taken || err != nil {
+		if taken, err := c.takeUnnamed(block); taken || err != nil {
 			return err
 		}
 	}
 	if partOf == nil {
-		partOf = w.partOfMain(block)
+		partOf = c.partOfMain(block)
 	}
 	if partOf != nil {
-		w.fragments = append(w.fragments, *partOf)
+		c.fragments = append(c.fragments, *partOf)
 	} else if isProgram(e.family) {
-		w.unplaced = true
+		c.sawUnnamedCode = true
 		if looksLikeTests(e.content) {
-			w.repairs.add("tests with no path", repairUnused)
+			c.repairs.add("tests with no path", repairUnused)
 		}
 	}
 	return nil
@@ -72,26 +72,26 @@ var testPath = pattern(`(?i)test|spec`)
 
 // isOnlyMentioned reports whether a block is plainly not the file that its sentence names:
 // it tests or uses that file, or is a version of another.
-func (w *workspace) isOnlyMentioned(block *candidate, n name, file string) bool {
-	old := w.file(file).reference()
+func (c *chooser) isOnlyMentioned(block *candidate, n name, file string) bool {
+	old := c.file(file).reference()
 	isTests := looksLikeTests(block.content) && isProgram(familyOf(file))
 	if old == nil {
 		if isTests {
 			return !testPath().MatchString(file) && len(block.names) > 1
 		}
-		isTold := len(block.names) == 1 && cue.SaysCreate(n.text) && familyOf(file) == familyOf(w.main)
-		return !isTold && w.inBase(w.main) && w.isWholeMain(block)
+		isTold := len(block.names) == 1 && cue.SaysCreate(n.text) && familyOf(file) == familyOf(c.main)
+		return !isTold && c.inBase(c.main) && c.isWholeMain(block)
 	}
-	mine, named := block.outlineAs(file), w.outline(file, old)
-	if mine.imports(named) || isTests && !testPath().MatchString(file) && w.budget.spend(len(old.text)) && !looksLikeTests(old.text) {
+	mine, named := block.outlineAs(file), c.outline(file, old)
+	if mine.imports(named) || isTests && !testPath().MatchString(file) && c.budget.spend(len(old.text)) && !looksLikeTests(old.text) {
 		return true
 	}
-	return !mine.resembles(named) && slices.ContainsFunc(w.recognise(block), func(other string) bool { return other != file })
+	return !mine.resembles(named) && slices.ContainsFunc(c.recognise(block), func(other string) bool { return other != file })
 }
 
-func (w *workspace) isSaidToBeUnchanged(e *edit) bool {
+func (c *chooser) isSaidToBeUnchanged(e *edit) bool {
 	return slices.ContainsFunc(e.names, func(n name) bool {
-		return n.path == e.names[0].path && w.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))
+		return n.path == e.names[0].path && c.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))
 	})
 }
 
@@ -101,15 +101,15 @@ type candidate struct {
 	outlines map[string]*outline
 }
 
-func (c *candidate) outlineAs(file string) *outline {
+func (b *candidate) outlineAs(file string) *outline {
 	family := familyOf(file)
-	if c.outlines[family] == nil {
-		if c.outlines == nil {
-			c.outlines = map[string]*outline{}
+	if b.outlines[family] == nil {
+		if b.outlines == nil {
+			b.outlines = map[string]*outline{}
 		}
-		c.outlines[family] = outlineOf(file, c.content)
+		b.outlines[family] = outlineOf(file, b.content)
 	}
-	return c.outlines[family]
+	return b.outlines[family]
 }
 
 func (w *workspace) outline(file string, v *version) *outline {
@@ -121,15 +121,15 @@ func (w *workspace) outline(file string, v *version) *outline {
 }
 
 // meantPath reads "worker.js" as "src/worker.js" when the block is a version or a part of that file.
-func (w *workspace) meantPath(block *candidate, file string) string {
-	if f := w.file(file); f.latest != nil || f.edited {
+func (c *chooser) meantPath(block *candidate, file string) string {
+	if f := c.file(file); f.latest != nil || f.edited {
 		return file
 	}
-	near := w.nearPath(file)
+	near := c.nearPath(file)
 	if near == "" || len(near) < len(file) && !hasAnyPrefix(file, "repo/", "a/", "b/") {
 		return file
 	}
-	if !block.outlineAs(near).resembles(w.outline(near, w.file(near).base)) {
+	if !block.outlineAs(near).resembles(c.outline(near, c.file(near).base)) {
 		return file
 	}
 	block.repairs.add(repairPath)
@@ -137,48 +137,48 @@ func (w *workspace) meantPath(block *candidate, file string) string {
 }
 
 // takeAs reports whether the block is settled as a file, or as a quotation of all of it.
-func (w *workspace) takeAs(block *candidate, n name, file string) bool {
-	f := w.file(file)
+func (c *chooser) takeAs(block *candidate, n name, file string) bool {
+	f := c.file(file)
 	if f.latest == nil {
-		if !n.firm && !w.isNewFile(block, n, file) || n.firm && isBlank(block.content) && path.Base(file) != "__init__.py" && path.Base(file) != ".gitkeep" {
+		if !n.firm && !c.isNewFile(block, n, file) || n.firm && isBlank(block.content) && path.Base(file) != "__init__.py" && path.Base(file) != ".gitkeep" {
 			return false
 		}
-		w.takeWhole(block.edit, file)
+		c.takeWhole(block.edit, file)
 		return true
 	}
-	sureness := hinted
+	confidence := hinted
 	switch {
 	case cue.SaysPart(n.text) && !cue.SaysWhole(n.text):
-		sureness = unnamed
+		confidence = unnamed
 	case cue.SaysWhole(n.text):
-		sureness = saidWhole
+		confidence = saidWhole
 	case n.firm, cue.SaysThisIsTheFile(n.text):
-		sureness = firmlyNamed
+		confidence = firmlyNamed
 	}
-	mine, old := block.outlineAs(file), w.outline(file, f.reference())
-	if sureness == firmlyNamed && f.base == nil && mine.hasHeader && mine.first == old.first && mine.hasExports {
-		sureness = saidWhole // nothing relies on a draft's exports
+	mine, old := block.outlineAs(file), c.outline(file, f.reference())
+	if confidence == firmlyNamed && f.base == nil && mine.hasHeader && mine.first == old.first && mine.hasExports {
+		confidence = saidWhole // the file is new, so no code relies on the earlier version's exports
 	}
-	if !isWhole(mine, old, sureness) {
+	if !isWhole(mine, old, confidence) {
 		return false
 	}
 	// What would pass for a rewrite of the starter may be an excerpt of the version just given.
-	if f.rewritten && w.isExcerpt(mine, file) {
+	if f.rewritten && c.isExcerpt(mine, file) {
 		return false
 	}
-	w.takeWhole(block.edit, file)
+	c.takeWhole(block.edit, file)
 	return true
 }
 
 // isExcerpt reports whether a short block leans on what the reply's latest version of a file declares.
-func (w *workspace) isExcerpt(block *outline, file string) bool {
-	latest := w.outline(file, w.file(file).latest)
+func (c *chooser) isExcerpt(block *outline, file string) bool {
+	latest := c.outline(file, c.file(file).latest)
 	own, imported := block.undeclared(latest)
 	return own+imported > 0 && !isWhole(block, latest, firmlyNamed)
 }
 
 // isNewFile decides whether a path that is only mentioned above a block is the name of a file to create.
-func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
+func (c *chooser) isNewFile(block *candidate, n name, file string) bool {
 	if isBlank(block.content) {
 		return false
 	}
@@ -197,87 +197,87 @@ func (w *workspace) isNewFile(block *candidate, n name, file string) bool {
 }
 
 // isWholeMain reports whether a block's content alone makes it a complete version of the main file.
-func (w *workspace) isWholeMain(block *candidate) bool {
-	if w.main == "" || !block.speaks(w.main) {
+func (c *chooser) isWholeMain(block *candidate) bool {
+	if c.main == "" || !block.languageAllows(c.main) {
 		return false
 	}
-	main, mine := w.file(w.main), block.outlineAs(w.main)
+	main, mine := c.file(c.main), block.outlineAs(c.main)
 	whole := mine.opensAtTop && mine.hasExports && !looksLikeTests(block.content)
 	if old := main.reference(); old != nil && !isBlank(old.text) {
-		whole = isWhole(mine, w.outline(w.main, old), unnamed)
+		whole = isWhole(mine, c.outline(c.main, old), unnamed)
 	}
-	return whole && (!main.rewritten || !w.isExcerpt(mine, w.main))
+	return whole && (!main.rewritten || !c.isExcerpt(mine, c.main))
 }
 
 // speaks reports whether the language on the fence allows the block to be a file.
-func (c *candidate) speaks(file string) bool {
-	return c.family == "" || c.family == familyOf(file) || familyOf(file) == ""
+func (b *candidate) languageAllows(file string) bool {
+	return b.family == "" || b.family == familyOf(file) || familyOf(file) == ""
 }
 
 // recognise returns the files that a block is a complete version of: the main one, or those much like it.
-func (w *workspace) recognise(block *candidate) []string {
-	if w.isWholeMain(block) {
-		return []string{w.main}
+func (c *chooser) recognise(block *candidate) []string {
+	if c.isWholeMain(block) {
+		return []string{c.main}
 	}
 	if strings.Count(block.content, "\n") <= 2 {
 		return nil
 	}
-	return slices.DeleteFunc(w.filesLike(splitLines(block.content)), func(file string) bool {
-		mine, old := block.outlineAs(file), w.outline(file, w.file(file).base)
+	return slices.DeleteFunc(c.filesLike(splitLines(block.content)), func(file string) bool {
+		mine, old := block.outlineAs(file), c.outline(file, c.file(file).base)
 		isClose := mine.keptShare(old) >= mostLines
-		if !block.speaks(file) && (!isClose || mine.first != old.first) {
+		if !block.languageAllows(file) && (!isClose || mine.first != old.first) {
 			return true // otherwise it is the language on the fence that is wrong
 		}
-		return !isWhole(mine, old, unnamed) || w.main != "" && !isClose
+		return !isWhole(mine, old, unnamed) || c.main != "" && !isClose
 	})
 }
 
-func (w *workspace) takeUnnamed(block *candidate) (bool, error) {
-	files := w.recognise(block)
+func (c *chooser) takeUnnamed(block *candidate) (bool, error) {
+	files := c.recognise(block)
 	if len(files) > 1 {
 		return false, refuse(Ambiguous, "a block with no path could be %q or %q", files[0], files[1])
 	}
 	if len(files) == 1 {
 		block.repairs.add(repairUnnamed)
-		w.takeWhole(block.edit, files[0])
+		c.takeWhole(block.edit, files[0])
 	}
 	return len(files) == 1, nil
 }
 
 // takeWhole writes a complete-looking block, unless it is only shown for comparison.
-func (w *workspace) takeWhole(e *edit, file string) {
-	f := w.file(file)
+func (c *chooser) takeWhole(e *edit, file string) {
+	f := c.file(file)
 	content := e.content
-	if first, rest, _ := strings.Cut(content, "\n"); commentName(first, w.inBase) != "" && !allowsComment(file, trim(first)) ||
-		strings.HasPrefix(rest, "#!") && commentName(first, w.inBase) != "" {
+	first, rest, _ := strings.Cut(content, "\n")
+	if commentName(first, c.inBase) != "" && (!allowsComment(file, trim(first)) || strings.HasPrefix(rest, "#!")) {
 		content = strings.TrimLeft(rest, "\n")
 		e.repairs.add(repairComment)
 	}
 	said := lastSentence(e.intro)
 	switch {
-	case f.latest != nil && w.repeats(file, content):
-		w.quoted, e.inNote = true, false
+	case f.latest != nil && c.repeats(file, content):
+		c.sawQuotation, e.inNote = true, false
 	case f.edited && cue.SaysOptional(said):
-		w.repairs.add(file, repairUnused)
-	case f.edited && cue.SaysOld(said) && w.isAnnotatedBase(file, content):
-	case f.rewritten && w.findElision(file, content, f.reference()) != "" && !cue.SaysCorrection(e.intro):
-		w.fragments = append(w.fragments, fragment{edit: e, file: file, late: true})
-	case f.latest != nil && w.marksRemovals(file, content):
-		e.inNote, e.form, e.hunks, e.sketch = false, formUnifiedDiff, markedHunks(splitLines(content)), true
+		c.repairs.add(file, repairUnused)
+	case f.edited && cue.SaysOld(said) && c.isAnnotatedBase(file, content):
+		// The old file, shown again to point at its bug, stays in the note.
+	case f.rewritten && c.findElision(file, content, f.reference()) != "" && !cue.SaysCorrection(e.intro):
+		c.fragments = append(c.fragments, fragment{edit: e, file: file, late: true})
+	case f.latest != nil && c.marksRemovals(file, content):
+		e.action, e.path, e.inNote = modify, file, false
+		e.form, e.hunks, e.sketch = formUnifiedDiff, markedHunks(splitLines(content)), true
 		e.repairs.add(repairHeader)
-		w.modifyFile(e, file)
 	default:
-		e.inNote = false
-		w.write(e, file, content)
+		e.action, e.path, e.content, e.inNote = replace, file, content, false
 	}
 }
 
 // marksRemovals recognises a program that shows its changes as a diff does, with a minus before old lines.
-func (w *workspace) marksRemovals(file, content string) bool {
+func (c *chooser) marksRemovals(file, content string) bool {
 	if !isProgram(familyOf(file)) || !strings.Contains(content, "\n-") {
 		return false
 	}
-	old := w.outline(file, w.file(file).reference())
+	old := c.outline(file, c.file(file).reference())
 	return slices.ContainsFunc(splitLines(blankOut(content, old.family)), func(line string) bool { return strings.HasPrefix(line, "-") }) &&
 		slices.ContainsFunc(splitLines(content), func(line string) bool {
 			removed, ok := strings.CutPrefix(line, "-")
@@ -286,13 +286,13 @@ func (w *workspace) marksRemovals(file, content string) bool {
 }
 
 // partOfMain recognises an unnamed block that rewrites some of the main file's functions.
-func (w *workspace) partOfMain(block *candidate) *fragment {
-	if w.main == "" || block.family != "" && block.family != familyOf(w.main) {
+func (c *chooser) partOfMain(block *candidate) *fragment {
+	if c.main == "" || block.family != "" && block.family != familyOf(c.main) {
 		return nil
 	}
-	main := w.file(w.main)
-	if main.base == nil || !block.outlineAs(w.main).redefines(w.outline(w.main, main.base)) || looksLikeTests(block.content) {
+	main := c.file(c.main)
+	if main.base == nil || !block.outlineAs(c.main).redefines(c.outline(c.main, main.base)) || looksLikeTests(block.content) {
 		return nil
 	}
-	return &fragment{edit: block.edit, file: w.main, late: main.rewritten, guessed: true}
+	return &fragment{edit: block.edit, file: c.main, late: main.rewritten, guessed: true}
 }

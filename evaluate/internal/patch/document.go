@@ -16,7 +16,7 @@ func (b *budget) spend(steps int) bool {
 func (b *budget) exhausted() bool { return b.left <= 0 }
 
 // line is one line of a document. A removed line stays in the list, so that a
-// later edit can still be placed against the original and a draft can be undone.
+// later edit can still be placed against the original and an earlier edit can be undone.
 type line struct {
 	text string
 	// ending is "\n" or "\r\n".
@@ -31,8 +31,8 @@ type line struct {
 type section struct {
 	added, removed []*line
 	undone         bool
-	// wasBare is the document's state before the section changed its last newline.
-	wasBare, changedBare bool
+	// lackedNewline is the document's state before the section changed its last newline.
+	lackedNewline, changedNewline bool
 	// numbering caches the lines as they stood before the section.
 	numbering []*line
 }
@@ -41,11 +41,15 @@ type section struct {
 type document struct {
 	head, tail *line
 	original   []*line
-	byText     map[string][]*line
-	prefix     string
-	ending     string
-	// bare is set when the last line has no newline.
-	bare     bool
+	// byText finds lines by their looseKey.
+	byText map[string][]*line
+	// prefix is the file's byte-order mark, if it has one, which no hunk may move or drop.
+	prefix string
+	// ending is the line ending for added lines.
+	ending string
+	// lacksNewline is set when the last line has no newline.
+	lacksNewline bool
+	// sections counts the edits that are in force.
 	sections int
 	budget   *budget
 }
@@ -56,12 +60,12 @@ func newDocument(text string, b *budget) *document {
 	if rest, ok := strings.CutPrefix(text, byteOrderMark); ok {
 		d.prefix, text = byteOrderMark, rest
 	}
-	d.bare = text != "" && !strings.HasSuffix(text, "\n")
+	d.lacksNewline = text != "" && !strings.HasSuffix(text, "\n")
 	texts := splitLines(text)
 	lines := make([]line, len(texts))
 	for i, text := range texts {
 		lines[i] = line{text: text, ending: "\n", number: i + 1}
-		if d.bare && i == len(texts)-1 {
+		if d.lacksNewline && i == len(texts)-1 {
 			lines[i].ending = d.ending
 		} else if rest, ok := strings.CutSuffix(text, "\r"); ok {
 			lines[i].text, lines[i].ending = rest, "\r\n"
@@ -103,7 +107,7 @@ func (d *document) String() string {
 			ending = l.ending
 		}
 	}
-	if !d.bare {
+	if !d.lacksNewline {
 		text.WriteString(ending)
 	}
 	return text.String()
@@ -127,8 +131,8 @@ func (d *document) undo(first *section) {
 			}
 			l.prev.next, l.next.prev = l.next, l.prev
 		}
-		if s.changedBare {
-			d.bare = s.wasBare
+		if s.changedNewline {
+			d.lacksNewline = s.lackedNewline
 		}
 	}
 }
@@ -155,7 +159,7 @@ func (v view) shows(l *line) bool {
 }
 
 // after returns the next line of the view, or nil.
-func (v view) after(l *line) *line {
+func (v view) next(l *line) *line {
 	if v.isOriginal && l.number > 0 {
 		return v.numbered(l.number + 1)
 	}
@@ -168,7 +172,7 @@ func (v view) after(l *line) *line {
 }
 
 // ahead returns the previous line of the view, or nil.
-func (v view) ahead(l *line) *line {
+func (v view) previous(l *line) *line {
 	if v.isOriginal && l.number > 0 {
 		return v.numbered(l.number - 1)
 	}
@@ -188,7 +192,7 @@ func (v view) numbered(number int) *line {
 			return nil
 		}
 		if v.before.numbering == nil {
-			for l := v.after(v.head); l != nil; l = v.after(l) {
+			for l := v.next(v.head); l != nil; l = v.next(l) {
 				v.before.numbering = append(v.before.numbering, l)
 			}
 		}

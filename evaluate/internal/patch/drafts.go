@@ -18,7 +18,7 @@ func withoutDiscarded(edits []*edit) []*edit {
 		block := edits[:size]
 		if cue.SaysDiscard(block[0].intro) && shareAFile(previous, block) {
 			kept = kept[:len(kept)-len(previous)]
-			block[0].repairs.add(repairDraft)
+			block[0].repairs.add(repairSuperseded)
 		}
 		kept, previous, edits = append(kept, block...), block, edits[size:]
 	}

@@ -18,13 +18,17 @@ const (
 type action int
 
 const (
-	// offer is a block that may be a file, a quotation, a fragment or an example.
-	offer action = iota
-	// write replaces a file in a form that leaves no doubt that the content is all of it.
-	write
-	// create is a write that expects no file to be there.
+	// undecided is a block that may be a file, a quotation, a fragment or an example.
+	undecided action = iota
+	// replace writes a block that was found to be a whole file.
+	replace
+	// overwrite writes content that its form says is a whole file, as a heredoc does.
+	overwrite
+	// create writes a file that is not expected to exist.
 	create
+	// extend adds content at a file's end.
 	extend
+	// modify applies hunks, after any move.
 	modify
 	remove
 )
@@ -55,8 +59,8 @@ type edit struct {
 	// note is prose that the edit carried inside it, as JSON can.
 	note    string
 	repairs repairs
-	// fault is a refusal met while reading the edit.
-	fault error
+	// refusal was met while reading the edit, and is reported when the edit's turn comes.
+	refusal error
 }
 
 // hunk replaces one run of lines.
@@ -68,10 +72,10 @@ type hunk struct {
 	// anchors are lines said to come before the hunk, outermost first.
 	anchors []string
 	atEnd   bool
-	// oldBare and newBare say that a side ends without a newline.
-	oldBare, newBare bool
-	// mayBeCut marks a last hunk that is shorter than its header says.
-	mayBeCut bool
+	// oldLacksNewline and newLacksNewline say that a side ends without a newline.
+	oldLacksNewline, newLacksNewline bool
+	// mayBeTruncated marks a last hunk that is shorter than its header says.
+	mayBeTruncated bool
 }
 
 type hunkLine struct {
@@ -108,7 +112,7 @@ func (h *hunk) crossedContext() map[int]bool {
 		ops[i] = line.op
 	}
 	crossed := map[int]bool{}
-	for _, span := range move().FindAllIndex(ops, -1) {
+	for _, span := range movedLines().FindAllIndex(ops, -1) {
 		for i := span[0] + 1; i < span[1]-1; i++ {
 			crossed[i] = true
 		}
@@ -116,7 +120,7 @@ func (h *hunk) crossedContext() map[int]bool {
 	return crossed
 }
 
-var move = pattern(`(?:^| )(?:\++ {1,3}-+|-+ {1,3}\++)(?: |$)`)
+var movedLines = pattern(`(?:^| )(?:\++ {1,3}-+|-+ {1,3}\++)(?: |$)`)
 
 // repair is one kind of mending. Its id is stored with verdicts and must not change.
 type repair struct{ id, words string }
@@ -129,7 +133,7 @@ var (
 	repairWhitespace  = repair{"whitespace", "lines matched only with whitespace ignored"}
 	repairIndent      = repair{"indentation", "added lines were indented to fit the file"}
 	repairMarkers     = repair{"markers", "a SEARCH/REPLACE block had irregular markers"}
-	repairDraft       = repair{"draft", "a later version replaced an earlier one"}
+	repairSuperseded  = repair{"draft", "a later version replaced an earlier one"}
 	repairPartOfLine  = repair{"part-of-line", "a search matched only part of a line"}
 	repairExisting    = repair{"existing-file", "a file was created that already existed"}
 	repairUnnamed     = repair{"unnamed", "a block had no path and was recognised by its content"}

@@ -77,7 +77,7 @@ func (s *scanner) readEnvelopeBody(e *edit, verb string, body []string) (err err
 		e.content = addedFile(e, body)
 	case e.action != modify:
 	case verb != "end of file" && !slices.ContainsFunc(body, isMarked):
-		s.offerAs(e.path, trimBlankLines(body))
+		s.addUndecided(e.path, trimBlankLines(body))
 	default:
 		if strings.HasPrefix(body[0], "--- ") && strings.HasPrefix(lineAt(body, 1), "+++ ") && strings.HasPrefix(lineAt(body, 2), "@@") {
 			body = body[2:]

@@ -74,7 +74,7 @@ func (s *scanner) readFence() (bool, error) {
 	if !ok {
 		return false, nil
 	}
-	e := &edit{action: offer, form: formWholeFile, family: f.family(), intro: s.introduction(s.at)}
+	e := &edit{action: undecided, form: formWholeFile, family: f.family(), intro: s.introduction(s.at)}
 	if f.lead != "" {
 		e.intro = lastSentence(f.lead)
 	}
@@ -231,7 +231,7 @@ func (s *scanner) readBody(e *edit, body []string) error {
 	if isProgram(e.family) || len(e.names) > 0 && isProgram(familyOf(e.names[0].path)) {
 		body = withoutSecondFence(e, body)
 	}
-	s.offerFiles(e, body)
+	s.addFiles(e, body)
 	return nil
 }
 
@@ -247,8 +247,8 @@ func withoutSecondFence(e *edit, body []string) []string {
 	return inner
 }
 
-// offerFiles offers a body as one file, or as several when each starts with a naming comment.
-func (s *scanner) offerFiles(e *edit, body []string) {
+// addFiles offers a body as one file, or as several when each starts with a naming comment.
+func (s *scanner) addFiles(e *edit, body []string) {
 	first := lineAt(body, 0)
 	if len(e.names) > 0 && e.names[0].path == trim(first) {
 		body = body[1:] // the path itself, as the block's first line

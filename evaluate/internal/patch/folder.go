@@ -25,15 +25,15 @@ type folderTree struct {
 	root   *os.Root
 	files  map[string][]byte
 	listed []string
-	// faults says why a path that exists cannot be edited.
-	faults map[string]error
+	// problems says why a path that exists cannot be edited.
+	problems map[string]error
 }
 
 func (t *folderTree) read(name string) ([]byte, bool) {
 	if content, ok := t.files[name]; ok {
 		return content, true
 	}
-	if pathFault(name) != "" || t.faults[name] != nil {
+	if whyUnsafe(name) != "" || t.problems[name] != nil {
 		return nil, false
 	}
 	info, err := t.root.Lstat(name)
@@ -41,12 +41,12 @@ func (t *folderTree) read(name string) ([]byte, bool) {
 	case err != nil || !info.Mode().IsRegular():
 		return nil, false
 	case info.Size() > maxFileOnDisk:
-		t.faults[name] = refuse(TooLarge, "%q has %d bytes; a file to be changed may have 64 MiB", name, info.Size())
+		t.problems[name] = refuse(TooLarge, "%q has %d bytes; a file to be changed may have 64 MiB", name, info.Size())
 		return nil, false
 	}
 	content, err := t.root.ReadFile(name)
 	if err != nil {
-		t.faults[name] = err
+		t.problems[name] = err
 		return nil, false
 	}
 	t.files[name] = content
@@ -75,7 +75,7 @@ func (t *folderTree) names() []string {
 
 // checkTarget refuses a path that leads through a link, or to anything but a plain file.
 func (t *folderTree) checkTarget(name string) error {
-	if err := t.faults[name]; err != nil {
+	if err := t.problems[name]; err != nil {
 		return err
 	}
 	for at := name; at != "."; at = path.Dir(at) {
@@ -99,7 +99,7 @@ func ApplyToFolder(dir, main, reply string) (*Result, string, error) {
 		return nil, "", err
 	}
 	defer root.Close()
-	base := &folderTree{root: root, files: map[string][]byte{}, faults: map[string]error{}}
+	base := &folderTree{root: root, files: map[string][]byte{}, problems: map[string]error{}}
 	result, err := fromReply(base, main, reply)
 	if err != nil {
 		return nil, "", err
@@ -224,13 +224,13 @@ func (w *folderWriter) makeFolder(name string) error {
 }
 
 func (w *folderWriter) rollBack() error {
-	var faults []error
+	var problems []error
 	for _, step := range slices.Backward(w.undo) {
 		if err := step(); err != nil {
-			faults = append(faults, fmt.Errorf("could not put the folder back: %w", err))
+			problems = append(problems, fmt.Errorf("could not put the folder back: %w", err))
 		}
 	}
-	return errors.Join(faults...)
+	return errors.Join(problems...)
 }
 
 // clearUp drops the old files and, as git does, the folders that deletions left empty.

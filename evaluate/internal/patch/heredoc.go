@@ -93,7 +93,7 @@ func (s *scanner) readHeredoc() (bool, error) {
 	if s.folder != "" && doc.path != "" && !strings.HasPrefix(doc.path, "/") {
 		doc.path = s.folder + "/" + doc.path
 	}
-	e := &edit{action: write, form: formHeredoc, path: doc.path}
+	e := &edit{action: overwrite, form: formHeredoc, path: doc.path}
 	if doc.appends {
 		e.action = extend
 	}

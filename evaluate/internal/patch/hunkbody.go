@@ -29,7 +29,7 @@ func (b *hunkBody) readHeader(line string) {
 	if match := hunkNumbers().FindStringSubmatch(trim(line)); match != nil {
 		b.numbered, anchor = true, match[5]
 		b.start, _ = strconv.Atoi(match[1])
-		b.oldLeft, b.newLeft = count(match[2]), count(match[4])
+		b.oldLeft, b.newLeft = lineCount(match[2]), lineCount(match[4])
 		if first := strings.TrimPrefix(anchor, " "); hasAnyPrefix(first, "-", "+") && !bullet().MatchString(first) {
 			b.add(hunkLine{op: first[0], text: first[1:]}) // the hunk's first line, run into its header
 			return
@@ -42,7 +42,7 @@ func (b *hunkBody) readHeader(line string) {
 	}
 }
 
-func count(text string) int {
+func lineCount(text string) int {
 	if n, err := strconv.Atoi(text); err == nil {
 		return n
 	}
@@ -57,7 +57,7 @@ func (b *hunkBody) read(at int) int {
 		line := b.lines[at]
 		switch {
 		case strings.HasPrefix(line, `\ `):
-			b.markBare()
+			b.markNoNewline()
 		case hasAnyPrefix(line, " ", "+", "-"):
 			b.add(hunkLine{op: line[0], text: line[1:]})
 		case strings.HasPrefix(line, noBreakSpace):
@@ -106,10 +106,10 @@ func (b *hunkBody) tally(op byte, step int) {
 	}
 }
 
-func (b *hunkBody) markBare() {
+func (b *hunkBody) markNoNewline() {
 	if n := len(b.hunk.lines); n > 0 {
 		op := b.hunk.lines[n-1].op
-		b.oldBare, b.newBare = b.oldBare || op != '+', b.newBare || op != '-'
+		b.oldLacksNewline, b.newLacksNewline = b.oldLacksNewline || op != '+', b.newLacksNewline || op != '-'
 	}
 }
 
@@ -217,8 +217,8 @@ func (b *hunkBody) isUnmarkedContext(at int) bool {
 	return false
 }
 
-// isCut judges a bare hunk that the reply ends in, where no fence shows whether more was to come.
-func (b *hunkBody) isCut(endsMidLine bool) bool {
+// isTruncated judges a bare hunk that the reply ends in, where no fence shows whether more was to come.
+func (b *hunkBody) isTruncated(endsMidLine bool) bool {
 	const miscount = 3
 	if !b.changed {
 		return true
@@ -229,9 +229,9 @@ func (b *hunkBody) isCut(endsMidLine bool) bool {
 	}
 	unbalanced := openBrackets(joinLines(b.side('+'))) != openBrackets(joinLines(b.side('-')))
 	if b.hunk.lines[len(b.hunk.lines)-1].op != ' ' {
-		return missing > miscount || missing > 0 && (endsMidLine || unbalanced || b.oldLeft > 0) || endsMidLine && unbalanced && !b.newBare
+		return missing > miscount || missing > 0 && (endsMidLine || unbalanced || b.oldLeft > 0) || endsMidLine && unbalanced && !b.newLacksNewline
 	}
-	b.mayBeCut = endsMidLine && missing > 0
+	b.mayBeTruncated = endsMidLine && missing > 0
 	return missing > 0 && b.oldLeft != b.newLeft && unbalanced || endsMidLine && missing > miscount
 }
 

@@ -51,7 +51,7 @@ func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 	}
 	common, even := commonShift(ofRemoved, ofContext)
 	if !even && (familyOf(m.file) == "python" || familyOf(m.file) == "config") {
-		return nil, refuse(Ambiguous, "the indentation of the lines around %q in %q is lost, and it matters there", telling(h), m.file)
+		return nil, refuse(Ambiguous, "the indentation of the lines around %q in %q is lost, and it matters there", landmark(h), m.file)
 	}
 	for i, text := range added {
 		if noBreaks {

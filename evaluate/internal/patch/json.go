@@ -77,7 +77,7 @@ func (s *scanner) readJSON(text string) bool {
 	if len(found) == 0 {
 		return false
 	}
-	if len(found) == 1 && found[0].action == write && !strings.Contains(found[0].content, "\n") &&
+	if len(found) == 1 && found[0].action == overwrite && !strings.Contains(found[0].content, "\n") &&
 		cue.SaysSampleData(lastSentence(s.introduction(s.at))) {
 		s.edits = s.edits[:known]
 		return false
@@ -131,7 +131,7 @@ func (s *scanner) collectJSON(value any, file string, depth int) {
 			case isText && key == "arguments":
 				s.collectJSON(decodeAll(text), file, depth+1)
 			case isText && strings.Contains(text, "\n") && isPath(key, s.exists):
-				s.collectFile(&edit{action: write, form: formJSON, path: key, content: text})
+				s.collectFile(&edit{action: overwrite, form: formJSON, path: key, content: text})
 			default:
 				s.collectJSON(value[key], file, depth+1)
 			}
@@ -161,16 +161,16 @@ func (s *scanner) collectObject(object map[string]any, file string, isOwnPath bo
 	case moves:
 		e.from, e.path = file, newPath
 		if hasContent {
-			defer s.collectFile(&edit{action: write, form: formJSON, path: newPath, content: content})
+			defer s.collectFile(&edit{action: overwrite, form: formJSON, path: newPath, content: content})
 		}
 	case hasContent && verb == "append":
 		e.action, e.content = extend, content
 	case hasContent && (object["code"] == nil || strings.Contains(content, "\n")):
-		e.action, e.content = write, content
+		e.action, e.content = overwrite, content
 		s.collectFile(e)
 		return true
 	case mentionsContent && (s.exists(file) || isProgram(familyOf(file))):
-		e.fault = refuse(Ambiguous, "the JSON's content for %q is not text", excerpt(file))
+		e.refusal = refuse(Ambiguous, "the JSON's content for %q is not text", excerpt(file))
 	default:
 		return false
 	}
@@ -183,19 +183,19 @@ func (s *scanner) collectPatch(text, file string) bool {
 	if file != "" {
 		names = []name{{path: file, firm: true}}
 	}
-	return s.keepFault(s.scanInside(splitLines(text), names))
+	return s.keepRefusal(s.scanInside(splitLines(text), names))
 }
 
 func (s *scanner) collectFile(e *edit) {
-	if !s.keepFault(s.readWrapped(e.path, splitLines(e.content))) {
+	if !s.keepRefusal(s.readWrapped(e.path, splitLines(e.content))) {
 		s.edits = append(s.edits, e)
 	}
 }
 
-// keepFault turns a refusal into an edit, since a JSON value is read without stopping.
-func (s *scanner) keepFault(found bool, err error) bool {
+// keepRefusal turns a refusal into an edit, since a JSON value is read without stopping.
+func (s *scanner) keepRefusal(found bool, err error) bool {
 	if err != nil {
-		s.edits = append(s.edits, &edit{fault: err})
+		s.edits = append(s.edits, &edit{refusal: err})
 	}
 	return found || err != nil
 }

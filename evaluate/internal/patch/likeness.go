@@ -16,27 +16,27 @@ const (
 )
 
 // likeness indexes the base for replies that name a file inexactly or not at all.
-type likeness struct {
+type baseIndex struct {
 	names      []string
 	folders    map[string]bool
 	byBaseName map[string][]string
 	byLine     map[string][]string
 }
 
-func (w *workspace) index() *likeness {
-	if w.likeness == nil {
-		w.likeness = &likeness{names: w.base.names(), folders: map[string]bool{}, byBaseName: map[string][]string{}}
-		for _, name := range w.likeness.names {
-			w.likeness.byBaseName[path.Base(name)] = append(w.likeness.byBaseName[path.Base(name)], name)
-			for folder := path.Dir(name); !w.likeness.folders[folder]; folder = path.Dir(folder) {
-				w.likeness.folders[folder] = true
+func (w *workspace) index() *baseIndex {
+	if w.baseIndex == nil {
+		w.baseIndex = &baseIndex{names: w.base.names(), folders: map[string]bool{}, byBaseName: map[string][]string{}}
+		for _, name := range w.baseIndex.names {
+			w.baseIndex.byBaseName[path.Base(name)] = append(w.baseIndex.byBaseName[path.Base(name)], name)
+			for folder := path.Dir(name); !w.baseIndex.folders[folder]; folder = path.Dir(folder) {
+				w.baseIndex.folders[folder] = true
 			}
 		}
 	}
-	return w.likeness
+	return w.baseIndex
 }
 
-func (l *likeness) readLines(base tree) {
+func (l *baseIndex) readLines(base tree) {
 	l.byLine = map[string][]string{}
 	total := 0
 	for _, name := range l.names {

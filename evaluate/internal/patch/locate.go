@@ -48,7 +48,7 @@ func (v view) has(old []string) bool {
 
 // locateInsertion places added lines that come with no context.
 func (v view) locateInsertion(h *hunk) place {
-	last := v.ahead(v.tail)
+	last := v.previous(v.tail)
 	switch {
 	case last == nil || h.numbered && h.start == 0:
 		return place{after: v.head, byNumber: true}
@@ -88,7 +88,7 @@ func (m matcher) locate(h *hunk) place {
 			return place{lines: lines, byAnchor: true}
 		}
 	}
-	for l := m.findAnchors(h.anchors); l != nil && m.budget.spend(1); l = m.after(l) {
+	for l := m.findAnchors(h.anchors); l != nil && m.budget.spend(1); l = m.next(l) {
 		if lines := m.matchFrom(l); lines != nil {
 			return place{lines: lines, byAnchor: true}
 		}
@@ -124,7 +124,7 @@ func (m matcher) search() (first []*line, several bool) {
 
 func (v view) back(l *line, count int) *line {
 	for ; count > 0 && l != nil && v.budget.spend(1); count-- {
-		l = v.ahead(l)
+		l = v.previous(l)
 	}
 	return l
 }
@@ -133,7 +133,7 @@ func (m matcher) matchFrom(start *line) []*line {
 	l := start
 	for i, want := range m.old {
 		if i > 0 {
-			l = m.after(l)
+			l = m.next(l)
 		}
 		if l == nil || !m.budget.spend(1+len(l.text)/16) || l.text != want && (!m.loose || looseKey(l.text) != want) {
 			return nil
@@ -141,7 +141,7 @@ func (m matcher) matchFrom(start *line) []*line {
 	}
 	lines := []*line{start}
 	for len(lines) < len(m.old) {
-		if start = m.after(start); start == nil {
+		if start = m.next(start); start == nil {
 			return nil
 		}
 		lines = append(lines, start)
@@ -157,7 +157,7 @@ func (v view) findAnchors(anchors []string) *line {
 	at := v.findAnchor(looseKey(anchors[0]))
 	for _, anchor := range anchors[1:] {
 		for at != nil && v.budget.spend(1+len(at.text)/16) && !containsWords(at.text, anchor) {
-			at = v.after(at)
+			at = v.next(at)
 		}
 	}
 	return at
@@ -172,7 +172,7 @@ func (v view) findAnchor(anchor string) *line {
 		}
 	}
 	var opening, within []*line
-	for l := v.after(v.head); len(whole) == 0 && l != nil && v.budget.spend(1+len(l.text)/16); l = v.after(l) {
+	for l := v.next(v.head); len(whole) == 0 && l != nil && v.budget.spend(1+len(l.text)/16); l = v.next(l) {
 		if strings.HasPrefix(trim(l.text), anchor) && (len(anchor) >= 40 || containsWords(l.text, anchor)) {
 			opening = append(opening, l)
 		} else if containsWords(l.text, anchor) {

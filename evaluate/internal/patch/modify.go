@@ -19,7 +19,7 @@ type modification struct {
 
 // modify applies all of an edit's hunks, or none.
 func (d *document) modify(e *edit, file string, hunks []*hunk) error {
-	m := &modification{doc: d, edit: e, file: file, section: &section{wasBare: d.bare}, isFirst: d.sections == 0}
+	m := &modification{doc: d, edit: e, file: file, section: &section{lackedNewline: d.lacksNewline}, isFirst: d.sections == 0}
 	d.sections++
 	defer func() { m.section.numbering = nil }()
 	for _, h := range hunks {
@@ -33,18 +33,18 @@ func (d *document) modify(e *edit, file string, hunks []*hunk) error {
 
 func (m *modification) apply(h *hunk) error {
 	p := m.place(h)
-	if !p.found() && !p.several && !h.mayBeCut {
+	if !p.found() && !p.several && !h.mayBeTruncated {
 		h, p = m.placeMended(h)
 	}
 	switch {
 	case p.several && len(h.before()) == 0:
-		return refuse(Ambiguous, "nothing says where in %q to add %q", m.file, telling(h))
+		return refuse(Ambiguous, "nothing says where in %q to add %q", m.file, landmark(h))
 	case p.several:
-		return refuse(Ambiguous, "the lines around %q match more than one place in %q", telling(h), m.file)
-	case !p.found() && h.mayBeCut:
+		return refuse(Ambiguous, "the lines around %q match more than one place in %q", landmark(h), m.file)
+	case !p.found() && h.mayBeTruncated:
 		return refuse(Truncated, "the reply stops inside a hunk")
 	case !p.found():
-		return refuse(DoesNotApply, "the lines around %q are not in %q", telling(h), m.file)
+		return refuse(DoesNotApply, "the lines around %q are not in %q", landmark(h), m.file)
 	}
 	if p.loose {
 		m.edit.repairs.add(repairWhitespace)
@@ -63,8 +63,8 @@ func (m *modification) apply(h *hunk) error {
 	return nil
 }
 
-// telling picks the line by which a reader will recognise a hunk.
-func telling(h *hunk) string {
+// landmark picks the line by which a reader will recognise a hunk.
+func landmark(h *hunk) string {
 	for _, text := range slices.Concat(h.side('-'), h.side(' '), h.side('+')) {
 		if !isBlank(text) {
 			return excerpt(text)
@@ -173,7 +173,7 @@ func (m *modification) placeWithinLine(h *hunk) (*hunk, place) {
 	part := trim(old[0])
 	var found *line
 	now := m.doc.now()
-	for l := now.after(now.head); l != nil && now.budget.spend(1+len(l.text)/16); l = now.after(l) {
+	for l := now.next(now.head); l != nil && now.budget.spend(1+len(l.text)/16); l = now.next(l) {
 		if containsWords(l.text, part) {
 			if found != nil || strings.Count(l.text, part) > 1 {
 				return h, place{several: true}
@@ -192,7 +192,7 @@ func (m *modification) placeWithinLine(h *hunk) (*hunk, place) {
 // settleOverlaps undoes the earlier edits that this hunk is a later version of.
 // It reports whether the hunk only repeats what is already done.
 func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeated bool, err error) {
-	var drafts []*section
+	var superseded []*section
 	removes, stale, i := false, 0, 0
 	var crossed map[int]bool
 	if !m.isFirst {
@@ -211,33 +211,33 @@ func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeate
 			return false, refuse(Ambiguous, "two hunks of one diff change %q in %q", excerpt(hl.text), m.file)
 		case by == m.section:
 		case hl.op == '-' || crossed[at] || m.corrects():
-			drafts = append(drafts, by)
+			superseded = append(superseded, by)
 		default:
 			stale++
 		}
 	}
-	if m.edit.sketch && len(drafts) > 0 && len(drafts) < len(drafts[0].removed) && !m.corrects() {
+	if m.edit.sketch && len(superseded) > 0 && len(superseded) < len(superseded[0].removed) && !m.corrects() {
 		return false, refuse(Ambiguous, "a diff with no header may replace or only illustrate part of the earlier diff of %q", m.file)
 	}
 	if !removes && !m.isFirst {
 		var earlier *section
 		if earlier, repeated = m.sameInsertion(h, p, added); earlier != nil {
-			drafts, repeated = append(drafts, earlier), false
+			superseded, repeated = append(superseded, earlier), false
 		}
 	}
-	for _, draft := range drafts {
-		m.doc.undo(draft)
-		m.edit.repairs.add(repairDraft)
+	for _, earlier := range superseded {
+		m.doc.undo(earlier)
+		m.edit.repairs.add(repairSuperseded)
 	}
 	gone := func(l *line) bool { return l != nil && l.addedBy != nil && l.addedBy.undone }
-	if m.section.undone || slices.ContainsFunc(p.lines, gone) || gone(p.after) || stale > 0 && stale == len(p.lines) && len(drafts) == 0 {
-		return false, refuse(Ambiguous, "two edits disagree about the lines around %q in %q", telling(h), m.file)
+	if m.section.undone || slices.ContainsFunc(p.lines, gone) || gone(p.after) || stale > 0 && stale == len(p.lines) && len(superseded) == 0 {
+		return false, refuse(Ambiguous, "two edits disagree about the lines around %q in %q", landmark(h), m.file)
 	}
 	return repeated, nil
 }
 
 // sameInsertion looks for an earlier edit that added lines at the spot where this hunk adds its own.
-func (m *modification) sameInsertion(h *hunk, p place, added []string) (draft *section, repeated bool) {
+func (m *modification) sameInsertion(h *hunk, p place, added []string) (superseded *section, repeated bool) {
 	leading := slices.IndexFunc(h.lines, func(l hunkLine) bool { return l.op == '+' })
 	at := p.after
 	if leading > 0 {
@@ -291,8 +291,8 @@ func (m *modification) splice(h *hunk, p place, added []string) {
 		m.section.added = append(m.section.added, l)
 		cursor, added, afterContext = l, added[1:], false
 	}
-	if (h.oldBare || h.newBare) && m.doc.now().after(cursor) == nil {
-		m.doc.bare, m.section.changedBare = h.newBare, true
+	if (h.oldLacksNewline || h.newLacksNewline) && m.doc.now().next(cursor) == nil {
+		m.doc.lacksNewline, m.section.changedNewline = h.newLacksNewline, true
 	}
 }
 

@@ -7,6 +7,7 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -65,61 +66,94 @@ func FromReply(base map[string][]byte, main, reply string) (*Result, error) {
 }
 
 func fromReply(base tree, main, reply string) (result *Result, err error) {
-	// One odd reply must neither end a run, and every resume of it, nor count against the model.
+	// A panic on one odd reply must not end a run, and every resume of it, or count against the model.
 	defer func() {
-		if fault := recover(); fault != nil {
-			result, err = nil, fmt.Errorf("reading the reply failed, which is a bug in killpoint: %v", fault)
+		if cause := recover(); cause != nil {
+			result, err = nil, fmt.Errorf("reading the reply failed, which is a bug in killpoint: %v", cause)
 		}
 	}()
-	reply = strings.ReplaceAll(decode(reply), "\r\n", "\n")
-	answer, err := dropReasoning(reply)
+	answer, err := answerOf(reply)
 	if err != nil {
 		return nil, err
 	}
-	if answer = strings.TrimLeft(answer, "\n"); len(answer) > MaxBytes {
-		return nil, refuse(TooLarge, "the answer has %d bytes; the limit is 2 MiB", len(answer))
-	}
 	lines := splitLines(answer)
+	// Some models wrap all that they say in one Markdown fence.
 	if inner, ok := unwrapMarkdown(lines); ok && familyOf(main) != "markdown" {
-		if result, err := fromLines(base, main, slices.Clone(inner), false); err == nil {
+		if result, err := runStages(base, main, slices.Clone(inner), false); err == nil {
 			return result, nil
 		}
 	}
-	return fromLines(base, main, lines, !strings.HasSuffix(answer, "\n"))
+	return runStages(base, main, lines, !strings.HasSuffix(answer, "\n"))
 }
 
-func fromLines(base tree, main string, lines []string, endsMidLine bool) (*Result, error) {
-	work := newWorkspace(base, main)
-	reader := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase, hasFolder: work.hasFolder}
-	scanErr := reader.scan()
-	if len(reader.edits) == 0 && scanErr == nil {
-		scanErr = reader.readBareSource()
+// answerOf returns a reply without its reasoning or its byte-order mark, and with CRLF read as LF.
+func answerOf(reply string) (string, error) {
+	answer, err := dropReasoning(strings.ReplaceAll(decode(reply), "\r\n", "\n"))
+	if err != nil {
+		return "", err
 	}
-	if err := checkPaths(reader.edits); err != nil {
+	if answer = strings.TrimLeft(answer, "\n"); len(answer) > MaxBytes {
+		return "", refuse(TooLarge, "the answer has %d bytes; the limit is 2 MiB", len(answer))
+	}
+	return answer, nil
+}
+
+// runStages takes an answer through the four stages.
+func runStages(base tree, main string, lines []string, endsMidLine bool) (*Result, error) {
+	work := newWorkspace(base)
+
+	// Stages 1 and 2: split the answer into blocks, and read each in its form.
+	answer := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase, hasFolder: work.hasFolder}
+	splitErr := answer.split()
+	// An unsafe path outranks every other refusal, here and below.
+	if err := cmp.Or(checkPaths(answer.edits), splitErr); err != nil {
 		return nil, err
 	}
-	if scanErr != nil {
-		return nil, scanErr
+
+	// Stages 3 and 4: choose what each edit means, and apply it.
+	choice := &chooser{workspace: work, main: main, final: map[string]*version{}}
+	applyErr := chooseAndApply(answer.edits, choice, work)
+	if err := cmp.Or(work.checkTargets(), applyErr); err != nil {
+		return nil, err
 	}
-	applyErr := work.applyAll(withoutDiscarded(reader.edits))
-	for _, name := range work.order {
-		if err := base.checkTarget(name); err != nil {
-			return nil, err
-		}
-	}
-	if applyErr != nil {
-		return nil, applyErr
-	}
+
 	result, err := realChanges(base, work.changes())
 	if err != nil {
 		return nil, err
 	}
 	if len(result.Changes) == 0 {
-		return nil, work.explainNoChange()
+		return nil, choice.explainNoChange()
 	}
-	result.Note = reader.note()
+	result.Note = answer.note()
 	result.Forms, result.Repairs, result.origins = work.forms, work.repairs.list(), work.origins
 	return result, nil
+}
+
+// chooseAndApply takes one edit at a time, because what an edit means depends on what the earlier ones did.
+func chooseAndApply(edits []*edit, choice *chooser, work *workspace) error {
+	for _, e := range withoutDiscarded(edits) {
+		err := choice.settle(e)
+		if err == nil {
+			err = work.apply(e)
+		}
+		// A search that has run out of budget finds nothing, so any other refusal may only be its symptom.
+		if err := cmp.Or(work.budget.check(), err, work.checkFileCount()); err != nil {
+			return err
+		}
+	}
+	if err := work.pendingRefusal(); err != nil {
+		return err
+	}
+	// Whether a fragment was meant as an edit shows only once all else has been applied.
+	for _, part := range choice.fragments {
+		if err := choice.settleFragment(part); err != nil {
+			return err
+		}
+		if err := work.apply(part.edit); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // FromChanges checks files in hand as a reply's would be checked. Having no change is no refusal.

@@ -42,13 +42,13 @@ func (memoryTree) checkTarget(string) error { return nil }
 // would misbehave on any system where the patch may be laid down.
 func cleanPath(name string) (string, error) {
 	slashed := strings.ReplaceAll(name, `\`, "/")
-	if why := pathFault(slashed); why != "" {
+	if why := whyUnsafe(slashed); why != "" {
 		return "", refuse(UnsafePath, "the path %q %s", excerpt(name), why)
 	}
 	return path.Clean(slashed), nil
 }
 
-func pathFault(name string) string {
+func whyUnsafe(name string) string {
 	switch {
 	case len(name) > maxPathBytes:
 		return "is too long"

@@ -179,7 +179,7 @@ func closerOf(opening string) func(line string) bool {
 }
 
 // fenceIsAbandoned reports whether the open fence never closes before another opens,
-// as when reasoning breaks off in the middle of a draft.
+// as when reasoning breaks off in the middle of its code.
 func (c *codeTracker) fenceIsAbandoned(rest string) bool {
 	if c.fence == nil || c.closes != nil || c.fenceCloses {
 		return false

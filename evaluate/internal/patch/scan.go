@@ -44,9 +44,8 @@ type scanner struct {
 
 // scan reads to the end. After an error, edits holds what was read so far.
 func (s *scanner) scan() error {
-	readers := []func() (bool, error){
-		s.readTag, s.removeMargin, s.readFence, s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON,
-	}
+	// What wraps a block comes off first, and then its form can be named.
+	readers := append([]reader{s.readTag, s.removeMargin, s.readFence}, s.formReaders()...)
 	s.closers = map[string]closer{}
 	for s.textEnd = len(s.lines); s.textEnd > 0 && isBlank(s.lines[s.textEnd-1]); {
 		s.textEnd--
@@ -62,7 +61,7 @@ func (s *scanner) scan() error {
 	return nil
 }
 
-func (s *scanner) readNext(readers []func() (bool, error)) error {
+func (s *scanner) readNext(readers []reader) error {
 	if isBlank(s.lines[s.at]) {
 		s.at++
 		return nil
@@ -125,9 +124,9 @@ func (s *scanner) readWrapped(file string, body []string) (bool, error) {
 	return s.scanInside(body, []name{{path: file, firm: true}})
 }
 
-// offerAs offers lines that a header or a tag gives to a file.
-func (s *scanner) offerAs(file string, body []string) {
-	s.edits = append(s.edits, &edit{action: offer, form: formWholeFile, names: []name{{path: file, firm: true}}, content: joinLines(body)})
+// addUndecided offers lines that a header or a tag gives to a file.
+func (s *scanner) addUndecided(file string, body []string) {
+	s.edits = append(s.edits, &edit{action: undecided, form: formWholeFile, names: []name{{path: file, firm: true}}, content: joinLines(body)})
 }
 
 // removeMargin takes the indent or the quotation marks off a patch, for the other readers to find it.
@@ -183,7 +182,7 @@ func (s *scanner) readBareSource() error {
 	if openBrackets(blankOut(content, "javascript")) > 0 {
 		return refuse(Truncated, "the reply stops partway through its code")
 	}
-	e := &edit{action: offer, form: formWholeFile, content: content, end: len(s.lines), repairs: repairs{repairFence}}
+	e := &edit{action: undecided, form: formWholeFile, content: content, end: len(s.lines), repairs: repairs{repairFence}}
 	if file := commentName(first, s.exists); file != "" || label.firm {
 		e.names = []name{{path: firstPath(file, label.path), firm: true}}
 	}

@@ -82,8 +82,8 @@ func (s *scanner) readSearchReplace() (bool, error) {
 		e.repairs.add(repairMarkers)
 	}
 	indent := len(indentOf(opening))
-	search, start := cutLineOptions(outdent(s.lines[s.at+1:block.divider], indent))
-	replacement, _ := cutLineOptions(outdent(s.lines[block.divider+1:block.closer], indent))
+	search, start := withoutLineOptions(outdent(s.lines[s.at+1:block.divider], indent))
+	replacement, _ := withoutLineOptions(outdent(s.lines[block.divider+1:block.closer], indent))
 	s.at = block.end
 	if len(trimBlankLines(search)) == 0 {
 		e.action, e.content = create, joinLines(replacement)
@@ -95,8 +95,8 @@ func (s *scanner) readSearchReplace() (bool, error) {
 	return true, nil
 }
 
-// cutLineOptions removes ":start_line:18" and the rule under it.
-func cutLineOptions(search []string) (rest []string, start int) {
+// withoutLineOptions removes ":start_line:18" and the rule under it.
+func withoutLineOptions(search []string) (rest []string, start int) {
 	rest = search
 	for strings.HasPrefix(lineAt(rest, 0), ":") {
 		match := lineOption().FindStringSubmatch(trim(rest[0]))

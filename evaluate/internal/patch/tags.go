@@ -143,7 +143,7 @@ func (s *scanner) readFileTag(tag, file, first string) error {
 		return nil
 	}
 	if only, _, closes := strings.Cut(first, "</"+tag+">"); closes {
-		s.offerAs(file, splitLines(only))
+		s.addUndecided(file, splitLines(only))
 		s.leaveTag(tag, s.at)
 		return nil
 	}
@@ -157,6 +157,6 @@ func (s *scanner) readFileTag(tag, file, first string) error {
 	if found, err := s.readWrapped(file, body); found || err != nil {
 		return err
 	}
-	s.offerAs(file, body)
+	s.addUndecided(file, body)
 	return nil
 }

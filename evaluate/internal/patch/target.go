@@ -10,54 +10,54 @@ import (
 
 // findTarget chooses the file for an edit with no header: its label, a file that the sentence
 // above mentions and that it fits, the file of the edit before, or the main file.
-func (w *workspace) findTarget(e *edit) error {
+func (c *chooser) findTarget(e *edit) error {
 	for _, n := range e.names {
 		name, err := cleanPath(n.path)
 		if n.firm || e.action == create {
 			e.path = name
 			return err
 		}
-		if err == nil && w.fits(e, w.existingPath(e, name)) {
+		if err == nil && c.fits(e, c.existingPath(e, name)) {
 			e.path = name
 			return nil
 		}
 	}
 	switch {
 	case e.action == create:
-		e.path = w.previous
-	case w.previous != "" && (!e.sketch || w.fits(e, w.previous)):
-		e.path = w.previous
-	case w.main != "" && w.fits(e, w.main):
-		e.path = w.main
+		e.path = c.previous
+	case c.previous != "" && (!e.sketch || c.fits(e, c.previous)):
+		e.path = c.previous
+	case c.main != "" && c.fits(e, c.main):
+		e.path = c.main
 		e.repairs.add(repairUnnamed)
 	default:
-		e.path = w.onlyFit(e)
+		e.path = c.onlyFit(e)
 		e.repairs.add(repairUnnamed)
 	}
-	if e.path = firstPath(e.path, w.main, w.previous); e.path == "" {
+	if e.path = firstPath(e.path, c.main, c.previous); e.path == "" {
 		return refuse(Ambiguous, "an edit does not say which file it is for")
 	}
-	if f := w.file(e.path); e.action == create && f.latest != nil && !isWhole(outlineOf(e.path, e.content), w.outline(e.path, f.latest), hinted) {
+	if f := c.file(e.path); e.action == create && f.latest != nil && !isWhole(outlineOf(e.path, e.content), c.outline(e.path, f.latest), hinted) {
 		return refuse(Ambiguous, "a block that creates a file does not say which")
 	}
 	return nil
 }
 
 // fits reports whether a file holds, or held, the first lines that an edit looks for.
-func (w *workspace) fits(e *edit, name string) bool {
-	f := w.file(name)
+func (c *chooser) fits(e *edit, name string) bool {
+	f := c.file(name)
 	if f.latest == nil || len(e.hunks) == 0 {
 		return false
 	}
-	old, doc := trimBlankLines(e.hunks[0].before()), w.document(f.latest)
+	old, doc := trimBlankLines(e.hunks[0].before()), c.document(f.latest)
 	return len(old) == 0 || doc.now().has(old) || doc.originally().has(old)
 }
 
-func (w *workspace) onlyFit(e *edit) string {
+func (c *chooser) onlyFit(e *edit) string {
 	if len(e.hunks) == 0 {
 		return ""
 	}
-	fitting := slices.DeleteFunc(w.filesLike(e.hunks[0].before()), func(name string) bool { return !w.fits(e, name) })
+	fitting := slices.DeleteFunc(c.filesLike(e.hunks[0].before()), func(name string) bool { return !c.fits(e, name) })
 	if len(fitting) != 1 {
 		return ""
 	}
@@ -106,7 +106,7 @@ func (w *workspace) modify(e *edit) error {
 func (w *workspace) modifyFile(e *edit, name string) {
 	f := w.file(name)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
-	if len(hunks) == 0 || f.fault != nil && !f.faultSketch {
+	if len(hunks) == 0 || f.refusal != nil && !f.refusalOfSketch {
 		return
 	}
 	if added, ok := wholeAddition(hunks); ok && (f.latest == nil || w.startsOver(name, added)) {
@@ -156,7 +156,7 @@ func wholeAddition(hunks []*hunk) (string, bool) {
 	if len(hunks) > 1 || h.start > 1 || len(h.before()) > 0 {
 		return "", false
 	}
-	if h.newBare {
+	if h.newLacksNewline {
 		return strings.Join(h.after(), "\n"), true
 	}
 	return joinLines(h.after()), true

@@ -87,7 +87,7 @@ func (s *scanner) readUnmarkedFile(e *edit) {
 		e.content = joinLines(body)
 		e.repairs.add(repairMarks)
 	} else if len(body) > 0 {
-		s.offerAs(e.path, body)
+		s.addUndecided(e.path, body)
 	}
 }
 
@@ -133,7 +133,7 @@ func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 	oldName, newName = s.stripPrefixes(oldName, newName)
 	// Every path in the header must be safe, the ones that end up unused too.
 	for _, file := range []string{from, to, oldName, newName} {
-		if file != "" && file != devNull && pathFault(strings.ReplaceAll(file, `\`, "/")) != "" {
+		if file != "" && file != devNull && whyUnsafe(strings.ReplaceAll(file, `\`, "/")) != "" {
 			e.path = file
 			_, err := cleanPath(file)
 			return false, err
@@ -228,7 +228,7 @@ func (s *scanner) readHunks(e *edit) error {
 			return nil
 		}
 		s.at = body.read(next)
-		if !s.enclosed() && s.at >= s.textEnd && body.isCut(s.endsMidLine) {
+		if !s.enclosed() && s.at >= s.textEnd && body.isTruncated(s.endsMidLine) {
 			return refuse(Truncated, "the reply stops inside a hunk")
 		}
 		for _, made := range body.repairs() {
@@ -278,7 +278,7 @@ func createdContent(e *edit) string {
 				e.repairs.add(repairMarks)
 			}
 		}
-		lines, bare = append(lines, h.after()...), h.newBare
+		lines, bare = append(lines, h.after()...), h.newLacksNewline
 	}
 	if bare {
 		return strings.Join(lines, "\n")

@@ -1,11 +1,11 @@
 package patch
 
-// sureness is how clearly a reply says that a block is a given file.
-type sureness int
+// confidence is how clearly a reply says that a block is a given file.
+type confidence int
 
 const (
 	// unnamed also serves for a block that is said to be a part: only its content can make it the file.
-	unnamed sureness = iota
+	unnamed confidence = iota
 	hinted
 	firmlyNamed
 	saidWhole
@@ -18,7 +18,7 @@ const (
 )
 
 // isWhole reports whether a block is a complete version of an old file, however different.
-func isWhole(block, old *outline, sure sureness) bool {
+func isWhole(block, old *outline, sure confidence) bool {
 	switch {
 	case len(old.lines) == 0:
 		return sure != unnamed
@@ -47,7 +47,7 @@ func isWhole(block, old *outline, sure sureness) bool {
 	return opensAlike && share >= nearlyAllLines
 }
 
-func isWholeProgram(block, old *outline, sure sureness) bool {
+func isWholeProgram(block, old *outline, sure confidence) bool {
 	if !block.opensAtTop && old.opensAtTop || old.hasExports && !block.hasExports && !block.dropsOnlyExports(old, sure) {
 		return false
 	}
@@ -88,7 +88,7 @@ func isWholeProgram(block, old *outline, sure sureness) bool {
 }
 
 // dropsOnlyExports recognises a file that is all there, but for the exports that its author forgot.
-func (o *outline) dropsOnlyExports(old *outline, sure sureness) bool {
+func (o *outline) dropsOnlyExports(old *outline, sure confidence) bool {
 	return sure == saidWhole && o.hasHeader || sure >= firmlyNamed && o.hasHeader && o.size >= old.size &&
 		countShared(o.defines, old.exports) == len(old.exports)
 }

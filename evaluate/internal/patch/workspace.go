@@ -26,33 +26,30 @@ type file struct {
 	base, latest *version
 	// edited is set once the reply has changed the file, and rewritten once it has given all of it.
 	edited, rewritten bool
-	// fault is a refusal that a later version of the whole file would make void.
-	// Any proper edit voids it if it came from a sketch.
-	fault       error
-	faultSketch bool
+	// refusal is held back, since a later version of the whole file would make it void.
+	// If it came from a diff with no headers, so would any later edit that is not such a diff.
+	refusal         error
+	refusalOfSketch bool
 }
 
 // workspace adds up a reply's edits in memory.
 type workspace struct {
 	base   tree
-	main   string
 	budget *budget
 	files  map[string]*file
-	// order lists the paths that the reply changed or tried to; previous is the latest.
+	// order lists the paths that the reply changed or tried to; previous is the latest of them.
 	order    []string
 	previous string
-	// fragments are judged last, when it is known what else the reply did.
-	fragments []fragment
-	likeness  *likeness
-	origins   map[string]string
-	forms     []string
-	repairs   repairLog
-	// quoted and unplaced explain a reply that changes nothing.
-	quoted, unplaced bool
+	// baseIndex is built when it is first needed.
+	baseIndex *baseIndex
+	// origins gives the first path of each moved file.
+	origins map[string]string
+	forms   []string
+	repairs repairLog
 }
 
-func newWorkspace(base tree, main string) *workspace {
-	return &workspace{base: base, main: main, budget: &budget{left: searchSteps}, files: map[string]*file{}, origins: map[string]string{}}
+func newWorkspace(base tree) *workspace {
+	return &workspace{base: base, budget: &budget{left: searchSteps}, files: map[string]*file{}, origins: map[string]string{}}
 }
 
 func (w *workspace) inBase(name string) bool {
@@ -90,49 +87,101 @@ func (v *version) current() string {
 	return v.doc.String()
 }
 
-func (w *workspace) applyAll(edits []*edit) error {
-	for _, e := range edits {
-		err := w.apply(e)
-		if w.budget.exhausted() {
-			return refuse(TooLarge, "the edits need too much searching to place; send whole files instead")
-		}
-		if err != nil {
-			return err
-		}
-		if len(w.order) > 10*MaxFiles {
-			return refuse(TooLarge, "more than %d files are changed", MaxFiles)
-		}
+// checkFileCount stops a runaway reply early. It is generous, since a file may end as it began.
+func (w *workspace) checkFileCount() error {
+	if len(w.order) > 10*MaxFiles {
+		return refuse(TooLarge, "more than %d files are changed", MaxFiles)
 	}
-	for _, name := range w.order {
-		if err := w.files[name].fault; err != nil {
-			return err
-		}
-	}
-	return w.judgeFragments()
+	return nil
 }
 
-func (w *workspace) apply(e *edit) error {
-	switch {
-	case e.fault != nil:
-		return e.fault
-	case e.action == offer:
-		return w.consider(e)
-	case e.path == "":
-		if err := w.findTarget(e); err != nil {
+// pendingRefusal returns the first refusal that no later version of its file has made void.
+func (w *workspace) pendingRefusal() error {
+	for _, name := range w.order {
+		if err := w.files[name].refusal; err != nil {
 			return err
 		}
 	}
+	return nil
+}
+
+// checkTargets refuses a path that may not be changed, such as a symbolic link.
+func (w *workspace) checkTargets() error {
+	for _, name := range w.order {
+		if err := w.base.checkTarget(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// apply makes one edit whose meaning is settled. Most refusals are not returned, but held back with their file
+// in case a later version of it follows.
+func (w *workspace) apply(e *edit) error {
 	switch e.action {
+	case undecided:
+		// The block was found to be no edit.
+	case replace:
+		w.write(e, e.path, e.content)
+	case overwrite:
+		w.overwrite(e)
 	case create:
 		w.create(e)
-	case write:
-		w.overwrite(e)
 	case extend:
-		w.extend(e, e.path, e.content)
+		w.extend(e)
 	case remove:
 		w.remove(e)
-	default:
+	case modify:
 		return w.modify(e)
+	}
+	return nil
+}
+
+// chooser settles what each edit means. It looks at the files as the earlier edits left them, and changes none.
+type chooser struct {
+	*workspace
+	// main is the file that a block with no name most likely is. It may be empty.
+	main string
+	// fragments wait until it is known what else the reply did.
+	fragments []fragment
+	// final caches each file as the edits left it, for comparing fragments with.
+	final map[string]*version
+	// sawQuotation and sawUnnamedCode explain a reply that changes nothing.
+	sawQuotation, sawUnnamedCode bool
+}
+
+// settle gives an edit its action and its path, if it lacks them. A block that is no edit stays undecided.
+func (c *chooser) settle(e *edit) error {
+	switch {
+	case e.refusal != nil:
+		return e.refusal
+	case e.action == undecided:
+		return c.settleBlock(e)
+	case e.path == "":
+		return c.findTarget(e)
+	}
+	return nil
+}
+
+// reader reads one kind of block at the scanner's line, and reports whether there was one.
+type reader func() (found bool, err error)
+
+// split reads a whole answer. After an error, edits holds what was read so far.
+func (s *scanner) split() error {
+	if err := s.scan(); err != nil || len(s.edits) > 0 {
+		return err
+	}
+	return s.readBareSource()
+}
+
+// formReaders recognise the forms that have a syntax of their own. A fenced block in none of them may be a whole file.
+func (s *scanner) formReaders() []reader {
+	return []reader{s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON}
+}
+
+func (b *budget) check() error {
+	if b.exhausted() {
+		return refuse(TooLarge, "the edits need too much searching to place; send whole files instead")
 	}
 	return nil
 }
@@ -141,8 +190,8 @@ func (w *workspace) apply(e *edit) error {
 func (w *workspace) record(e *edit, name string) {
 	f := w.track(name)
 	f.edited = true
-	if f.faultSketch && !e.sketch {
-		f.fault, f.faultSketch = nil, false
+	if f.refusalOfSketch && !e.sketch {
+		f.refusal, f.refusalOfSketch = nil, false
 	}
 	if !slices.Contains(w.forms, e.form) {
 		w.forms = append(w.forms, e.form)
@@ -152,7 +201,7 @@ func (w *workspace) record(e *edit, name string) {
 
 func (w *workspace) track(name string) *file {
 	f := w.file(name)
-	if !f.edited && f.fault == nil {
+	if !f.edited && f.refusal == nil {
 		w.order = append(w.order, name)
 	}
 	w.previous = name
@@ -160,8 +209,8 @@ func (w *workspace) track(name string) *file {
 }
 
 func (w *workspace) fail(e *edit, name string, err error) {
-	if f := w.track(name); f.fault == nil || f.faultSketch {
-		f.fault, f.faultSketch = err, e.sketch
+	if f := w.track(name); f.refusal == nil || f.refusalOfSketch {
+		f.refusal, f.refusalOfSketch = err, e.sketch
 	}
 }
 
@@ -176,8 +225,8 @@ func (w *workspace) write(e *edit, name, content string) {
 		w.fail(e, name, refuse(Ambiguous, "the new %q has <<<<<<< markers in its code", name))
 		return
 	}
-	if f.rewritten && f.latest != nil && f.latest.text != content || f.fault != nil && !f.faultSketch {
-		e.repairs.add(repairDraft)
+	if f.rewritten && f.latest != nil && f.latest.text != content || f.refusal != nil && !f.refusalOfSketch {
+		e.repairs.add(repairSuperseded)
 	}
 	if f.base != nil && strings.HasSuffix(f.base.text, "\n") && e.form == formJSON && content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
@@ -186,7 +235,7 @@ func (w *workspace) write(e *edit, name, content string) {
 		content = strings.ReplaceAll(content, "\n", "\r\n")
 	}
 	w.record(e, name)
-	f.latest, f.rewritten, f.fault, f.faultSketch = &version{text: content}, true, nil, false
+	f.latest, f.rewritten, f.refusal, f.refusalOfSketch = &version{text: content}, true, nil, false
 }
 
 func hasConflictMarkers(name, content string) bool {
@@ -227,8 +276,8 @@ func (w *workspace) create(e *edit) {
 	w.write(e, e.path, e.content)
 }
 
-func (w *workspace) extend(e *edit, name, content string) {
-	f := w.file(name)
+func (w *workspace) extend(e *edit) {
+	f := w.file(e.path)
 	old := ""
 	if f.latest != nil {
 		old = f.latest.current()
@@ -237,8 +286,8 @@ func (w *workspace) extend(e *edit, name, content string) {
 		old += lineEnding(old)
 	}
 	w.budget.spend(len(old) / 32)
-	w.record(e, name)
-	f.latest = &version{text: old + strings.ReplaceAll(content, "\n", lineEnding(old))}
+	w.record(e, e.path)
+	f.latest = &version{text: old + strings.ReplaceAll(e.content, "\n", lineEnding(old))}
 }
 
 func (w *workspace) remove(e *edit) {
@@ -257,7 +306,7 @@ func (w *workspace) remove(e *edit) {
 		}
 	}
 	w.record(e, name)
-	f.latest, f.rewritten, f.fault = nil, false, nil
+	f.latest, f.rewritten, f.refusal = nil, false, nil
 }
 
 func (w *workspace) changes() []packets.Change {
@@ -274,11 +323,11 @@ func (w *workspace) changes() []packets.Change {
 	return changes
 }
 
-func (w *workspace) explainNoChange() error {
+func (c *chooser) explainNoChange() error {
 	switch {
-	case len(w.order) > 0 || w.quoted:
+	case len(c.order) > 0 || c.sawQuotation:
 		return refuse(NoPatch, "the reply only repeats the files as they are")
-	case w.unplaced:
+	case c.sawUnnamedCode:
 		return refuse(NoPatch, "no block of the reply has a path or is a complete version of a file")
 	}
 	return refuse(NoPatch, "the reply holds no file and no diff")
