@@ -1,15 +1,27 @@
-// Package patch turns an answer into changed files. It reads whole files, unified diffs,
-// SEARCH/REPLACE blocks, "*** Begin Patch" envelopes, heredocs and JSON as data and runs none of them.
+// Package patch turns a model's reply into changed files. It runs nothing that a reply holds.
 //
 // A reply is applied completely or refused. Where two readings would give different files,
 // it is refused: a wrong guess would grade code that the model did not write.
+//
+// A reply goes through four stages, which runStages calls. Their files bear their names.
+//
+//  1. Split (split*.go) drops the model's reasoning, and parts the answer into prose and blocks.
+//  2. Form (form*.go) names the form of each block and reads it as edits. The forms are a whole file,
+//     a unified diff, SEARCH/REPLACE, "*** Begin Patch", a heredoc and JSON.
+//  3. Choose (choose*.go) settles what each edit means: which file it is for, whether it is all of that
+//     file or only quotes it, and which counts when the reply gives several versions.
+//  4. Apply (apply*.go) makes the edits in memory, and places each hunk by its text.
+//
+// The first two share one pass over the lines, because only a block's form can say where it ends.
+// They never see what a file holds. The last two share one pass over the edits.
+//
+// The files code*.go judge source text for any stage, without parsing it. Package cue holds all the
+// English that the stages understand.
 package patch
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,28 +33,6 @@ const (
 	MaxBytes = 2 << 20
 	MaxFiles = 200
 )
-
-// Reasons for a Refusal.
-const (
-	NoPatch      = "no_patch"
-	Ambiguous    = "ambiguous"
-	DoesNotApply = "does_not_apply"
-	UnsafePath   = "unsafe_path"
-	Truncated    = "truncated"
-	TooLarge     = "too_large"
-)
-
-// Refusal says why an answer holds no usable patch.
-type Refusal struct {
-	Reason string
-	Detail string
-}
-
-func (r *Refusal) Error() string { return r.Reason + ": " + r.Detail }
-
-func refuse(reason, format string, args ...any) error {
-	return &Refusal{Reason: reason, Detail: fmt.Sprintf(format, args...)}
-}
 
 // Result is an answer as it applies.
 type Result struct {
@@ -84,18 +74,6 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 		}
 	}
 	return runStages(base, main, lines, !strings.HasSuffix(answer, "\n"))
-}
-
-// answerOf returns a reply without its reasoning or its byte-order mark, and with CRLF read as LF.
-func answerOf(reply string) (string, error) {
-	answer, err := dropReasoning(strings.ReplaceAll(decode(reply), "\r\n", "\n"))
-	if err != nil {
-		return "", err
-	}
-	if answer = strings.TrimLeft(answer, "\n"); len(answer) > MaxBytes {
-		return "", refuse(TooLarge, "the answer has %d bytes; the limit is 2 MiB", len(answer))
-	}
-	return answer, nil
 }
 
 // runStages takes an answer through the four stages.
@@ -154,51 +132,4 @@ func chooseAndApply(edits []*edit, choice *chooser, work *workspace) error {
 		}
 	}
 	return nil
-}
-
-// FromChanges checks files in hand as a reply's would be checked. Having no change is no refusal.
-// Of several changes to one path, the last counts. An error is a *Refusal.
-func FromChanges(base map[string][]byte, changes []packets.Change) (*Result, error) {
-	result, err := realChanges(memoryTree(base), changes)
-	if err != nil {
-		return nil, err
-	}
-	size := 0
-	for _, change := range result.Changes {
-		size += len(change.Content)
-	}
-	if size > MaxBytes {
-		return nil, refuse(TooLarge, "the changed files hold %d bytes; the limit is 2 MiB", size)
-	}
-	return result, nil
-}
-
-func realChanges(base tree, changes []packets.Change) (*Result, error) {
-	last := map[string]packets.Change{}
-	for _, change := range changes {
-		name, err := cleanPath(change.Path)
-		if err != nil {
-			return nil, err
-		}
-		change.Path = name
-		last[name] = change
-	}
-	result := &Result{Changes: []packets.Change{}}
-	for _, name := range slices.Sorted(maps.Keys(last)) {
-		change := last[name]
-		old, existed := base.read(name)
-		switch {
-		case change.Deleted && existed:
-			result.Changes = append(result.Changes, packets.Change{Path: name, Deleted: true})
-		case !change.Deleted && (!existed || !bytes.Equal(old, change.Content)):
-			result.Changes = append(result.Changes, change)
-		}
-	}
-	if len(result.Changes) > MaxFiles {
-		return nil, refuse(TooLarge, "%d files are changed; the limit is %d", len(result.Changes), MaxFiles)
-	}
-	if err := checkLayout(base, result.Changes); err != nil {
-		return nil, err
-	}
-	return result, nil
 }

@@ -1,14 +1,10 @@
 package patch
 
 import (
-	"maps"
 	"path"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"killpoint/packets"
 )
 
 const (
@@ -17,26 +13,6 @@ const (
 	// maxPathDepth leaves room in a container for all the folders that a patch can make.
 	maxPathDepth = 32
 )
-
-// tree is the files that a reply was written against.
-type tree interface {
-	read(name string) (content []byte, exists bool)
-	// names lists the files that a reply might mean without naming them exactly.
-	names() []string
-	// checkTarget says why a clean path cannot be changed, if it cannot.
-	checkTarget(name string) error
-}
-
-type memoryTree map[string][]byte
-
-func (t memoryTree) read(name string) ([]byte, bool) {
-	content, ok := t[name]
-	return content, ok
-}
-
-func (t memoryTree) names() []string { return slices.Sorted(maps.Keys(t)) }
-
-func (memoryTree) checkTarget(string) error { return nil }
 
 // cleanPath gives the slash path of a file inside the repository, or refuses a name that
 // would misbehave on any system where the patch may be laid down.
@@ -103,30 +79,11 @@ func checkPaths(edits []*edit) error {
 	return nil
 }
 
-// checkLayout refuses changes after which one path would be both a file and a folder.
-func checkLayout(base tree, changes []packets.Change) error {
-	isFile := map[string]bool{}
-	adds := false
-	for _, change := range changes {
-		isFile[change.Path] = !change.Deleted
-		if _, existed := base.read(change.Path); !existed {
-			adds = true
+func firstPath(files ...string) string {
+	for _, file := range files {
+		if file != "" && file != devNull {
+			return file
 		}
 	}
-	if !adds {
-		return nil
-	}
-	for _, name := range base.names() {
-		if _, changed := isFile[name]; !changed {
-			isFile[name] = true
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(isFile)) {
-		for folder := path.Dir(name); isFile[name] && folder != "." && folder != "/"; folder = path.Dir(folder) {
-			if isFile[folder] {
-				return refuse(UnsafePath, "%q would be both a file and the folder of %q", folder, name)
-			}
-		}
-	}
-	return nil
+	return ""
 }

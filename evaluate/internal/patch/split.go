@@ -42,6 +42,17 @@ type scanner struct {
 	edits     []*edit
 }
 
+// reader reads one kind of block at the scanner's line, and reports whether there was one.
+type reader func() (found bool, err error)
+
+// split reads a whole answer. After an error, edits holds what was read so far.
+func (s *scanner) split() error {
+	if err := s.scan(); err != nil || len(s.edits) > 0 {
+		return err
+	}
+	return s.readBareSource()
+}
+
 // scan reads to the end. After an error, edits holds what was read so far.
 func (s *scanner) scan() error {
 	// What wraps a block comes off first, and then its form can be named.
@@ -112,23 +123,6 @@ func (s *scanner) scanInside(body []string, names []name) (bool, error) {
 	return len(inner.edits) > 0, err
 }
 
-// readWrapped reads what is given as a file's content, if that is really edits to the file or a fence around it.
-func (s *scanner) readWrapped(file string, body []string) (bool, error) {
-	family := familyOf(file)
-	f, fenced := openingFence(lineAt(trimBlankLines(body), 0))
-	isWrapped := startsWithEdits(body) && family != "diff" ||
-		fenced && f.lead == "" && (family != "markdown" || f.family() == "markdown")
-	if !isWrapped {
-		return false, nil
-	}
-	return s.scanInside(body, []name{{path: file, firm: true}})
-}
-
-// addUndecided offers lines that a header or a tag gives to a file.
-func (s *scanner) addUndecided(file string, body []string) {
-	s.edits = append(s.edits, &edit{action: undecided, form: formWholeFile, names: []name{{path: file, firm: true}}, content: joinLines(body)})
-}
-
 // removeMargin takes the indent or the quotation marks off a patch, for the other readers to find it.
 func (s *scanner) removeMargin() (bool, error) {
 	line := s.lines[s.at]
@@ -154,71 +148,4 @@ func (s *scanner) removeMargin() (bool, error) {
 		s.lines[s.marginEnd] = rest
 	}
 	return true, nil
-}
-
-// headerless starts an edit whose file can only be named by the text around it.
-func (s *scanner) headerless(form string) *edit {
-	e := &edit{action: modify, form: form, path: s.tagPath, intro: s.introduction(s.at)}
-	e.names = append(s.namesAbove(s.at), s.inherited...)
-	return e
-}
-
-// readBareSource takes a reply that is nothing but code for a block without a fence.
-func (s *scanner) readBareSource() error {
-	body := trimBlankLines(s.lines)
-	label := labelName(lineAt(body, 0), s.exists)
-	if label.firm && commentName(body[0], s.exists) == "" {
-		body = trimBlankLines(body[1:])
-	}
-	if len(body) == 0 {
-		return nil
-	}
-	first, last := body[0], body[len(body)-1]
-	opensAsCode := headerLine().MatchString(first) || definitionLine().MatchString(first) || hasAnyPrefix(first, "//", "/*", `"""`)
-	if !opensAsCode || looksLikeProse(last) {
-		return nil
-	}
-	content := joinLines(body)
-	if openBrackets(blankOut(content, "javascript")) > 0 {
-		return refuse(Truncated, "the reply stops partway through its code")
-	}
-	e := &edit{action: undecided, form: formWholeFile, content: content, end: len(s.lines), repairs: repairs{repairFence}}
-	if file := commentName(first, s.exists); file != "" || label.firm {
-		e.names = []name{{path: firstPath(file, label.path), firm: true}}
-	}
-	s.edits = append(s.edits, e)
-	return nil
-}
-
-// note returns the reply without its edits, their labels and their markup.
-func (s *scanner) note() string {
-	dropped := make([]bool, len(s.lines))
-	for _, i := range s.markup {
-		dropped[i] = true
-	}
-	done := 0
-	for _, e := range s.edits {
-		for i := max(e.start, done); i < e.end && !e.inNote; i++ {
-			dropped[i], done = true, e.end
-		}
-	}
-	var kept []string
-	gap := false
-	for i, line := range s.lines {
-		switch {
-		case dropped[i]:
-			gap = true
-		case gap && isBlank(line):
-		case gap:
-			kept, gap = append(trimBlankLines(kept), "", line), false
-		default:
-			kept = append(kept, line)
-		}
-	}
-	for _, e := range s.edits {
-		if e.note != "" {
-			kept = append(trimBlankLines(kept), "", e.note)
-		}
-	}
-	return strings.Join(trimBlankLines(kept), "\n")
 }

@@ -6,6 +6,29 @@ import (
 	"killpoint/evaluate/internal/patch/cue"
 )
 
+// fragment is a block that belongs to a file and is not all of it.
+type fragment struct {
+	edit *edit
+	name name
+	// file is the cleaned path; late is set when the reply had already given that file whole.
+	file string
+	late bool
+	// guessed is set when the block had no name and redefines something of the main file.
+	guessed bool
+}
+
+// partOfMain recognises an unnamed block that rewrites some of the main file's functions.
+func (c *chooser) partOfMain(block *candidate) *fragment {
+	if c.main == "" || block.family != "" && block.family != familyOf(c.main) {
+		return nil
+	}
+	main := c.file(c.main)
+	if main.base == nil || !block.outlineAs(c.main).redefines(c.outline(c.main, main.base)) || looksLikeTests(block.content) {
+		return nil
+	}
+	return &fragment{edit: block.edit, file: c.main, late: main.rewritten, guessed: true}
+}
+
 // settleFragment refuses a reply if a fragment was meant as an edit and cannot be appended, since leaving it out
 // would apply half a patch. Any other fragment explains the patch, and stays in the note.
 func (c *chooser) settleFragment(part fragment) error {

@@ -2,108 +2,9 @@ package patch
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
-
-func baseFile(name string) string {
-	content, err := os.ReadFile("testdata/base/" + name)
-	if err != nil {
-		panic(err)
-	}
-	return string(content)
-}
-
-// swap replaces the last occurrence, which in the worker is the refund handler's.
-func swap(text, old, replacement string) string {
-	at := strings.LastIndex(text, old)
-	if at < 0 {
-		panic("not in the text: " + old)
-	}
-	return text[:at] + replacement + text[at+len(old):]
-}
-
-func fenced(info, body string) string { return "```" + info + "\n" + body + "```\n" }
-
-func labelled(name, body string) string { return name + "\n" + fenced("", body) + "\n" }
-
-func marked(mark, text string) string {
-	var out strings.Builder
-	for _, line := range splitLines(text) {
-		out.WriteString(mark + line + "\n")
-	}
-	return out.String()
-}
-
-func header(name string) string { return fmt.Sprintf("--- a/%s\n+++ b/%s\n", name, name) }
-
-func searchReplace(search, replacement string) string {
-	return "<<<<<<< SEARCH\n" + search + "=======\n" + replacement + ">>>>>>> REPLACE\n"
-}
-
-const (
-	broker   = "src/broker.js"
-	testFile = "test/worker.test.js"
-	backoff  = "src/backoff.js"
-
-	ackLine     = "  await broker.ack(message);\n"
-	saveOrder   = "  await store.save('orders', record);\n"
-	saveRefund  = "  await store.save('refunds', record);\n"
-	limitOf3    = "const MAX_ATTEMPTS = 3;\n"
-	limitOf5    = "const MAX_ATTEMPTS = 5;\n"
-	looseCheck  = "  if (!record.id) {\n"
-	strictCheck = "  if (!record.id || record.amount <= 0) {\n"
-	helper      = "'use strict';\n\nfunction backoff(attempt) {\n  return 2 ** attempt;\n}\n\nmodule.exports = { backoff };\n"
-
-	limitHunk = "@@ -1,5 +1,5 @@\n 'use strict';\n \n-" + limitOf3 + "+" + limitOf5 + " \n async function handleOrder(broker, store, message) {\n"
-	orderBody = "     return false;\n   }\n+" + saveOrder + " " + ackLine + "-" + saveOrder + "   return true;\n }\n"
-	orderHunk = "@@ -9,6 +9,6 @@\n" + orderBody
-	checkBody = "   const record = JSON.parse(message.body);\n-" + looseCheck + "+" + strictCheck + "     await broker.reject(message);\n"
-	shiftHunk = "@@ -11,3 +11,3 @@\n   next() {\n-    return this.waiting.pop();\n+    return this.waiting.shift();\n   }\n"
-)
-
-var (
-	oldWorker, oldBroker, oldTest = baseFile(worker), baseFile(broker), baseFile(testFile)
-
-	orderFixed  = swap(oldWorker, ackLine+saveOrder, saveOrder+ackLine)
-	bothFixed   = swap(orderFixed, ackLine+saveRefund, saveRefund+ackLine)
-	limitRaised = swap(oldWorker, limitOf3, limitOf5)
-	twoChanges  = swap(orderFixed, limitOf3, limitOf5)
-	refundCheck = swap(oldWorker, looseCheck, strictCheck)
-	orderCheck  = strings.Replace(oldWorker, looseCheck, strictCheck, 1)
-	newBroker   = swap(oldBroker, "pop()", "shift()")
-	newPackage  = swap(baseFile("package.json"), "0.1.0", "0.2.0")
-	orderDiff   = header(worker) + orderHunk
-	limitDiff   = header(worker) + limitHunk
-	brokerDiff  = header(broker) + shiftHunk
-)
-
-// example is a reply to the files in testdata/base, with the files that it changes or the reason it is refused.
-type example struct {
-	name, reply string
-	want        any
-}
-
-func runExamples(t *testing.T, examples []example) {
-	runExamplesOn(t, readFolder(t, "testdata/base"), worker, examples)
-}
-
-func runExamplesOn(t *testing.T, base map[string][]byte, main string, examples []example) {
-	for _, e := range examples {
-		t.Run(e.name, func(t *testing.T) {
-			reason, _ := e.want.(string)
-			want, _ := e.want.(files)
-			// Transport damage must never change the outcome.
-			for _, reply := range []string{e.reply, byteOrderMark + strings.ReplaceAll(e.reply, "\n", "\r\n"), strings.TrimSuffix(e.reply, "\n")} {
-				result, err := FromReply(base, main, reply)
-				if expect(t, result, err, reason, want); t.Failed() {
-					t.Fatalf("the reply was %.1500q", reply)
-				}
-			}
-		})
-	}
-}
 
 func TestUnifiedDiffs(t *testing.T) {
 	addHelper := "--- /dev/null\n+++ b/" + backoff + "\n"
@@ -197,40 +98,6 @@ func TestUnifiedDiffs(t *testing.T) {
 		{"cut in a bare header", orderDiff + "--- a/src/bro", Truncated},
 		{"cut after a bare header", orderDiff + header(broker), Truncated},
 		{"cut in a bare new file", addHelper + "@@ -0,0 +1,7 @@\n" + marked("+", helper[:60]), Truncated},
-	})
-}
-
-func TestEditsAddUp(t *testing.T) {
-	diff := func(body string) string { return fenced("diff", header(worker)+body) + "\n" }
-	draftLimit := strings.ReplaceAll(limitHunk, "= 5", "= 50")
-	insert := func(line string) string { return "@@ -3,2 +3,3 @@\n " + limitOf3 + "+" + line + " \n" }
-	runExamples(t, []example{
-		{"second builds on the first", diff(draftLimit) + diff("@@ -3 +3 @@\n-const MAX_ATTEMPTS = 50;\n+"+limitOf5), files{worker: limitRaised}},
-		{"final replaces all of the draft", diff(draftLimit+orderHunk) + "Use this instead:\n" + diff(limitHunk), files{worker: limitRaised}},
-		{"steps, then all at once", diff(limitHunk) + diff(orderHunk) + "Together:\n" + diff(limitHunk+orderHunk), files{worker: twoChanges}},
-		{"the same diff twice", diff(orderHunk) + diff(orderHunk), files{worker: orderFixed}},
-		{"the same insertion twice", diff(insert("// x\n")) + diff(insert("// x\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// x\n")}},
-		{"two insertions at one spot", diff(insert("// x\n")) + diff(insert("// y\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// x\n// y\n")}},
-		{"a corrected insertion", diff(insert("// x\n")) + "Sorry, this:\n" + diff(insert("// y\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// y\n")}},
-		{"context that the first one changed", diff(limitHunk) + diff("@@ -1,3 +1,3 @@\n-'use strict';\n+\"use strict\";\n \n "+limitOf3),
-			files{worker: swap(limitRaised, "'use strict'", `"use strict"`)}},
-		{"final is not moved to the twin lines", diff("@@ -17,3 +17,3 @@\n"+swap(checkBody, "<=", "<")) + diff("@@ -17,3 +17,3 @@\n"+checkBody), files{worker: refundCheck}},
-		{"excerpt after the diff", diff(limitHunk+orderHunk) + "The key change:\n" + fenced("diff", "-"+limitOf3+"+"+limitOf5), files{worker: twoChanges}},
-		{"sketch before the file", fenced("diff", "- ack, then save\n+ save, then ack\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"sketch after the file", labelled(worker, bothFixed) + fenced("diff", "- ack, then save\n+ save, then ack\n"), files{worker: bothFixed}},
-		{"the file, then the same as a diff", labelled(worker, twoChanges) + diff(limitHunk+orderHunk), files{worker: twoChanges}},
-		{"the file, then a diff on top", labelled(worker, orderFixed) + diff(limitHunk), files{worker: twoChanges}},
-		{"a swap written around the other line", diff("@@\n-"+ackLine+" "+saveOrder+"+  broker.ack(message);\n") + diff(orderHunk), files{worker: orderFixed}},
-		{"a discarded file, then a diff", labelled(worker, swap(orderFixed, "= 3", "= 50")) + "Discard that. Use:\n" + diff(limitHunk), files{worker: limitRaised}},
-		{"a discarded diff of two files", diff(draftLimit+brokerDiff) + "Sorry. Discard that diff and apply this one:\n" + diff(orderHunk), files{worker: orderFixed}},
-		{"talk of ignoring something", diff(limitHunk) + "A late ack can fail, and we ignore that. Next:\n" + diff(orderHunk), files{worker: twoChanges}},
-		{"a final that drops its draft's end", labelled(worker, bothFixed+"drain();\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"a new file with fewer exports than its draft", labelled(backoff, swap(helper, "module.exports = {", "function a() {}\nfunction b() {}\nmodule.exports = { a, b,")) +
-			labelled(backoff, helper), files{backoff: helper}},
-		{"a loose excerpt after the diff", diff(limitHunk+orderHunk) + fenced("diff", "-"+limitOf3+"+const MAX_ATTEMPTS = N;\n"), Ambiguous},
-		{"a bad diff, then the file", diff(swap(orderHunk, "true", "1")) + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"a bad diff, then another file", diff(swap(orderHunk, "true", "1")) + labelled(broker, newBroker), DoesNotApply},
-		{"two hunks change one line", diff(limitHunk + draftLimit), Ambiguous},
 	})
 }
 
@@ -350,67 +217,50 @@ func TestEnvelopesHeredocsAndJSON(t *testing.T) {
 	})
 }
 
-func TestReasoning(t *testing.T) {
-	draft := fenced("diff", limitDiff)
-	tagged := "const END = '</think>';\nconst t = `\n<think>\n</think>\n`;\n<think>\n"
-	runExamples(t, []example{
-		{"diff after a draft", "<think>\n" + draft + "</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
-		{"bare diff on the tag's line", "<think>hm</think>" + orderDiff, files{worker: orderFixed}},
-		{"no opening tag", "Hm.\n" + draft + "No.</think>\n\n" + orderDiff, files{worker: orderFixed}},
-		{"no opening tag, bare draft", "Hm.\n" + limitDiff + "</think>\n\n" + orderDiff, files{worker: orderFixed}},
-		{"abandoned fence", "Hm.\n```js\nconst a\n</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
-		{"abandoned fence, then a plain one", "Hm.\n```js\nconst a\n</think>\n" + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"twice", "<think>a</think>\n<think>\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"quoted in the reasoning", "<think>strip `</think>`\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"closed between sentences", "Hm.\n" + draft + "No. </think> Here:\n" + orderDiff, files{worker: orderFixed}},
-		{"closed on a fence's line", "Hm.\n" + strings.TrimSuffix(draft, "\n") + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"closed twice", "<think>a</think>\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"a stray closer after the answer", "<think>a</think>\n" + draft + "</think>\nDone.\n", files{worker: limitRaised}},
-		{"opened after a sentence, and cut", "Sure. <think>\n" + draft + "but", Truncated},
-		{"channels", "<|channel|>analysis<|message|>\n" + draft + "<|end|><|start|>assistant<|channel|>final<|message|>" + orderDiff, files{worker: orderFixed}},
-		{"an end token on the fence", strings.TrimSuffix(draft, "\n") + "<|im_end|>", files{worker: limitRaised}},
-		{"answer tags on the fences", "<think>a</think><answer>" + strings.TrimSuffix(draft, "\n") + "</answer>", files{worker: limitRaised}},
-		{"only reasoning", "<think>\n" + draft + "</think>\n", NoPatch},
-		{"reasoning is not counted", "<think>" + strings.Repeat("hm ", MaxBytes/2) + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"tags in a file", draft + labelled("a.js", tagged), files{worker: limitRaised, "a.js": tagged}},
-		{"tags in a file, after reasoning", "<think>x</think>\n" + labelled("a.js", tagged), files{"a.js": tagged}},
-		{"tags in a bare diff", "--- /dev/null\n+++ b/a.js\n@@ -0,0 +1,6 @@\n" + marked("+", tagged), files{"a.js": tagged}},
-		{"tags in a heredoc", "cat > a.js <<'EOF'\n" + tagged + "EOF\n", files{"a.js": tagged}},
-		{"tags in a SEARCH block", "a.js\n" + searchReplace("", tagged), files{"a.js": tagged}},
-		{"tags in JSON", fmt.Sprintf(`{"path": "a.js", "content": %q}`, tagged), files{"a.js": tagged}},
-		{"tags in prose", draft + "It drops `</think>` and a bare </think> tag.\n", files{worker: limitRaised}},
-	})
-}
-
-func TestUnsafePaths(t *testing.T) {
+func TestNames(t *testing.T) {
 	var examples []example
-	for _, name := range []string{"/etc/cron.d/job", "/tmp/a.js", "/src/worker.js", "../a.js", "src/../../a.js", "src/../a.js", `..\a.js`, `src\..\..\a.js`,
-		`C:\a.js`, "C:/a.js", "~/.bashrc", ".git/config", ".GIT/hooks/pre-commit", "src/.git/a.js", strings.Repeat("a", 300) + ".js"} {
-		for form, reply := range map[string]string{
-			"label":    labelled("**"+name+"**", helper),
-			"sentence": "Save this as `" + name + "`:\n" + fenced("", helper),
-			"info":     fenced("js:"+name, helper),
-			"comment":  fenced("js", "// "+name+"\n"+helper),
-			"diff":     "--- /dev/null\n+++ " + name + "\n@@ -0,0 +1 @@\n+x\n",
-			"search":   labelled(name, searchReplace("", helper)),
-			"heredoc":  "cat > " + name + " <<EOF\nx\nEOF\n",
-			"json":     fmt.Sprintf(`{"path": %q, "content": "x"}`, name),
-			"move":     "*** Begin Patch\n*** Update File: src/broker.js\n*** Move to: " + name + "\n*** End Patch\n",
-		} {
-			examples = append(examples, example{form + " " + excerpt(name), fenced("diff", orderDiff) + "\n" + reply, UnsafePath})
+	for _, label := range []string{"%s", "**%s**", "**File: %s**", "**File:** `%s`", "**`%s`** (new)", "**2. %s (updated):**", "__%s__", "- **%s**:",
+		"#### 📄 `%s`", "File: ./%s", "=== %s ===", "--- %s ---", "[%s]", "// %s", "### Step 2: %s", "`%s` — the helper", "## The helper (%s)",
+		"Create `%s`:", "Add a new file, %s.", "Here is %s:", "### %s\n\nThis has the change, which the tests rely on:", "Create %s. It is short:",
+		"<details><summary>%s</summary>", "**文件：%s**", "Here is %s's content:", "The code goes in %s. It is short.", "```\n%s\n```", "### %s\n```sh\nnpm ci\n```"} {
+		for name, content := range map[string]string{backoff: helper, broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")} {
+			text := fmt.Sprintf(label, name)
+			examples = append(examples, example{text, "Some words.\n\n" + text + "\n\n" + fenced("js", content), files{name: content}})
 		}
 	}
+	for _, info := range []string{backoff, "js " + backoff, `js title="src/backoff.js"`, "js:./src/backoff.js", "{.js file=src/backoff.js}"} {
+		examples = append(examples, example{info, "**src/other.js**\n" + fenced(info, helper), files{backoff: helper}})
+	}
+	for _, comment := range []string{"// package.json", "// File: package.json", "/* package.json */", "# package.json", "// package.json (updated)\n"} {
+		examples = append(examples, example{comment, fenced("json", comment+"\n"+newPackage), files{"package.json": newPackage}})
+	}
 	runExamples(t, append(examples, []example{
-		{"too deep", `{"path": "` + strings.Repeat("a/", maxPathDepth+1) + `a.js", "content": "x"}`, UnsafePath},
-		{"NUL", `{"path": "a\u0000.js", "content": "x"}`, UnsafePath},
-		{".git with a trailing dot", `{"path": ".git./config", "content": "x"}`, UnsafePath},
-		{"absolute after b/", "--- /dev/null\n+++ b//etc/a\n@@ -0,0 +1 @@\n+x\n", UnsafePath},
-		{"under a file", labelled("src/worker.js/a.js", helper), UnsafePath},
-		{"over a folder", `{"path": "src", "content": "x"}`, UnsafePath},
-		{"file and folder at once", `[{"path": "x", "content": "x"}, {"path": "x/y", "content": "x"}]`, UnsafePath},
-		{"before a failed hunk", fenced("diff", swap(orderDiff, "true", "1")) + labelled("../a.js", helper), UnsafePath},
-		{"before a cut", "../a.js\n```js\nconst a", UnsafePath},
-		{"an absolute path that is only mentioned", labelled(worker, bothFixed) + "Then /tmp/ledger.txt holds:\n" + fenced("", "d-1\n"), files{worker: bothFixed}},
-		{"dots and .git in a name", labelled("a..b.js", helper) + labelled(".github/a.js", helper), files{"a..b.js": helper, ".github/a.js": helper}},
+		{"comment in a new JSON file", fenced("jsonc", "// config/a.json\n{}\n"), files{"config/a.json": "{}\n"}},
+		{"comment that the file lacks", fenced("js", "// src/worker.js\n"+bothFixed), files{worker: "// src/worker.js\n" + bothFixed}},
+		{"comment above a shebang", fenced("sh", "# run.sh\n#!/bin/sh\nnpm test\n"), files{"run.sh": "#!/bin/sh\nnpm test\n"}},
+		{"comment outranks the label", "**src/worker.js**\n" + fenced("js", newBroker), files{broker: newBroker}},
+		{"two files in one fence", fenced("js", newBroker+"\n// src/backoff.js\n"+helper), files{broker: newBroker, backoff: "// src/backoff.js\n" + helper}},
+		{"base name", labelled("**worker.js**", bothFixed), files{worker: bothFixed}},
+		{"repo/ prefix", labelled("repo/src/worker.js", bothFixed), files{worker: bothFixed}},
+		{"backslashes", labelled(`src\worker.js`, bothFixed), files{worker: bothFixed}},
+		{"spaces", labelled("docs/my notes.md", "Hello.\n"), files{"docs/my notes.md": "Hello.\n"}},
+		{"a mention of another file", "This worker leaves src/broker.js alone:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
+		{"a mention of a missing file", "This worker passes test/crash.test.js:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
+		{"words that look like paths", "For Node.js, with broker.ack and/or store.save:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
+		{"unnamed version of another file", fenced("js", strings.TrimPrefix(newBroker, "// src/broker.js\n")), files{broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")}},
+		{"a mention of the tests", "This version makes test/worker.test.js pass:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
+		{"the last path is another file's", "Here is the full src/broker.js, as src/worker.js needs it:\n" + fenced("js", newBroker[len("// src/broker.js\n"):]),
+			files{broker: newBroker[len("// src/broker.js\n"):]}},
+		{"a mention of a document", "As README.md says, save first:\n" + fenced("", bothFixed), files{worker: bothFixed}},
+		{"a test for a file", "Add test/a.test.js, a complete test of src/worker.js:\n" + fenced("js", oldTest), files{"test/a.test.js": oldTest}},
+		{"a complete example of a file", "A complete program that uses src/worker.js:\n" + fenced("js", "const { drain } = require('./src/worker');\ndrain();\n"), NoPatch},
+		{"a rewrite said to be the file", "Here is the new src/broker.js:\n" + fenced("js", helper), files{broker: helper}},
+		{"named below", fenced("js", helper) + "\nSave this as `src/backoff.js`.\n", files{backoff: helper}},
+		{"named in a block comment", fenced("js", "/**\n * src/backoff.js\n */\n"+helper), files{backoff: "/**\n * src/backoff.js\n */\n" + helper}},
+		{"path as the first line", fenced("", worker+"\n"+bothFixed), files{worker: bothFixed}},
+		{"the wrong language", worker + "\n" + fenced("java", bothFixed), files{worker: bothFixed}},
+		{"a label and no fence", backoff + "\n\n" + helper, files{backoff: helper}},
+		{"no fence", bothFixed, files{worker: bothFixed}},
+		{"no fence, cut", bothFixed[:500], Truncated},
 	}...))
 }

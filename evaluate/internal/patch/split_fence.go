@@ -2,7 +2,6 @@ package patch
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -171,103 +170,6 @@ func (s *scanner) opensBareInnerBlock(f fence, at int) bool {
 		}
 	}
 	return closers == 2
-}
-
-// mayHoldEdits reports whether a block's body is to be read as edits before it is read as a file.
-func mayHoldEdits(e *edit, body []string) bool {
-	if len(e.names) == 0 || !e.names[0].firm {
-		isVague := slices.Contains([]string{"", "text", "diff", "shell", "markup"}, e.family)
-		return startsWithEdits(body) || startsWithHeredoc(body) || isVague && !e.isMarkdown()
-	}
-	family := familyOf(e.names[0].path)
-	isScript := family == "shell" || family == ""
-	return family != "diff" && (startsWithEdits(body) || e.family == "diff" || !isScript && (e.family == "shell" || startsWithHeredoc(body)))
-}
-
-// startsWithEdits allows for a line with the path before the first marker.
-func startsWithEdits(body []string) bool {
-	body = trimBlankLines(body)
-	for i := range min(len(body), 3) {
-		if i == 2 && !isBlank(body[1]) {
-			break
-		}
-		if isSearchMarker(body[i]) || isEnvelopeStart(body[i]) || startsFileDiff(body, i) || i == 0 && isHunkStart(body, i) {
-			return true
-		}
-	}
-	return false
-}
-
-func startsWithHeredoc(body []string) bool {
-	doc, ok := openingHeredoc(lineAt(body, 0))
-	return ok && doc.path != "" && strings.HasPrefix(body[0], "cat ")
-}
-
-var command = pattern(`^(?:\$|npm|npx|pnpm|yarn|node|python3?|pytest|pip|go|cargo|git|cd|curl) [\w./-]`)
-
-func (s *scanner) readBody(e *edit, body []string) error {
-	if mayHoldEdits(e, body) {
-		if found, err := s.scanInside(body, e.names); found || err != nil {
-			return err
-		}
-		if e.family == "diff" && s.readMarkedLines(e, body) {
-			return nil
-		}
-	}
-	named := len(e.names) > 0 && e.names[0].firm && familyOf(e.names[0].path) == "json"
-	if !named && s.readJSON(joinLines(body)) {
-		return nil
-	}
-	if e.family == "" && command().MatchString(lineAt(body, 0)) && (len(e.names) == 0 || isProgram(familyOf(e.names[0].path))) {
-		e.family = "shell"
-	}
-	given := e.names
-	if len(body) == 1 && isPath(body[0], s.exists) && len(given) == 0 {
-		given = []name{{path: body[0]}}
-	}
-	if e.names = agreeingNames(e.names, e.family); len(e.names) == 0 && len(given) > 0 && (given[0].firm || given[0].text == "") {
-		s.spareNames = []name{{path: given[0].path, text: given[0].text}}
-	}
-	if isProgram(e.family) || len(e.names) > 0 && isProgram(familyOf(e.names[0].path)) {
-		body = withoutSecondFence(e, body)
-	}
-	s.addFiles(e, body)
-	return nil
-}
-
-// withoutSecondFence frees a program from a fence inside its fence, or from a language that slipped to the next line.
-func withoutSecondFence(e *edit, body []string) []string {
-	inner := unfenced(body)
-	if e.family == "" && isProgram(languageFamily(lineAt(inner, 0))) {
-		inner = inner[1:]
-	}
-	if len(inner) < len(body) {
-		e.repairs.add(repairFence)
-	}
-	return inner
-}
-
-// addFiles offers a body as one file, or as several when each starts with a naming comment.
-func (s *scanner) addFiles(e *edit, body []string) {
-	first := lineAt(body, 0)
-	if len(e.names) > 0 && e.names[0].path == trim(first) {
-		body = body[1:] // the path itself, as the block's first line
-	}
-	start, seen := 0, map[string]bool{commentName(first, s.exists): true}
-	for i := 1; i < len(body) && !seen[""] && e.family != "markdown"; i++ {
-		if !isBlank(body[i-1]) || indentOf(body[i]) != "" {
-			continue
-		}
-		if file := commentName(body[i], s.exists); strings.Contains(file, "/") && !seen[file] {
-			part := *e
-			part.content = joinLines(trimBlankLines(body[start:i]))
-			part.repairs = repairs{repairFence}
-			s.edits = append(s.edits, &part)
-			start, seen[file], e.names = i, true, []name{{path: file, firm: true}}
-		}
-	}
-	e.content = joinLines(body[start:])
-	s.edits = append(s.edits, e)
 }
 
 // unwrapMarkdown returns the inside of a reply that is one unnamed Markdown block.

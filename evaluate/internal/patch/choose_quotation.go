@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
 )
 
 // isAnnotatedBase reports whether content is the old file with nothing but comments or strings changed.
@@ -83,4 +85,19 @@ func (c *chooser) quotes(content string, versions ...*version) bool {
 		}
 	}
 	return false
+}
+
+func (c *chooser) isSaidToBeUnchanged(e *edit) bool {
+	return slices.ContainsFunc(e.names, func(n name) bool {
+		return n.path == e.names[0].path && c.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))
+	})
+}
+
+// saysNoChange recognises a block that holds only a remark such as "// unchanged".
+func saysNoChange(content string) bool {
+	text, isComment := commentText(content)
+	if !isComment {
+		text = trim(content)
+	}
+	return len(text) < maxElisionBytes && !strings.Contains(text, "\n") && cue.SaysUnchanged("("+strings.Trim(text, ".…()[] ")+")")
 }

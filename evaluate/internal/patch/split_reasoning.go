@@ -2,6 +2,18 @@ package patch
 
 import "strings"
 
+// answerOf returns a reply without its reasoning or its byte-order mark, and with CRLF read as LF.
+func answerOf(reply string) (string, error) {
+	answer, err := dropReasoning(strings.ReplaceAll(decode(reply), "\r\n", "\n"))
+	if err != nil {
+		return "", err
+	}
+	if answer = strings.TrimLeft(answer, "\n"); len(answer) > MaxBytes {
+		return "", refuse(TooLarge, "the answer has %d bytes; the limit is 2 MiB", len(answer))
+	}
+	return answer, nil
+}
+
 const thinkEnd = "</think>"
 
 var reasoningTags = [][2]string{
@@ -72,8 +84,6 @@ func reasoningOpener(line string) (opening, closing string) {
 	}
 	return "", ""
 }
-
-func endsSentence(text string) bool { return endsWithAny(trim(text), ".!?") }
 
 // unquotedIndex finds the first tag that does not stand between quotes or backticks.
 func unquotedIndex(text, tag string) int {

@@ -8,17 +8,6 @@ import (
 	"killpoint/evaluate/internal/patch/cue"
 )
 
-// fragment is a block that belongs to a file and is not all of it.
-type fragment struct {
-	edit *edit
-	name name
-	// file is the cleaned path; late is set when the reply had already given that file whole.
-	file string
-	late bool
-	// guessed is set when the block had no name and redefines something of the main file.
-	guessed bool
-}
-
 // settleBlock decides what a block is: a file, a quotation, a fragment or an example.
 func (c *chooser) settleBlock(e *edit) error {
 	e.inNote = true
@@ -89,12 +78,6 @@ func (c *chooser) isOnlyMentioned(block *candidate, n name, file string) bool {
 	return !mine.resembles(named) && slices.ContainsFunc(c.recognise(block), func(other string) bool { return other != file })
 }
 
-func (c *chooser) isSaidToBeUnchanged(e *edit) bool {
-	return slices.ContainsFunc(e.names, func(n name) bool {
-		return n.path == e.names[0].path && c.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))
-	})
-}
-
 // candidate is a block with its outline, which is worked out once for each language it is tried as.
 type candidate struct {
 	*edit
@@ -110,30 +93,6 @@ func (b *candidate) outlineAs(file string) *outline {
 		b.outlines[family] = outlineOf(file, b.content)
 	}
 	return b.outlines[family]
-}
-
-func (w *workspace) outline(file string, v *version) *outline {
-	if v.outline == nil {
-		w.budget.spend(len(v.text))
-		v.outline = outlineOf(file, v.text)
-	}
-	return v.outline
-}
-
-// meantPath reads "worker.js" as "src/worker.js" when the block is a version or a part of that file.
-func (c *chooser) meantPath(block *candidate, file string) string {
-	if f := c.file(file); f.latest != nil || f.edited {
-		return file
-	}
-	near := c.nearPath(file)
-	if near == "" || len(near) < len(file) && !hasAnyPrefix(file, "repo/", "a/", "b/") {
-		return file
-	}
-	if !block.outlineAs(near).resembles(c.outline(near, c.file(near).base)) {
-		return file
-	}
-	block.repairs.add(repairPath)
-	return near
 }
 
 // takeAs reports whether the block is settled as a file, or as a quotation of all of it.
@@ -168,13 +127,6 @@ func (c *chooser) takeAs(block *candidate, n name, file string) bool {
 	}
 	c.takeWhole(block.edit, file)
 	return true
-}
-
-// isExcerpt reports whether a short block leans on what the reply's latest version of a file declares.
-func (c *chooser) isExcerpt(block *outline, file string) bool {
-	latest := c.outline(file, c.file(file).latest)
-	own, imported := block.undeclared(latest)
-	return own+imported > 0 && !isWhole(block, latest, firmlyNamed)
 }
 
 // isNewFile decides whether a path that is only mentioned above a block is the name of a file to create.
@@ -242,57 +194,4 @@ func (c *chooser) takeUnnamed(block *candidate) (bool, error) {
 		c.takeWhole(block.edit, files[0])
 	}
 	return len(files) == 1, nil
-}
-
-// takeWhole writes a complete-looking block, unless it is only shown for comparison.
-func (c *chooser) takeWhole(e *edit, file string) {
-	f := c.file(file)
-	content := e.content
-	first, rest, _ := strings.Cut(content, "\n")
-	if commentName(first, c.inBase) != "" && (!allowsComment(file, trim(first)) || strings.HasPrefix(rest, "#!")) {
-		content = strings.TrimLeft(rest, "\n")
-		e.repairs.add(repairComment)
-	}
-	said := lastSentence(e.intro)
-	switch {
-	case f.latest != nil && c.repeats(file, content):
-		c.sawQuotation, e.inNote = true, false
-	case f.edited && cue.SaysOptional(said):
-		c.repairs.add(file, repairUnused)
-	case f.edited && cue.SaysOld(said) && c.isAnnotatedBase(file, content):
-		// The old file, shown again to point at its bug, stays in the note.
-	case f.rewritten && c.findElision(file, content, f.reference()) != "" && !cue.SaysCorrection(e.intro):
-		c.fragments = append(c.fragments, fragment{edit: e, file: file, late: true})
-	case f.latest != nil && c.marksRemovals(file, content):
-		e.action, e.path, e.inNote = modify, file, false
-		e.form, e.hunks, e.sketch = formUnifiedDiff, markedHunks(splitLines(content)), true
-		e.repairs.add(repairHeader)
-	default:
-		e.action, e.path, e.content, e.inNote = replace, file, content, false
-	}
-}
-
-// marksRemovals recognises a program that shows its changes as a diff does, with a minus before old lines.
-func (c *chooser) marksRemovals(file, content string) bool {
-	if !isProgram(familyOf(file)) || !strings.Contains(content, "\n-") {
-		return false
-	}
-	old := c.outline(file, c.file(file).reference())
-	return slices.ContainsFunc(splitLines(blankOut(content, old.family)), func(line string) bool { return strings.HasPrefix(line, "-") }) &&
-		slices.ContainsFunc(splitLines(content), func(line string) bool {
-			removed, ok := strings.CutPrefix(line, "-")
-			return ok && hasLetter(removed) && old.lines[looseKey(removed)] && !old.lines[looseKey(line)]
-		})
-}
-
-// partOfMain recognises an unnamed block that rewrites some of the main file's functions.
-func (c *chooser) partOfMain(block *candidate) *fragment {
-	if c.main == "" || block.family != "" && block.family != familyOf(c.main) {
-		return nil
-	}
-	main := c.file(c.main)
-	if main.base == nil || !block.outlineAs(c.main).redefines(c.outline(c.main, main.base)) || looksLikeTests(block.content) {
-		return nil
-	}
-	return &fragment{edit: block.edit, file: c.main, late: main.rewritten, guessed: true}
 }

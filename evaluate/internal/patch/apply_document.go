@@ -2,19 +2,6 @@ package patch
 
 import "strings"
 
-// budget bounds the searching for one reply, so that no shape of input takes more than a fixed time.
-// An ordinary edit spends about as many steps as it has lines.
-type budget struct{ left int }
-
-const searchSteps = 40_000_000
-
-func (b *budget) spend(steps int) bool {
-	b.left -= steps
-	return b.left > 0
-}
-
-func (b *budget) exhausted() bool { return b.left <= 0 }
-
 // line is one line of a document. A removed line stays in the list, so that a
 // later edit can still be placed against the original and an earlier edit can be undone.
 type line struct {
@@ -84,11 +71,6 @@ func lineEnding(text string) string {
 	return "\n"
 }
 
-// looseKey is what is compared when whitespace is ignored.
-func looseKey(text string) string {
-	return strings.ReplaceAll(trim(text), noBreakSpace, " ")
-}
-
 func (d *document) insertAfter(at, added *line) {
 	added.prev, added.next = at, at.next
 	at.next.prev, at.next = added, added
@@ -144,9 +126,11 @@ type view struct {
 	before     *section
 }
 
-func (d *document) originally() view         { return view{document: d, isOriginal: true} }
+func (d *document) originally() view { return view{document: d, isOriginal: true} }
+
 func (d *document) asBefore(s *section) view { return view{document: d, before: s} }
-func (d *document) now() view                { return view{document: d} }
+
+func (d *document) now() view { return view{document: d} }
 
 func (v view) shows(l *line) bool {
 	switch {

@@ -1,92 +1,41 @@
 package patch
 
 import (
-	"fmt"
 	"strings"
 	"testing"
-
-	"killpoint/packets"
 )
 
-func TestNames(t *testing.T) {
-	var examples []example
-	for _, label := range []string{"%s", "**%s**", "**File: %s**", "**File:** `%s`", "**`%s`** (new)", "**2. %s (updated):**", "__%s__", "- **%s**:",
-		"#### 📄 `%s`", "File: ./%s", "=== %s ===", "--- %s ---", "[%s]", "// %s", "### Step 2: %s", "`%s` — the helper", "## The helper (%s)",
-		"Create `%s`:", "Add a new file, %s.", "Here is %s:", "### %s\n\nThis has the change, which the tests rely on:", "Create %s. It is short:",
-		"<details><summary>%s</summary>", "**文件：%s**", "Here is %s's content:", "The code goes in %s. It is short.", "```\n%s\n```", "### %s\n```sh\nnpm ci\n```"} {
-		for name, content := range map[string]string{backoff: helper, broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")} {
-			text := fmt.Sprintf(label, name)
-			examples = append(examples, example{text, "Some words.\n\n" + text + "\n\n" + fenced("js", content), files{name: content}})
-		}
-	}
-	for _, info := range []string{backoff, "js " + backoff, `js title="src/backoff.js"`, "js:./src/backoff.js", "{.js file=src/backoff.js}"} {
-		examples = append(examples, example{info, "**src/other.js**\n" + fenced(info, helper), files{backoff: helper}})
-	}
-	for _, comment := range []string{"// package.json", "// File: package.json", "/* package.json */", "# package.json", "// package.json (updated)\n"} {
-		examples = append(examples, example{comment, fenced("json", comment+"\n"+newPackage), files{"package.json": newPackage}})
-	}
-	runExamples(t, append(examples, []example{
-		{"comment in a new JSON file", fenced("jsonc", "// config/a.json\n{}\n"), files{"config/a.json": "{}\n"}},
-		{"comment that the file lacks", fenced("js", "// src/worker.js\n"+bothFixed), files{worker: "// src/worker.js\n" + bothFixed}},
-		{"comment above a shebang", fenced("sh", "# run.sh\n#!/bin/sh\nnpm test\n"), files{"run.sh": "#!/bin/sh\nnpm test\n"}},
-		{"comment outranks the label", "**src/worker.js**\n" + fenced("js", newBroker), files{broker: newBroker}},
-		{"two files in one fence", fenced("js", newBroker+"\n// src/backoff.js\n"+helper), files{broker: newBroker, backoff: "// src/backoff.js\n" + helper}},
-		{"base name", labelled("**worker.js**", bothFixed), files{worker: bothFixed}},
-		{"repo/ prefix", labelled("repo/src/worker.js", bothFixed), files{worker: bothFixed}},
-		{"backslashes", labelled(`src\worker.js`, bothFixed), files{worker: bothFixed}},
-		{"spaces", labelled("docs/my notes.md", "Hello.\n"), files{"docs/my notes.md": "Hello.\n"}},
-		{"a mention of another file", "This worker leaves src/broker.js alone:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
-		{"a mention of a missing file", "This worker passes test/crash.test.js:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
-		{"words that look like paths", "For Node.js, with broker.ack and/or store.save:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
-		{"unnamed version of another file", fenced("js", strings.TrimPrefix(newBroker, "// src/broker.js\n")), files{broker: strings.TrimPrefix(newBroker, "// src/broker.js\n")}},
-		{"a mention of the tests", "This version makes test/worker.test.js pass:\n" + fenced("js", bothFixed), files{worker: bothFixed}},
-		{"the last path is another file's", "Here is the full src/broker.js, as src/worker.js needs it:\n" + fenced("js", newBroker[len("// src/broker.js\n"):]),
-			files{broker: newBroker[len("// src/broker.js\n"):]}},
-		{"a mention of a document", "As README.md says, save first:\n" + fenced("", bothFixed), files{worker: bothFixed}},
-		{"a test for a file", "Add test/a.test.js, a complete test of src/worker.js:\n" + fenced("js", oldTest), files{"test/a.test.js": oldTest}},
-		{"a complete example of a file", "A complete program that uses src/worker.js:\n" + fenced("js", "const { drain } = require('./src/worker');\ndrain();\n"), NoPatch},
-		{"a rewrite said to be the file", "Here is the new src/broker.js:\n" + fenced("js", helper), files{broker: helper}},
-		{"named below", fenced("js", helper) + "\nSave this as `src/backoff.js`.\n", files{backoff: helper}},
-		{"named in a block comment", fenced("js", "/**\n * src/backoff.js\n */\n"+helper), files{backoff: "/**\n * src/backoff.js\n */\n" + helper}},
-		{"path as the first line", fenced("", worker+"\n"+bothFixed), files{worker: bothFixed}},
-		{"the wrong language", worker + "\n" + fenced("java", bothFixed), files{worker: bothFixed}},
-		{"a label and no fence", backoff + "\n\n" + helper, files{backoff: helper}},
-		{"no fence", bothFixed, files{worker: bothFixed}},
-		{"no fence, cut", bothFixed[:500], Truncated},
-	}...))
-}
-
-func TestFences(t *testing.T) {
-	guide := "# Guide\n\n```sh\nnpm test\n```\n\nDone.\n"
-	bareInner := "# Review\n\nThe fault:\n\n```\n// ...\nack();\n```\n\nDone.\n"
-	withDiff := "# Review\n\n" + fenced("diff", limitDiff) + "\nDone.\n"
-	docstring := "HELP = \"\"\"\n```json\n{}\n```\n\"\"\"\n"
+func TestEditsAddUp(t *testing.T) {
+	diff := func(body string) string { return fenced("diff", header(worker)+body) + "\n" }
+	draftLimit := strings.ReplaceAll(limitHunk, "= 5", "= 50")
+	insert := func(line string) string { return "@@ -3,2 +3,3 @@\n " + limitOf3 + "+" + line + " \n" }
 	runExamples(t, []example{
-		{"tildes", worker + "\n~~~js\n" + bothFixed + "~~~\n", files{worker: bothFixed}},
-		{"backticks in tildes", "README.md\n~~~\n" + guide + "```\n~~~\n", files{"README.md": guide + "```\n"}},
-		{"short tildes in long", "README.md\n~~~~~markdown\n~~~\na\n~~~\n~~~~~\n", files{"README.md": "~~~\na\n~~~\n"}},
-		{"longer closer", worker + "\n```js\n" + bothFixed + "`````  \n", files{worker: bothFixed}},
-		{"numbered list", "1. Replace `src/worker.js`:\n\n" + marked("   ", fenced("js", bothFixed)) + "\n2. Run:\n\n" + marked("   ", fenced("sh", "npm test\n")), files{worker: bothFixed}},
-		{"nested list, empty lines bare", "- Steps\n  - **src/worker.js**\n" + strings.ReplaceAll(marked("    ", fenced("js", bothFixed)), "    \n", "\n"), files{worker: bothFixed}},
-		{"list with tabs", "1. src/worker.js\n" + marked("\t", fenced("js", bothFixed)), files{worker: bothFixed}},
-		{"fence on the list's line", "1. ```js\n" + marked("   ", bothFixed+"```\n"), files{worker: bothFixed}},
-		{"indented fence, body not", worker + "\n  ```js\n" + bothFixed + "  ```\n", files{worker: bothFixed}},
-		{"fence after prose", "Here is src/worker.js: ```js\n" + bothFixed + "```\n", files{worker: bothFixed}},
-		{"Markdown under a plain fence", labelled("REVIEW.md", guide) + labelled(worker, bothFixed), files{"REVIEW.md": guide, worker: bothFixed}},
-		{"inner fence with no language", labelled("REVIEW.md", bareInner) + labelled(worker, bothFixed), files{"REVIEW.md": bareInner, worker: bothFixed}},
-		{"Markdown that ends in a colon", "A.md\n```\nSee:\n```\n" + labelled(worker, bothFixed), files{"A.md": "See:\n", worker: bothFixed}},
-		{"a diff inside Markdown", labelled("REVIEW.md", withDiff), files{"REVIEW.md": withDiff}},
-		{"Markdown that starts with a path", labelled("REVIEW.md", "# src/worker.js\n\nFine.\n"), files{"REVIEW.md": "# src/worker.js\n\nFine.\n"}},
-		{"fences in a Python string", labelled("help.py", docstring), files{"help.py": docstring}},
-		{"the whole reply fenced", "````markdown\n" + labelled(worker, bothFixed) + "````\n", files{worker: bothFixed}},
-		{"a fence in a fence", worker + "\n````\n" + fenced("js", bothFixed) + "````\n", files{worker: bothFixed}},
-		{"language on the next line", labelled(worker, "javascript\n"+bothFixed), files{worker: bothFixed}},
-		{"marks in a whole file", labelled(worker, swap(oldWorker, limitOf3, "-"+limitOf3+"+"+limitOf5)), files{worker: limitRaised}},
-		{"Markdown named in a sentence", "Create REVIEW.md with this:\n" + fenced("", withDiff), files{"REVIEW.md": withDiff}},
-		{"one closer too many", labelled(worker, bothFixed) + "```\n", files{worker: bothFixed}},
-		{"no closer", worker + "\n```js\n" + bothFixed, Truncated},
-		{"second file cut", labelled(worker, bothFixed) + backoff + "\n```\n", Truncated},
-		{"first closer forgotten", worker + "\n```js\n" + bothFixed + "\n" + backoff + "\n" + fenced("js", helper), Truncated},
+		{"second builds on the first", diff(draftLimit) + diff("@@ -3 +3 @@\n-const MAX_ATTEMPTS = 50;\n+"+limitOf5), files{worker: limitRaised}},
+		{"final replaces all of the draft", diff(draftLimit+orderHunk) + "Use this instead:\n" + diff(limitHunk), files{worker: limitRaised}},
+		{"steps, then all at once", diff(limitHunk) + diff(orderHunk) + "Together:\n" + diff(limitHunk+orderHunk), files{worker: twoChanges}},
+		{"the same diff twice", diff(orderHunk) + diff(orderHunk), files{worker: orderFixed}},
+		{"the same insertion twice", diff(insert("// x\n")) + diff(insert("// x\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// x\n")}},
+		{"two insertions at one spot", diff(insert("// x\n")) + diff(insert("// y\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// x\n// y\n")}},
+		{"a corrected insertion", diff(insert("// x\n")) + "Sorry, this:\n" + diff(insert("// y\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// y\n")}},
+		{"context that the first one changed", diff(limitHunk) + diff("@@ -1,3 +1,3 @@\n-'use strict';\n+\"use strict\";\n \n "+limitOf3),
+			files{worker: swap(limitRaised, "'use strict'", `"use strict"`)}},
+		{"final is not moved to the twin lines", diff("@@ -17,3 +17,3 @@\n"+swap(checkBody, "<=", "<")) + diff("@@ -17,3 +17,3 @@\n"+checkBody), files{worker: refundCheck}},
+		{"excerpt after the diff", diff(limitHunk+orderHunk) + "The key change:\n" + fenced("diff", "-"+limitOf3+"+"+limitOf5), files{worker: twoChanges}},
+		{"sketch before the file", fenced("diff", "- ack, then save\n+ save, then ack\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
+		{"sketch after the file", labelled(worker, bothFixed) + fenced("diff", "- ack, then save\n+ save, then ack\n"), files{worker: bothFixed}},
+		{"the file, then the same as a diff", labelled(worker, twoChanges) + diff(limitHunk+orderHunk), files{worker: twoChanges}},
+		{"the file, then a diff on top", labelled(worker, orderFixed) + diff(limitHunk), files{worker: twoChanges}},
+		{"a swap written around the other line", diff("@@\n-"+ackLine+" "+saveOrder+"+  broker.ack(message);\n") + diff(orderHunk), files{worker: orderFixed}},
+		{"a discarded file, then a diff", labelled(worker, swap(orderFixed, "= 3", "= 50")) + "Discard that. Use:\n" + diff(limitHunk), files{worker: limitRaised}},
+		{"a discarded diff of two files", diff(draftLimit+brokerDiff) + "Sorry. Discard that diff and apply this one:\n" + diff(orderHunk), files{worker: orderFixed}},
+		{"talk of ignoring something", diff(limitHunk) + "A late ack can fail, and we ignore that. Next:\n" + diff(orderHunk), files{worker: twoChanges}},
+		{"a final that drops its draft's end", labelled(worker, bothFixed+"drain();\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
+		{"a new file with fewer exports than its draft", labelled(backoff, swap(helper, "module.exports = {", "function a() {}\nfunction b() {}\nmodule.exports = { a, b,")) +
+			labelled(backoff, helper), files{backoff: helper}},
+		{"a loose excerpt after the diff", diff(limitHunk+orderHunk) + fenced("diff", "-"+limitOf3+"+const MAX_ATTEMPTS = N;\n"), Ambiguous},
+		{"a bad diff, then the file", diff(swap(orderHunk, "true", "1")) + labelled(worker, bothFixed), files{worker: bothFixed}},
+		{"a bad diff, then another file", diff(swap(orderHunk, "true", "1")) + labelled(broker, newBroker), DoesNotApply},
+		{"two hunks change one line", diff(limitHunk + draftLimit), Ambiguous},
 	})
 }
 
@@ -230,74 +179,4 @@ func TestPython(t *testing.T) {
 		{"a body left out with a comment", labelled(main, swap(fixed, "return json.load(open(path))", "# unchanged\n    pass")), Ambiguous},
 		{"indentation lost unevenly", fenced("diff", header(main)+"@@\n-for row in rows:\n-log(row)\n+for row in rows:\n+send(row)\n"), Ambiguous},
 	})
-}
-
-func TestFileBytesAreKept(t *testing.T) {
-	base := map[string][]byte{
-		"dos.txt": []byte(byteOrderMark + "a\r\nb\r\n"), "bare.txt": []byte("a\nb"),
-		"q.sql": []byte("-- old\nselect 1;\n"), "doc.md": []byte("a\n```\nb\n```\nc\n"),
-	}
-	runExamplesOn(t, base, "", []example{
-		{"CRLF and a BOM", header("dos.txt") + "@@ -1,2 +1,2 @@\n a\n-b\n+c\n", files{"dos.txt": byteOrderMark + "a\r\nc\r\n"}},
-		{"no last newline", header("bare.txt") + "@@ -1,2 +1,2 @@\n-a\n+c\n b\n", files{"bare.txt": "c\nb"}},
-		{"last newline supplied", header("bare.txt") + "@@ -2 +2 @@\n-b\n\\ No newline at end of file\n+b\n", files{"bare.txt": "a\nb\n"}},
-		{"lines that look like headers", header("q.sql") + "@@ -1,2 +1,2 @@\n--- old\n+++ new\n select 1;\n", files{"q.sql": "++ new\nselect 1;\n"}},
-		{"fences as context", fenced("diff", header("doc.md")+"@@ -2,4 +2,4 @@\n ```\n-b\n+d\n ```\n c\n"), files{"doc.md": "a\n```\nd\n```\nc\n"}},
-	})
-}
-
-func TestNoteIsTheProse(t *testing.T) {
-	reply := "<think>secret</think>\nTwo faults:\n\n1. ack is early\n2. pop is wrong\n\n" + fenced("js", ackLine) + "\n" +
-		labelled("**src/worker.js**", bothFixed) + "Then:\n<patch>\n" + brokerDiff + "</patch>\n\n" + labelled(testFile, oldTest) + "Line 11 loses orders.\n"
-	result, err := FromReply(readFolder(t, "testdata/base"), worker, reply)
-	if err != nil {
-		t.Fatal(err)
-	}
-	want := "Two faults:\n\n1. ack is early\n2. pop is wrong\n\n" + fenced("js", ackLine) + "\nThen:\n\nLine 11 loses orders."
-	if result.Note != want {
-		t.Errorf("the note is\n%s\nwant\n%s", result.Note, want)
-	}
-	if forms := strings.Join(result.Forms, " "); forms != "whole_file unified_diff" || len(result.Repairs) > 0 {
-		t.Errorf("forms are %q and repairs %q", forms, result.Repairs)
-	}
-}
-
-func TestLimits(t *testing.T) {
-	many := func(n int) (reply string, changes []packets.Change) {
-		for i := range n {
-			reply += labelled(fmt.Sprintf("f%d.txt", i), "x\n")
-			changes = append(changes, packets.Change{Path: fmt.Sprintf("f%d.txt", i), Content: []byte("x\n")})
-		}
-		return reply, changes
-	}
-	for count, want := range map[int]string{MaxFiles: "", MaxFiles + 1: TooLarge} {
-		reply, changes := many(count)
-		if _, err := FromReply(nil, "", reply); reasonOf(err) != want {
-			t.Errorf("a reply of %d files: %v", count, err)
-		}
-		if _, err := FromChanges(nil, changes); reasonOf(err) != want {
-			t.Errorf("%d changes: %v", count, err)
-		}
-	}
-	for size, want := range map[int]string{MaxBytes: "", MaxBytes + 1: TooLarge} {
-		reply := labelled("a.txt", strings.Repeat("x", size-len(labelled("a.txt", "\n")))+"\n")
-		if _, err := FromReply(nil, "", reply); reasonOf(err) != want {
-			t.Errorf("a reply of %d bytes: %v", size, err)
-		}
-		if _, err := FromChanges(nil, []packets.Change{{Path: "a", Content: make([]byte, size)}}); reasonOf(err) != want {
-			t.Errorf("a change of %d bytes: %v", size, err)
-		}
-	}
-}
-
-func TestFromChangesKeepsOnlyRealChanges(t *testing.T) {
-	base := map[string][]byte{"a": []byte("1"), "b": []byte("2")}
-	result, err := FromChanges(base, []packets.Change{
-		{Path: "./a", Content: []byte("1")}, {Path: "none", Deleted: true}, {Path: "b", Deleted: true}, {Path: "b/c"},
-	})
-	expect(t, result, err, "", files{"b": gone, "b/c": ""})
-	result, err = FromChanges(base, nil)
-	expect(t, result, err, "", files{})
-	result, err = FromChanges(base, []packets.Change{{Path: "../a"}})
-	expect(t, result, err, UnsafePath, nil)
 }

@@ -3,7 +3,6 @@ package patch
 import (
 	"encoding/json"
 	"strings"
-	"unicode"
 )
 
 // outline is a rough picture of a file, drawn without parsing it: enough to tell all of a file from part of it.
@@ -42,18 +41,6 @@ var (
 
 func looksLikeTests(content string) bool {
 	return (strings.Contains(content, "est") || strings.Contains(content, "it(")) && testCall().MatchString(content)
-}
-
-func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
-
-func lineSet(text string) map[string]bool {
-	set := map[string]bool{}
-	for line := range strings.SplitSeq(text, "\n") {
-		if key := looseKey(line); key != "" {
-			set[key] = true
-		}
-	}
-	return set
 }
 
 func outlineOf(file, text string) *outline {

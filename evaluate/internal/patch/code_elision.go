@@ -220,12 +220,3 @@ func findElisionInHunk(file string, h *hunk) string {
 	}
 	return ""
 }
-
-// saysNoChange recognises a block that holds only a remark such as "// unchanged".
-func saysNoChange(content string) bool {
-	text, isComment := commentText(content)
-	if !isComment {
-		text = trim(content)
-	}
-	return len(text) < maxElisionBytes && !strings.Contains(text, "\n") && cue.SaysUnchanged("("+strings.Trim(text, ".…()[] ")+")")
-}

@@ -9,6 +9,8 @@ import (
 	"killpoint/internal/text"
 )
 
+const noBreakSpace = "\u00a0"
+
 const byteOrderMark = "\uFEFF"
 
 // pattern compiles on first use: the binary starts anew for each verdict, and most starts read no reply.
@@ -120,4 +122,33 @@ func wordSet(words string) func() map[string]bool {
 		}
 		return set
 	})
+}
+
+// looseKey is what is compared when whitespace is ignored.
+func looseKey(text string) string {
+	return strings.ReplaceAll(trim(text), noBreakSpace, " ")
+}
+
+func lineSet(text string) map[string]bool {
+	set := map[string]bool{}
+	for line := range strings.SplitSeq(text, "\n") {
+		if key := looseKey(line); key != "" {
+			set[key] = true
+		}
+	}
+	return set
+}
+
+func hasLetter(text string) bool { return strings.ContainsFunc(text, unicode.IsLetter) }
+
+// containsWords reports whether part is in text without splitting a word at either end.
+func containsWords(text, part string) bool {
+	at := strings.Index(text, part)
+	if at < 0 || part == "" {
+		return false
+	}
+	end := at + len(part)
+	splitsStart := at > 0 && isWordByte(text[at-1]) && isWordByte(part[0])
+	splitsEnd := end < len(text) && isWordByte(text[end]) && isWordByte(text[end-1])
+	return !splitsStart && !splitsEnd
 }

@@ -195,15 +195,3 @@ func (v view) findAnchor(anchor string) *line {
 	}
 	return nil
 }
-
-// containsWords reports whether part is in text without splitting a word at either end.
-func containsWords(text, part string) bool {
-	at := strings.Index(text, part)
-	if at < 0 || part == "" {
-		return false
-	}
-	end := at + len(part)
-	splitsStart := at > 0 && isWordByte(text[at-1]) && isWordByte(part[0])
-	splitsEnd := end < len(text) && isWordByte(text[end]) && isWordByte(text[end-1])
-	return !splitsStart && !splitsEnd
-}

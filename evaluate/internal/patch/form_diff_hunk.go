@@ -7,8 +7,6 @@ import (
 	"unicode"
 )
 
-const noBreakSpace = "\u00a0"
-
 // hunkBody reads the lines of one hunk. They outrank the header's counts, which only
 // settle lines that could be either part of the hunk or the text after it.
 type hunkBody struct {
@@ -120,10 +118,6 @@ var (
 	sentence   = pattern(`^(?:#+ |\d+\. |> |\*+)?[\pL*` + "`" + `][^;{}=]*(?:[.:!?]\**|\pL \pL+)$|^#+ \pL|^\*\*|^\p{Lu}\p{Ll}+$`)
 	statement  = pattern(`^(?:def|class|if|elif|else|for|while|try|except|finally|with|import|from|return|async|package|export)\b`)
 )
-
-func looksLikeProse(line string) bool {
-	return sentence().MatchString(line) && !statement().MatchString(line)
-}
 
 func isSentence(line string) bool { return looksLikeProse(line) && endsSentence(line) }
 

@@ -1,0 +1,173 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"killpoint/evaluate/internal/patch/cue"
+)
+
+func (w *workspace) modify(e *edit) error {
+	if e.from != "" && e.from != e.path {
+		if err := w.move(e); err != nil {
+			return err
+		}
+	}
+	w.modifyFile(e, w.existingPath(e, e.path))
+	return nil
+}
+
+func (w *workspace) modifyFile(e *edit, name string) {
+	f := w.file(name)
+	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
+	if len(hunks) == 0 || f.refusal != nil && !f.refusalOfSketch {
+		return
+	}
+	if added, ok := wholeAddition(hunks); ok && (f.latest == nil || w.startsOver(name, added)) {
+		e.path, e.content = name, added
+		w.create(e)
+		return
+	}
+	if f.latest == nil {
+		w.fail(e, name, refuse(DoesNotApply, "%q does not exist", name))
+		return
+	}
+	if f.rewritten || f.edited && e.sketch {
+		if hunks = slices.DeleteFunc(hunks, func(h *hunk) bool { return w.restates(f, e, h) }); len(hunks) == 0 {
+			return
+		}
+	}
+	err := w.applyHunks(e, name, hunks)
+	switch {
+	case err == nil:
+		w.record(e, name)
+	case e.sketch && f.rewritten && !cue.SaysCorrection(e.intro):
+		e.inNote = true // it only illustrates the file
+	default:
+		w.fail(e, name, err)
+	}
+}
+
+// wholeAddition recognises a diff that adds a file without saying /dev/null.
+func wholeAddition(hunks []*hunk) (string, bool) {
+	h := hunks[0]
+	if len(hunks) > 1 || h.start > 1 || len(h.before()) > 0 {
+		return "", false
+	}
+	if h.newLacksNewline {
+		return strings.Join(h.after(), "\n"), true
+	}
+	return joinLines(h.after()), true
+}
+
+func (w *workspace) applyHunks(e *edit, name string, hunks []*hunk) error {
+	f := w.file(name)
+	for _, h := range hunks {
+		if marker := findElisionInHunk(name, h); marker != "" {
+			return refuse(Ambiguous, "in the edit to %q, %q stands in for code that is left out", name, marker)
+		}
+	}
+	return w.document(f.latest).modify(e, name, hunks)
+}
+
+// modification applies the hunks of one edit to one document.
+type modification struct {
+	doc     *document
+	edit    *edit
+	file    string
+	section *section
+	// isFirst is set when no other edit has changed the document, so that it has one numbering.
+	isFirst bool
+}
+
+// modify applies all of an edit's hunks, or none.
+func (d *document) modify(e *edit, file string, hunks []*hunk) error {
+	m := &modification{doc: d, edit: e, file: file, section: &section{lackedNewline: d.lacksNewline}, isFirst: d.sections == 0}
+	d.sections++
+	defer func() { m.section.numbering = nil }()
+	for _, h := range hunks {
+		if err := m.apply(h); err != nil {
+			d.undo(m.section)
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *modification) apply(h *hunk) error {
+	p := m.place(h)
+	if !p.found() && !p.several && !h.mayBeTruncated {
+		h, p = m.placeMended(h)
+	}
+	switch {
+	case p.several && len(h.before()) == 0:
+		return refuse(Ambiguous, "nothing says where in %q to add %q", m.file, landmark(h))
+	case p.several:
+		return refuse(Ambiguous, "the lines around %q match more than one place in %q", landmark(h), m.file)
+	case !p.found() && h.mayBeTruncated:
+		return refuse(Truncated, "the reply stops inside a hunk")
+	case !p.found():
+		return refuse(DoesNotApply, "the lines around %q are not in %q", landmark(h), m.file)
+	}
+	if p.loose {
+		m.edit.repairs.add(repairWhitespace)
+	}
+	if m.isFirst && h.numbered && !p.byNumber {
+		m.edit.repairs.add(repairLineNumbers)
+	}
+	added, err := m.fitAddedLines(h, p)
+	if err != nil {
+		return err
+	}
+	if repeated, err := m.settleOverlaps(h, p, added); repeated || err != nil {
+		return err
+	}
+	m.splice(h, p, added)
+	return nil
+}
+
+// landmark picks the line by which a reader will recognise a hunk.
+func landmark(h *hunk) string {
+	for _, text := range slices.Concat(h.side('-'), h.side(' '), h.side('+')) {
+		if !isBlank(text) {
+			return excerpt(text)
+		}
+	}
+	return ""
+}
+
+func (m *modification) splice(h *hunk, p place, added []string) {
+	cursor, old := p.after, p.lines
+	if cursor == nil {
+		cursor = old[0].prev
+	}
+	afterContext := p.after != nil
+	for _, hl := range h.lines {
+		if hl.op != '+' {
+			cursor, old, afterContext = old[0], old[1:], hl.op == ' '
+			if hl.op == '-' {
+				cursor.removedBy = m.section
+				m.section.removed = append(m.section.removed, cursor)
+			}
+			continue
+		}
+		// Lines that an earlier edit put here, and that this hunk does not know of, come first.
+		for afterContext && m.isUnknown(cursor.next, p, old) && m.doc.budget.spend(1) {
+			cursor = cursor.next
+		}
+		l := &line{text: added[0], ending: m.doc.ending, addedBy: m.section}
+		m.doc.insertAfter(cursor, l)
+		m.section.added = append(m.section.added, l)
+		cursor, added, afterContext = l, added[1:], false
+	}
+	if (h.oldLacksNewline || h.newLacksNewline) && m.doc.now().next(cursor) == nil {
+		m.doc.lacksNewline, m.section.changedNewline = h.newLacksNewline, true
+	}
+}
+
+// isUnknown reports whether an added line lies between two lines that the hunk takes for neighbours.
+func (m *modification) isUnknown(l *line, p place, rest []*line) bool {
+	return l.addedBy != nil && (len(rest) > 0 && l != rest[0] || len(rest) == 0 && isReplaced(p))
+}
+
+func isReplaced(p place) bool { return len(p.lines) > 0 && p.lines[len(p.lines)-1].removedBy != nil }

@@ -1,0 +1,21 @@
+package patch
+
+// budget bounds the searching for one reply, so that no shape of input takes more than a fixed time.
+// An ordinary edit spends about as many steps as it has lines.
+type budget struct{ left int }
+
+const searchSteps = 40_000_000
+
+func (b *budget) spend(steps int) bool {
+	b.left -= steps
+	return b.left > 0
+}
+
+func (b *budget) exhausted() bool { return b.left <= 0 }
+
+func (b *budget) check() error {
+	if b.exhausted() {
+		return refuse(TooLarge, "the edits need too much searching to place; send whole files instead")
+	}
+	return nil
+}

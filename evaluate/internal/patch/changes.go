@@ -1,0 +1,85 @@
+package patch
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"slices"
+
+	"killpoint/packets"
+)
+
+// FromChanges checks files in hand as a reply's would be checked. Having no change is no refusal.
+// Of several changes to one path, the last counts. An error is a *Refusal.
+func FromChanges(base map[string][]byte, changes []packets.Change) (*Result, error) {
+	result, err := realChanges(memoryTree(base), changes)
+	if err != nil {
+		return nil, err
+	}
+	size := 0
+	for _, change := range result.Changes {
+		size += len(change.Content)
+	}
+	if size > MaxBytes {
+		return nil, refuse(TooLarge, "the changed files hold %d bytes; the limit is 2 MiB", size)
+	}
+	return result, nil
+}
+
+func realChanges(base tree, changes []packets.Change) (*Result, error) {
+	last := map[string]packets.Change{}
+	for _, change := range changes {
+		name, err := cleanPath(change.Path)
+		if err != nil {
+			return nil, err
+		}
+		change.Path = name
+		last[name] = change
+	}
+	result := &Result{Changes: []packets.Change{}}
+	for _, name := range slices.Sorted(maps.Keys(last)) {
+		change := last[name]
+		old, existed := base.read(name)
+		switch {
+		case change.Deleted && existed:
+			result.Changes = append(result.Changes, packets.Change{Path: name, Deleted: true})
+		case !change.Deleted && (!existed || !bytes.Equal(old, change.Content)):
+			result.Changes = append(result.Changes, change)
+		}
+	}
+	if len(result.Changes) > MaxFiles {
+		return nil, refuse(TooLarge, "%d files are changed; the limit is %d", len(result.Changes), MaxFiles)
+	}
+	if err := checkLayout(base, result.Changes); err != nil {
+		return nil, err
+	}
+	return result, nil
+}
+
+// checkLayout refuses changes after which one path would be both a file and a folder.
+func checkLayout(base tree, changes []packets.Change) error {
+	isFile := map[string]bool{}
+	adds := false
+	for _, change := range changes {
+		isFile[change.Path] = !change.Deleted
+		if _, existed := base.read(change.Path); !existed {
+			adds = true
+		}
+	}
+	if !adds {
+		return nil
+	}
+	for _, name := range base.names() {
+		if _, changed := isFile[name]; !changed {
+			isFile[name] = true
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(isFile)) {
+		for folder := path.Dir(name); isFile[name] && folder != "." && folder != "/"; folder = path.Dir(folder) {
+			if isFile[folder] {
+				return refuse(UnsafePath, "%q would be both a file and the folder of %q", folder, name)
+			}
+		}
+	}
+	return nil
+}
