@@ -47,7 +47,8 @@ func (f *file) reference() *version {
 	return f.latest
 }
 
-// version is the text of a file as it was found or wholly written, with what has been worked out about it.
+// version is the text of a file as it was found or as the reply wrote all of it. The other fields are caches,
+// except that doc also holds the hunks that were applied since.
 type version struct {
 	text    string
 	outline *outline
@@ -59,6 +60,7 @@ type version struct {
 	neighbours map[[2]string]bool
 }
 
+// current returns the text with its hunks applied.
 func (v *version) current() string {
 	if v.doc == nil || v.doc.sections == 0 {
 		return v.text
@@ -157,6 +159,7 @@ func (w *workspace) record(e *edit, name string) {
 	w.repairs.add(name, e.repairs...)
 }
 
+// track notes that the reply changed a file, or tried to.
 func (w *workspace) track(name string) *file {
 	f := w.file(name)
 	if !f.edited && f.refusal == nil {
@@ -166,6 +169,7 @@ func (w *workspace) track(name string) *file {
 	return f
 }
 
+// fail holds a refusal back with its file. The first counts, unless it came from a diff with no headers.
 func (w *workspace) fail(e *edit, name string, err error) {
 	if f := w.track(name); f.refusal == nil || f.refusalOfSketch {
 		f.refusal, f.refusalOfSketch = err, e.sketch

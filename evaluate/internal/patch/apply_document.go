@@ -168,7 +168,7 @@ func (v view) previous(l *line) *line {
 	return nil
 }
 
-// numbered returns the line with a number, or nil. The present has no numbers that a reply could know.
+// numbered returns the line with a number, or nil. In the middle of an edit, no line has a number that its author knew.
 func (v view) numbered(number int) *line {
 	lines := v.original
 	if !v.isOriginal {

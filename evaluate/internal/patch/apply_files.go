@@ -16,6 +16,7 @@ func (w *workspace) write(e *edit, name, content string) {
 	if f.rewritten && f.latest != nil && f.latest.text != content || f.refusal != nil && !f.refusalOfSketch {
 		e.repairs.add(repairSuperseded)
 	}
+	// The new text keeps the old file's last newline, which a JSON string often lacks, and its line endings.
 	if f.base != nil && strings.HasSuffix(f.base.text, "\n") && e.form == formJSON && content != "" && !strings.HasSuffix(content, "\n") {
 		content += "\n"
 	}
@@ -31,7 +32,7 @@ func hasConflictMarkers(name, content string) bool {
 	return isProgram(familyOf(name)) && strings.Contains(content, marker) && strings.Contains(blankOut(content, familyOf(name)), marker)
 }
 
-// overwrite takes a heredoc or JSON at its word, unless it holds only a rewritten piece of a program.
+// overwrite trusts a heredoc or JSON to hold a whole file, unless it is plainly one rewritten piece of a program.
 func (w *workspace) overwrite(e *edit) {
 	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) {
 		mine, old := outlineOf(e.path, e.content), w.outline(e.path, f.base)
@@ -70,6 +71,7 @@ func (w *workspace) extend(e *edit) {
 	f.latest = &version{text: old + strings.ReplaceAll(e.content, "\n", lineEnding(old))}
 }
 
+// remove deletes a file, if it holds the lines that the diff shows.
 func (w *workspace) remove(e *edit) {
 	name := w.existingPath(e, e.path)
 	f := w.file(name)

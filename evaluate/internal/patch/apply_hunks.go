@@ -17,6 +17,7 @@ func (w *workspace) modify(e *edit) error {
 	return nil
 }
 
+// modifyFile applies the hunks that change something and that the reply has not already made.
 func (w *workspace) modifyFile(e *edit, name string) {
 	f := w.file(name)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
@@ -136,6 +137,7 @@ func landmark(h *hunk) string {
 	return ""
 }
 
+// splice marks a hunk's old lines as removed and puts its added lines in.
 func (m *modification) splice(h *hunk, p place, added []string) {
 	cursor, old := p.after, p.lines
 	if cursor == nil {
@@ -170,4 +172,5 @@ func (m *modification) isUnknown(l *line, p place, rest []*line) bool {
 	return l.addedBy != nil && (len(rest) > 0 && l != rest[0] || len(rest) == 0 && isReplaced(p))
 }
 
+// isReplaced reports whether an earlier edit removed the last line of a place.
 func isReplaced(p place) bool { return len(p.lines) > 0 && p.lines[len(p.lines)-1].removedBy != nil }

@@ -21,7 +21,8 @@ func shiftBetween(inHunk, inFile string) shift {
 
 func plainIndent(text string) string { return strings.ReplaceAll(indentOf(text), noBreakSpace, " ") }
 
-// fitAddedLines returns a hunk's added lines, with the damage undone that its other lines show.
+// fitAddedLines returns a hunk's added lines. If its old lines matched only because indentation was ignored,
+// the added lines are shifted by the same amount.
 func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 	added := h.side('+')
 	if !p.loose {
@@ -70,7 +71,7 @@ func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 	return added, nil
 }
 
-// startsAfterIndent recognises a search that is exact but for starting at its first word, as a search for text may.
+// startsAfterIndent recognises a search that is exact, except that it leaves out the indent of its first line.
 func (m *modification) startsAfterIndent(h *hunk, p place) bool {
 	if m.edit.form != formSearchReplace && m.edit.form != formJSON || h.lines[0].op != '-' {
 		return false
@@ -80,15 +81,15 @@ func (m *modification) startsAfterIndent(h *hunk, p place) bool {
 		slices.EqualFunc(old[1:], p.lines[1:], func(text string, l *line) bool { return text == l.text })
 }
 
-// commonShift takes the removed lines' word. Context is weaker evidence: it alone
-// is damaged when its leading mark is lost or doubled.
+// commonShift returns how far a hunk is shifted, and whether all its removed lines agree. Context is weaker
+// evidence, since it also seems shifted when only its leading space was lost or doubled.
 func commonShift(ofRemoved, ofContext []shift) (common shift, even bool) {
 	allAre := func(shifts []shift, one shift) bool {
 		return !slices.ContainsFunc(shifts, func(s shift) bool { return s != one })
 	}
 	if len(ofRemoved) > 0 {
 		common = ofRemoved[0]
-		// "- old" above "+ new" has a space too many on both, whatever the context has.
+		// One space too many comes from writing "- old" and "+ new". Any more must show in the context too.
 		if common.gained != "" && common.gained != " " && !allAre(ofContext, common) {
 			return shift{}, true
 		}

@@ -12,7 +12,7 @@ type place struct {
 	after *line
 	// loose is set when whitespace had to be ignored.
 	loose bool
-	// byNumber and byAnchor say what vouched for the place, besides its text.
+	// byNumber and byAnchor say that the hunk's line number, or its @@ anchor, agrees with the place.
 	byNumber, byAnchor bool
 	// several is set when the text matches more than once and nothing decides.
 	several bool
@@ -61,6 +61,7 @@ func (v view) locateInsertion(h *hunk) place {
 	return place{after: anchor, byAnchor: true, several: anchor == nil}
 }
 
+// matcher looks for a hunk's old lines in one view, either exactly or with whitespace ignored.
 type matcher struct {
 	view
 	old   []string
@@ -129,6 +130,7 @@ func (v view) back(l *line, count int) *line {
 	return l
 }
 
+// matchFrom returns the lines that match from start on, or nil.
 func (m matcher) matchFrom(start *line) []*line {
 	l := start
 	for i, want := range m.old {
@@ -163,7 +165,8 @@ func (v view) findAnchors(anchors []string) *line {
 	return at
 }
 
-// findAnchor prefers a whole line, then the start of one (git cuts its headings short), then any part.
+// findAnchor returns the one line that an anchor names, or nil. It prefers a whole line, then the start of one,
+// since git shortens its headings, then any part of one.
 func (v view) findAnchor(anchor string) *line {
 	var whole []*line
 	for _, l := range v.byText[anchor] {

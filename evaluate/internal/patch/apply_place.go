@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// place finds a hunk that may have been written against the original or against the earlier edits.
+// place finds a hunk. Its author may have written it against the original file, or against the file as
+// the earlier edits left it, so it is looked for in both.
 func (m *modification) place(h *hunk) place {
 	old := h.before()
 	original := m.doc.originally().locate(old, h)
@@ -25,6 +26,7 @@ func (m *modification) place(h *hunk) place {
 		}
 		return now
 	case !original.found():
+		// A correction speaks of the original, so a match that the earlier edit left over does not place it.
 		if original.several && m.corrects() {
 			return original
 		}
@@ -37,6 +39,7 @@ func (m *modification) place(h *hunk) place {
 	case slices.Equal(original.lines, recent.lines) && original.after == recent.after:
 		return recent
 	case original.loose != recent.loose:
+		// Of two places, the exact match wins.
 		if recent.loose {
 			return original
 		}
@@ -44,7 +47,7 @@ func (m *modification) place(h *hunk) place {
 	case original.byNumber && recent.byNumber:
 		return place{several: true}
 	case slices.ContainsFunc(recent.lines, func(l *line) bool { return l.addedBy != nil }) && !m.corrects():
-		return recent
+		return recent // the hunk builds on lines that an earlier edit added
 	}
 	return original
 }
@@ -53,7 +56,8 @@ func isIntact(p place) bool {
 	return !slices.ContainsFunc(p.lines, func(l *line) bool { return l.removedBy != nil })
 }
 
-// placeMended tries the other readings of a hunk that matches nowhere. None discards a line that has text.
+// placeMended tries again with a hunk that matches nowhere: without blank context at its ends, with empty
+// lines read as added, and as a search for part of a line. No line that has text is ever dropped.
 func (m *modification) placeMended(h *hunk) (*hunk, place) {
 	mended := *h
 	mended.lines = slices.Clone(h.lines)

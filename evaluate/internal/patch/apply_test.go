@@ -15,6 +15,7 @@ func TestFileBytesAreKept(t *testing.T) {
 	}
 	runExamplesOn(t, base, "", []example{
 		{"CRLF and a BOM", header("dos.txt") + "@@ -1,2 +1,2 @@\n a\n-b\n+c\n", files{"dos.txt": byteOrderMark + "a\r\nc\r\n"}},
+		{"a whole file keeps CRLF", labelled("dos.txt", "a\nc\nd\n"), files{"dos.txt": "a\r\nc\r\nd\r\n"}},
 		{"no last newline", header("bare.txt") + "@@ -1,2 +1,2 @@\n-a\n+c\n b\n", files{"bare.txt": "c\nb"}},
 		{"last newline supplied", header("bare.txt") + "@@ -2 +2 @@\n-b\n\\ No newline at end of file\n+b\n", files{"bare.txt": "a\nb\n"}},
 		{"lines that look like headers", header("q.sql") + "@@ -1,2 +1,2 @@\n--- old\n+++ new\n select 1;\n", files{"q.sql": "++ new\nselect 1;\n"}},

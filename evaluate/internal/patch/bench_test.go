@@ -52,7 +52,7 @@ var shapes = map[string]func(size int) (old, reply string){
 			return labelled(worker, searchReplace(fmt.Sprintf("const value%d = compute(%d);\n", i, i), "x();\n"))
 		})
 	},
-	"many drafts of a hunk": func(size int) (string, string) {
+	"many versions of a hunk": func(size int) (string, string) {
 		return distinctLines(size), fill(size, func(i int) string {
 			return header(worker) + fmt.Sprintf("@@\n-const value1 = compute(1);\n+x(%d);\n", i)
 		})
@@ -60,7 +60,7 @@ var shapes = map[string]func(size int) (old, reply string){
 	"a near miss on repeated lines": func(size int) (string, string) {
 		return repeat(size, "a\nb\n"), header(worker) + "@@\n" + repeat(size/2, " a\n b\n") + "-b\n"
 	},
-	"many drafts of a file": func(size int) (string, string) {
+	"many versions of a file": func(size int) (string, string) {
 		return oldWorker, fill(size, func(i int) string { return labelled(worker, swap(bothFixed, "= 3", fmt.Sprint("= ", i))) })
 	},
 	"many quotations": func(size int) (string, string) {

@@ -26,6 +26,7 @@ func FromChanges(base map[string][]byte, changes []packets.Change) (*Result, err
 	return result, nil
 }
 
+// realChanges checks changes, and keeps those that make a difference.
 func realChanges(base tree, changes []packets.Change) (*Result, error) {
 	last := map[string]packets.Change{}
 	for _, change := range changes {

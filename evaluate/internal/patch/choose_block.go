@@ -95,15 +95,15 @@ func (b *candidate) outlineAs(file string) *outline {
 	return b.outlines[family]
 }
 
-// takeAs reports whether the block is settled as a file, or as a quotation of all of it.
+// takeAs tries a block as the whole of a file, and reports whether that settled it.
 func (c *chooser) takeAs(block *candidate, n name, file string) bool {
 	f := c.file(file)
 	if f.latest == nil {
-		if !n.firm && !c.isNewFile(block, n, file) || n.firm && isBlank(block.content) && path.Base(file) != "__init__.py" && path.Base(file) != ".gitkeep" {
-			return false
+		isNew := c.isNewFile(block, n, file)
+		if isNew {
+			c.takeWhole(block.edit, file)
 		}
-		c.takeWhole(block.edit, file)
-		return true
+		return isNew
 	}
 	confidence := hinted
 	switch {
@@ -129,10 +129,13 @@ func (c *chooser) takeAs(block *candidate, n name, file string) bool {
 	return true
 }
 
-// isNewFile decides whether a path that is only mentioned above a block is the name of a file to create.
+// isNewFile decides whether a path that does not exist yet is the name of a file to create.
 func (c *chooser) isNewFile(block *candidate, n name, file string) bool {
 	if isBlank(block.content) {
-		return false
+		return n.firm && (path.Base(file) == "__init__.py" || path.Base(file) == ".gitkeep")
+	}
+	if n.firm {
+		return true
 	}
 	told := cue.SaysCreate(n.text)
 	switch family := familyOf(file); {
@@ -161,7 +164,7 @@ func (c *chooser) isWholeMain(block *candidate) bool {
 	return whole && (!main.rewritten || !c.isExcerpt(mine, c.main))
 }
 
-// speaks reports whether the language on the fence allows the block to be a file.
+// languageAllows reports whether the language on the fence fits a file.
 func (b *candidate) languageAllows(file string) bool {
 	return b.family == "" || b.family == familyOf(file) || familyOf(file) == ""
 }
@@ -178,12 +181,13 @@ func (c *chooser) recognise(block *candidate) []string {
 		mine, old := block.outlineAs(file), c.outline(file, c.file(file).base)
 		isClose := mine.keptShare(old) >= mostLines
 		if !block.languageAllows(file) && (!isClose || mine.first != old.first) {
-			return true // otherwise it is the language on the fence that is wrong
+			return true // a block that is very like the file only has the wrong language on its fence
 		}
 		return !isWhole(mine, old, unnamed) || c.main != "" && !isClose
 	})
 }
 
+// takeUnnamed settles a block by its content alone, and reports whether it could.
 func (c *chooser) takeUnnamed(block *candidate) (bool, error) {
 	files := c.recognise(block)
 	if len(files) > 1 {

@@ -62,6 +62,7 @@ func (c *chooser) finalVersion(file string) *version {
 	return c.final[file]
 }
 
+// isMeantAsEdit tells a fragment that its author wants applied from one that only explains the patch.
 func (c *chooser) isMeantAsEdit(part fragment, f *file) bool {
 	e := part.edit
 	said := lastSentence(e.intro)
@@ -69,7 +70,7 @@ func (c *chooser) isMeantAsEdit(part fragment, f *file) bool {
 	case isBlank(e.content):
 		return false
 	case f.rewritten && !part.late:
-		return false
+		return false // the whole file came afterwards
 	case f.rewritten:
 		isSubstantial := part.name.firm && 2*len(e.content) > len(f.latest.text)
 		return isSubstantial || cue.SaysCorrection(e.intro) || cue.SaysFurtherEdit(said)

@@ -6,7 +6,7 @@ import (
 	"killpoint/evaluate/internal/patch/cue"
 )
 
-// settleOverlaps undoes the earlier edits that this hunk is a later version of.
+// settleOverlaps undoes the earlier edits that this hunk is a later version of, which shows only once it is placed.
 // It reports whether the hunk only repeats what is already done.
 func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeated bool, err error) {
 	var superseded []*section
@@ -47,7 +47,9 @@ func (m *modification) settleOverlaps(h *hunk, p place, added []string) (repeate
 		m.edit.repairs.add(repairSuperseded)
 	}
 	gone := func(l *line) bool { return l != nil && l.addedBy != nil && l.addedBy.undone }
-	if m.section.undone || slices.ContainsFunc(p.lines, gone) || gone(p.after) || stale > 0 && stale == len(p.lines) && len(superseded) == 0 {
+	lostItsPlace := m.section.undone || slices.ContainsFunc(p.lines, gone) || gone(p.after)
+	allContextRemoved := stale > 0 && stale == len(p.lines) && len(superseded) == 0
+	if lostItsPlace || allContextRemoved {
 		return false, refuse(Ambiguous, "two edits disagree about the lines around %q in %q", landmark(h), m.file)
 	}
 	return repeated, nil
@@ -84,12 +86,14 @@ func (m *modification) sameInsertion(h *hunk, p place, added []string) (supersed
 	return nil, false
 }
 
+// corrects reports whether the prose offers this edit as a correction of an earlier one.
 func (m *modification) corrects() bool { return cue.SaysCorrection(m.edit.intro) }
 
+// movedLines matches the ops of a hunk that moves lines past up to three others, such as "+ -" or "--  ++".
 var movedLines = pattern(`(?:^| )(?:\++ {1,3}-+|-+ {1,3}\++)(?: |$)`)
 
-// crossedContext marks the context that a hunk moves lines across: it has only additions on one side and only
-// removals on the other. A diff may write a swap around either line, so both count as rewritten.
+// crossedContext marks the context lines that a hunk moves other lines past. A swap of two lines can be written
+// with either as the context, so such a line counts as rewritten too.
 func (h *hunk) crossedContext() map[int]bool {
 	ops := make([]byte, len(h.lines))
 	for i, line := range h.lines {

@@ -15,7 +15,7 @@ const (
 	maxLookalikes   = 4
 )
 
-// likeness indexes the base for replies that name a file inexactly or not at all.
+// baseIndex indexes the original files, for replies that name one inexactly or not at all.
 type baseIndex struct {
 	names      []string
 	folders    map[string]bool

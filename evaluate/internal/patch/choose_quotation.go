@@ -87,6 +87,7 @@ func (c *chooser) quotes(content string, versions ...*version) bool {
 	return false
 }
 
+// isSaidToBeUnchanged reports whether a block's label, or the block itself, says that its file stays as it is.
 func (c *chooser) isSaidToBeUnchanged(e *edit) bool {
 	return slices.ContainsFunc(e.names, func(n name) bool {
 		return n.path == e.names[0].path && c.inBase(n.path) && (saysNoChange(e.content) || n.firm && cue.SaysUnchanged(n.text))

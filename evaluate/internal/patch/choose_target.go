@@ -51,6 +51,7 @@ func (c *chooser) fits(e *edit, name string) bool {
 	return len(old) == 0 || doc.now().has(old) || doc.originally().has(old)
 }
 
+// onlyFit returns the one file that holds the lines that an edit looks for, or "".
 func (c *chooser) onlyFit(e *edit) string {
 	if len(e.hunks) == 0 {
 		return ""
@@ -91,6 +92,7 @@ func (w *workspace) existingPath(e *edit, name string) string {
 	return name
 }
 
+// nearPath returns the one existing file whose path has more or fewer leading folders than name, or "".
 func (w *workspace) nearPath(name string) string {
 	if _, rest, _ := strings.Cut(name, "/"); strings.Contains(rest, "/") && w.inBase(rest) {
 		return rest

@@ -7,11 +7,11 @@ import (
 
 func TestEditsAddUp(t *testing.T) {
 	diff := func(body string) string { return fenced("diff", header(worker)+body) + "\n" }
-	draftLimit := strings.ReplaceAll(limitHunk, "= 5", "= 50")
+	firstLimit := strings.ReplaceAll(limitHunk, "= 5", "= 50")
 	insert := func(line string) string { return "@@ -3,2 +3,3 @@\n " + limitOf3 + "+" + line + " \n" }
 	runExamples(t, []example{
-		{"second builds on the first", diff(draftLimit) + diff("@@ -3 +3 @@\n-const MAX_ATTEMPTS = 50;\n+"+limitOf5), files{worker: limitRaised}},
-		{"final replaces all of the draft", diff(draftLimit+orderHunk) + "Use this instead:\n" + diff(limitHunk), files{worker: limitRaised}},
+		{"second builds on the first", diff(firstLimit) + diff("@@ -3 +3 @@\n-const MAX_ATTEMPTS = 50;\n+"+limitOf5), files{worker: limitRaised}},
+		{"final replaces all of the earlier diff", diff(firstLimit+orderHunk) + "Use this instead:\n" + diff(limitHunk), files{worker: limitRaised}},
 		{"steps, then all at once", diff(limitHunk) + diff(orderHunk) + "Together:\n" + diff(limitHunk+orderHunk), files{worker: twoChanges}},
 		{"the same diff twice", diff(orderHunk) + diff(orderHunk), files{worker: orderFixed}},
 		{"the same insertion twice", diff(insert("// x\n")) + diff(insert("// x\n")), files{worker: swap(oldWorker, limitOf3, limitOf3+"// x\n")}},
@@ -27,15 +27,15 @@ func TestEditsAddUp(t *testing.T) {
 		{"the file, then a diff on top", labelled(worker, orderFixed) + diff(limitHunk), files{worker: twoChanges}},
 		{"a swap written around the other line", diff("@@\n-"+ackLine+" "+saveOrder+"+  broker.ack(message);\n") + diff(orderHunk), files{worker: orderFixed}},
 		{"a discarded file, then a diff", labelled(worker, swap(orderFixed, "= 3", "= 50")) + "Discard that. Use:\n" + diff(limitHunk), files{worker: limitRaised}},
-		{"a discarded diff of two files", diff(draftLimit+brokerDiff) + "Sorry. Discard that diff and apply this one:\n" + diff(orderHunk), files{worker: orderFixed}},
+		{"a discarded diff of two files", diff(firstLimit+brokerDiff) + "Sorry. Discard that diff and apply this one:\n" + diff(orderHunk), files{worker: orderFixed}},
 		{"talk of ignoring something", diff(limitHunk) + "A late ack can fail, and we ignore that. Next:\n" + diff(orderHunk), files{worker: twoChanges}},
-		{"a final that drops its draft's end", labelled(worker, bothFixed+"drain();\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"a new file with fewer exports than its draft", labelled(backoff, swap(helper, "module.exports = {", "function a() {}\nfunction b() {}\nmodule.exports = { a, b,")) +
+		{"a final that drops the earlier version's end", labelled(worker, bothFixed+"drain();\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
+		{"a new file with fewer exports than its earlier version", labelled(backoff, swap(helper, "module.exports = {", "function a() {}\nfunction b() {}\nmodule.exports = { a, b,")) +
 			labelled(backoff, helper), files{backoff: helper}},
 		{"a loose excerpt after the diff", diff(limitHunk+orderHunk) + fenced("diff", "-"+limitOf3+"+const MAX_ATTEMPTS = N;\n"), Ambiguous},
 		{"a bad diff, then the file", diff(swap(orderHunk, "true", "1")) + labelled(worker, bothFixed), files{worker: bothFixed}},
 		{"a bad diff, then another file", diff(swap(orderHunk, "true", "1")) + labelled(broker, newBroker), DoesNotApply},
-		{"two hunks change one line", diff(limitHunk + draftLimit), Ambiguous},
+		{"two hunks change one line", diff(limitHunk + firstLimit), Ambiguous},
 	})
 }
 
@@ -59,7 +59,7 @@ func TestQuotationsAndFragments(t *testing.T) {
 		{"another file paraphrased", fix + "Note what src/broker.js does:\n" + fenced("js", "next() { return waiting.pop(); }\n"), fixed},
 		{"annotated lines before the fix", labelled(worker, "await broker.ack(message); // BUG\n") + fix, fixed},
 		{"the idea after the fix", fix + "In short:\n" + fenced("js", "async function handleOrder() {\n  // ...\n  save();\n}\n"), fixed},
-		{"a final that speaks of the draft", labelled(worker, orderFixed) + "The previous one missed refunds:\n" + fix, fixed},
+		{"a final that speaks of the earlier version", labelled(worker, orderFixed) + "The previous one missed refunds:\n" + fix, fixed},
 		{"an alternative", fix + "Alternatively:\n" + fenced("js", twoChanges), fixed},
 		{"usage that mentions the file", fix + "To use src/worker.js:\n" + fenced("js", usage), fixed},
 		{"usage of a new file", labelled(backoff, helper) + "Import it from src/backoff.js:\n" + fenced("js", "const { backoff } = require('./backoff');\nbackoff(1);\n"), files{backoff: helper}},
@@ -127,7 +127,7 @@ func TestElision(t *testing.T) {
 		example{"in a new file", labelled(backoff, helper+"// ... rest of the code ...\n"), Ambiguous},
 		example{"in a heredoc", "cat > src/worker.js <<EOF\n" + limitOf5 + "// ... rest unchanged ...\nEOF\n", Ambiguous},
 		example{"unnamed", fenced("js", orderFixed[:refundStart]+"// ... rest unchanged ...\n"), Ambiguous},
-		example{"a draft before the whole file", labelled(worker, orderFixed[:refundStart]+"// ...\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
+		example{"an abridged version before the whole file", labelled(worker, orderFixed[:refundStart]+"// ...\n") + labelled(worker, bothFixed), files{worker: bothFixed}},
 	))
 }
 
@@ -155,7 +155,7 @@ func TestESModules(t *testing.T) {
 	common := "const fs = require('fs');\n\nfunction createWorker() {}\n\nmodule.exports = { createWorker };\n"
 	runExamplesOn(t, map[string][]byte{worker: []byte(starter)}, worker, []example{
 		{"needs no imports", labelled(worker, small), files{worker: small}},
-		{"a final much smaller than its draft", labelled(worker, forgot+"export const a = 1;\nexport const b = 2;\n") + labelled(worker, small), files{worker: small}},
+		{"a final much smaller than its earlier version", labelled(worker, forgot+"export const a = 1;\nexport const b = 2;\n") + labelled(worker, small), files{worker: small}},
 		{"forgot an import", labelled(worker, forgot), files{worker: forgot}},
 		{"changed its module system", fenced("js", common), files{worker: common}},
 		{"leans on the old imports", labelled(worker, lone), Ambiguous},

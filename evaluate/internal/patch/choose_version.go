@@ -41,7 +41,8 @@ func (e *edit) statedPath() string {
 	return e.path
 }
 
-// takeWhole writes a complete-looking block, unless it is only shown for comparison.
+// takeWhole makes a whole-looking block the latest version of its file, unless it is a quotation, an alternative
+// or an abridged copy of an earlier version.
 func (c *chooser) takeWhole(e *edit, file string) {
 	f := c.file(file)
 	content := e.content
@@ -82,7 +83,7 @@ func (c *chooser) marksRemovals(file, content string) bool {
 		})
 }
 
-// isExcerpt reports whether a short block leans on what the reply's latest version of a file declares.
+// isExcerpt reports whether a short block uses names that only the reply's latest version of a file declares.
 func (c *chooser) isExcerpt(block *outline, file string) bool {
 	latest := c.outline(file, c.file(file).latest)
 	own, imported := block.undeclared(latest)

@@ -11,7 +11,8 @@ const maxElisionBytes = 160
 
 var (
 	// mayBeEmpty matches the opening of a body that is often left empty on purpose.
-	mayBeEmpty    = pattern(`\b(?:catch|except|else)\b`)
+	mayBeEmpty = pattern(`\b(?:catch|except|else)\b`)
+	// markupComment matches an aside in a document: "<!-- x -->", "[x]" or "_(x)_".
 	markupComment = pattern(`^(?:<!--(.*)-->|\[(.*)\]|[_*]*\((.*)\)[_*]*)$`)
 )
 
@@ -20,7 +21,7 @@ func isEllipsis(text string) bool {
 	return text == "…" || len(text) >= 3 && len(text) <= 5 && strings.Trim(text, ".") == ""
 }
 
-// commentText returns the words of a line that is all comment, or that an ellipsis makes no code.
+// commentText returns the words of a line that is only a comment, or that starts with an ellipsis.
 func commentText(line string) (string, bool) {
 	line = trim(line)
 	switch {
@@ -100,6 +101,8 @@ func (c *elisionCheck) wasThere(line string) bool {
 	return c.old != nil && c.work.outline(c.file, c.old).lines[looseKey(line)]
 }
 
+// standsIn reports whether the comment on a line takes the place of code. The weaker its words, the more
+// the code around it must show that something is gone.
 func (c *elisionCheck) standsIn(at int, text string, strength cue.Strength) bool {
 	isBare := text == trim(c.lines[at])
 	if isBare && c.code != nil && isBlank(c.code[at]) {
@@ -119,8 +122,9 @@ func (c *elisionCheck) standsIn(at int, text string, strength cue.Strength) bool
 	above, below := c.nearestCode(at, -1), c.nearestCode(at, 1)
 	describesNothing := isBlank(lineAt(c.lines, at+1)) || hasAnyPrefix(below, "}")
 	for _, word := range identifiers(text) {
-		if (strength > cue.Faint || describesNothing) && old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word] && (old.exports[word] || c.mine.uses[word]) {
-			return true
+		isGone := old.defines[word] && !c.mine.topLevel[word] && !c.mine.binds[word]
+		if isGone && (old.exports[word] || c.mine.uses[word]) && (strength > cue.Faint || describesNothing) {
+			return true // the comment names something that is still needed
 		}
 	}
 	isBody := endsWithAny(above, "{") && hasAnyPrefix(below, "}") || (isBare || below == "pass") && endsWithAny(above, ":")
@@ -129,7 +133,9 @@ func (c *elisionCheck) standsIn(at int, text string, strength cue.Strength) bool
 			strength == cue.Likely && definitionLine().MatchString(above) && old.family != "python"
 	}
 	if strength < cue.Likely {
-		pointsBack := cue.RefersBack(strings.Trim(text, ".()[] ")) || !cue.EndsAsBefore(strings.Trim(text, ".()[] "))
+		// "Errors propagate unchanged" describes the code; "validation unchanged" points to the old file.
+		words := strings.Trim(text, ".()[] ")
+		pointsBack := cue.RefersBack(words) || !cue.EndsAsBefore(words)
 		return pointsBack && !definitionLine().MatchString(below) && !c.wereNeighbours(above, below) && c.losesBetween(above, below)
 	}
 	// Above the code that it speaks of, "unchanged" is only a remark.
@@ -189,6 +195,7 @@ func (c *elisionCheck) losesBetween(above, below string) bool {
 	return false
 }
 
+// wereNeighbours reports whether two lines of code followed each other in the old file, so that nothing between is lost.
 func (c *elisionCheck) wereNeighbours(above, below string) bool {
 	if c.old.neighbours == nil {
 		c.old.code, c.old.neighbours = codeLines(splitLines(c.old.text)), map[[2]string]bool{}
@@ -196,7 +203,7 @@ func (c *elisionCheck) wereNeighbours(above, below string) bool {
 			c.old.neighbours[[2]string{lineAt(c.old.code, i-1), line}] = true
 		}
 	}
-	// A closing brace and a new function are neighbours all over a file, which shows nothing.
+	// A lone closing brace stands above many lines, so it is evidence only if the file has not shrunk.
 	return c.old.neighbours[[2]string{above, below}] && (len(above) > 2 || c.mine.size >= len(c.old.text))
 }
 

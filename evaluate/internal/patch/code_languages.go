@@ -34,6 +34,7 @@ var families = sync.OnceValue(func() map[string]string {
 	return byWord
 })
 
+// languageFamily returns the family of a fence's language, such as "javascript" for "ts", or "".
 func languageFamily(language string) string { return families()[strings.ToLower(language)] }
 
 func familyOf(file string) string {

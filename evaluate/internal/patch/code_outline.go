@@ -27,11 +27,15 @@ type outline struct {
 }
 
 var (
+	// headerLine matches an import, a package clause or the like.
 	headerLine = pattern(`^(?:import[\s{*(]|from \S+ import\b|['"]use strict|package \w|use \w|using \w|#include|#!|require[ (_]|` +
 		`(?:const|let|var|\}) ?[^=]*= ?require\()`)
+	// definitionLine captures the name that a line defines, after a keyword or before "=".
 	definitionLine = pattern(`^(?:(?:export|default|declare|abstract|async|pub|public|final|static) +)*` +
 		`(?:function\b[ *]*|(?:class|const|let|var|type|interface|enum|def|fn|struct|trait|module) +|func +(?:\([^)]*\) *)?)([\w$]+)|^([A-Za-z_]\w*) *(?::[^=]+)?= `)
-	exportList   = pattern(`(?m)^(?:export +(?:type +)?|module\.exports *= *)\{([^}]*)|^(?:module\.)?exports\.([\w$]+)|^(?:module\.exports *=|export default) *([\w$]+);?$`)
+	// exportList captures the names in "export { a, b }", "module.exports = { a, b }" and "exports.a".
+	exportList = pattern(`(?m)^(?:export +(?:type +)?|module\.exports *= *)\{([^}]*)|^(?:module\.)?exports\.([\w$]+)|^(?:module\.exports *=|export default) *([\w$]+);?$`)
+	// importedName captures the names that an import or a require brings in.
 	importedName = pattern(`(?m)^(?:import\s([^;'"]*?)\sfrom\b|(?:const|let|var)\s([^=;]*)=\s*require\(|from \S+ import (\([^)]*|.*)|import ([\w., ]+)$)`)
 	testCall     = pattern(`(?m)^\s*(?:(?:test|it|describe)(?:\.\w+)?\(|(?:async )?def test_|func Test|#\[test\])`)
 
@@ -134,7 +138,8 @@ func identifiers(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r < 0x80 && !isWordByte(byte(r)) })
 }
 
-// readIdentifiers errs towards "declared", since a name wrongly taken for undeclared could refuse a whole file.
+// readIdentifiers fills uses and binds. It errs towards "declared", since a name wrongly taken for undeclared
+// could get a whole file refused.
 func (o *outline) readIdentifiers(code string) {
 	o.uses, o.binds = map[string]bool{}, map[string]bool{}
 	// Each open bracket gathers the names in it, which turn out to be bound if it is a pattern or a parameter list.

@@ -4,10 +4,13 @@ package patch
 type confidence int
 
 const (
-	// unnamed also serves for a block that is said to be a part: only its content can make it the file.
+	// unnamed has no name, or is said to be a part: only its content can make it the file.
 	unnamed confidence = iota
+	// hinted has its path in the sentence above.
 	hinted
+	// firmlyNamed has its path in a label, an info string or its first line.
 	firmlyNamed
+	// saidWhole is called complete in so many words.
 	saidWhole
 )
 
@@ -61,7 +64,7 @@ func isWholeProgram(block, old *outline, sure confidence) bool {
 		}
 	}
 	keepsExports := kept == len(old.exports)
-	// A block that leans on lines it does not show is a fragment, unless all else says that
+	// A block that uses names it does not declare is a fragment, unless all else says that
 	// it is the file: then the missing name is its author's bug, for the tests to find.
 	missingOwn, missingImports := block.undeclared(old)
 	isClearlyAll := named && fullSized && keepsHeader && (keepsExports || len(block.defines) >= len(old.defines))
@@ -93,6 +96,7 @@ func (o *outline) dropsOnlyExports(old *outline, sure confidence) bool {
 		countShared(o.defines, old.exports) == len(old.exports)
 }
 
+// provides reports whether a name needs no declaration from elsewhere: the code declares it, or never uses it.
 func (o *outline) provides(name string) bool {
 	return o.topLevel[name] || o.binds[name] || !o.uses[name]
 }

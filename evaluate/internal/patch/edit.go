@@ -1,5 +1,6 @@
 package patch
 
+// action is what an edit does to its file.
 type action int
 
 const (
@@ -30,12 +31,13 @@ type edit struct {
 	copied bool
 	// headersDiffer marks a move that only the --- and +++ lines imply.
 	headersDiffer bool
-	link          bool
-	content       string
-	hunks         []*hunk
+	// link marks a diff whose mode is that of a symbolic link or a submodule.
+	link    bool
+	content string
+	hunks   []*hunk
 	// sketch marks a diff without file headers, which may only illustrate another edit.
 	sketch bool
-	// family is the kind of language on the fence, and intro the sentence that leads to the block.
+	// family is the kind of language on the fence, and intro the prose that leads to the block.
 	family string
 	intro  string
 	// start and end bound the reply's lines that hold the edit; inNote leaves them in the note.

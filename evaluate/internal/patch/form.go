@@ -20,8 +20,10 @@ func (s *scanner) formReaders() []reader {
 	return []reader{s.readEnvelope, s.readSearchReplace, s.readDiff, s.readHeredoc, s.readBareJSON}
 }
 
+// command matches the start of a shell command, for a fence with no language.
 var command = pattern(`^(?:\$|npm|npx|pnpm|yarn|node|python3?|pytest|pip|go|cargo|git|cd|curl) [\w./-]`)
 
+// readBody names the form of a fenced block: edits in a syntax of their own, JSON, or else perhaps a whole file.
 func (s *scanner) readBody(e *edit, body []string) error {
 	if mayHoldEdits(e, body) {
 		if found, err := s.scanInside(body, e.names); found || err != nil {
@@ -38,6 +40,7 @@ func (s *scanner) readBody(e *edit, body []string) error {
 	if e.family == "" && command().MatchString(lineAt(body, 0)) && (len(e.names) == 0 || isProgram(familyOf(e.names[0].path))) {
 		e.family = "shell"
 	}
+	// A name that this block cannot take, or a block that holds only a path, may name the next block.
 	given := e.names
 	if len(body) == 1 && isPath(body[0], s.exists) && len(given) == 0 {
 		given = []name{{path: body[0]}}
@@ -63,7 +66,7 @@ func mayHoldEdits(e *edit, body []string) bool {
 	return family != "diff" && (startsWithEdits(body) || e.family == "diff" || !isScript && (e.family == "shell" || startsWithHeredoc(body)))
 }
 
-// startsWithEdits allows for a line with the path before the first marker.
+// startsWithEdits reports whether a body opens with a patch. A line with the path may come first.
 func startsWithEdits(body []string) bool {
 	body = trimBlankLines(body)
 	for i := range min(len(body), 3) {
@@ -82,7 +85,8 @@ func startsWithHeredoc(body []string) bool {
 	return ok && doc.path != "" && strings.HasPrefix(body[0], "cat ")
 }
 
-// readWrapped reads what is given as a file's content, if that is really edits to the file or a fence around it.
+// readWrapped handles what is given as a file's content but is really a patch, or the file in a fence.
+// It reports whether it was either.
 func (s *scanner) readWrapped(file string, body []string) (bool, error) {
 	family := familyOf(file)
 	f, fenced := openingFence(lineAt(trimBlankLines(body), 0))

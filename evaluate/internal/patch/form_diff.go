@@ -5,12 +5,6 @@ import (
 	"strings"
 )
 
-var (
-	hunkNumbers = pattern(`^@@+\s*-(\d{1,9})(?:,(\d{1,9}))?\s+\+(\d{1,9})(?:,(\d{1,9}))?\s*(?:@@+(.*))?$`)
-	timestamp   = pattern(`(?:\t.*|\s+\d{4}-\d\d-\d\d[ T].*|\s+\([\w ]+\))$`)
-	linkMode    = pattern(`^(?:new file mode|new mode|old mode|deleted file mode|index \S+) (?:120000|160000)\b`)
-)
-
 func startsFileDiff(lines []string, at int) bool {
 	line, next := lineAt(lines, at), lineAt(lines, at+1)
 	return strings.HasPrefix(line, "diff --git ") ||
@@ -87,6 +81,7 @@ func (s *scanner) readUnmarkedFile(e *edit) {
 	}
 }
 
+// readHunks reads hunks until a line follows that starts none.
 func (s *scanner) readHunks(e *edit) error {
 	for {
 		next := s.at
@@ -102,6 +97,7 @@ func (s *scanner) readHunks(e *edit) error {
 		case isGap(line) && len(e.hunks) > 0:
 			next++
 		case len(e.hunks) == 0 && next == s.at && hasAnyPrefix(line, " ", "+", "-") && !startsFileDiff(s.lines, next) && line != "-- ":
+			// The first hunk has no @@ line.
 		default:
 			return nil
 		}

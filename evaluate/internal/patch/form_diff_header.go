@@ -8,7 +8,14 @@ import (
 
 const devNull = "/dev/null"
 
-// readFileHeader reports whether the header promises hunks, as a rename or a change of mode does not.
+var (
+	// timestamp matches what follows the path in a header: a date, or a remark such as "(original)".
+	timestamp = pattern(`(?:\t.*|\s+\d{4}-\d\d-\d\d[ T].*|\s+\([\w ]+\))$`)
+	// linkMode matches git's modes for a symbolic link and a submodule.
+	linkMode = pattern(`^(?:new file mode|new mode|old mode|deleted file mode|index \S+) (?:120000|160000)\b`)
+)
+
+// readFileHeader reads the paths and the action. It reports whether hunks must follow, as they need not after a rename.
 func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 	var from, to string
 	moved, needsHunks := false, true

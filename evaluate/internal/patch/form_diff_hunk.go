@@ -7,12 +7,15 @@ import (
 	"unicode"
 )
 
-// hunkBody reads the lines of one hunk. They outrank the header's counts, which only
-// settle lines that could be either part of the hunk or the text after it.
+// hunkNumbers reads "@@ -1,5 +1,6 @@ heading".
+var hunkNumbers = pattern(`^@@+\s*-(\d{1,9})(?:,(\d{1,9}))?\s+\+(\d{1,9})(?:,(\d{1,9}))?\s*(?:@@+(.*))?$`)
+
+// hunkBody reads the lines of one hunk. Models often miscount, so the counts in the header only settle lines
+// that could be either part of the hunk or the text after it.
 type hunkBody struct {
 	hunk
 	lines []string
-	// fenced says that something other than prose marks the diff's end.
+	// fenced says that a fence, a tag or a heredoc ends the diff, so that no prose follows in lines.
 	fenced   bool
 	creating bool
 	// oldLeft and newLeft are what the counts still promise, if numbered.
@@ -47,6 +50,7 @@ func lineCount(text string) int {
 	return 1
 }
 
+// satisfied reports whether the lines so far are exactly as many as the header says.
 func (b *hunkBody) satisfied() bool { return b.numbered && b.oldLeft == 0 && b.newLeft == 0 }
 
 // read returns the index of the first line after the hunk.
@@ -113,10 +117,9 @@ func (b *hunkBody) markNoNewline() {
 
 var (
 	gitVersion = pattern(`^\d+\.\d+`)
+	// bullet matches an item of a Markdown list, or a horizontal rule.
 	bullet     = pattern(`^(?:[-+] [^\s*]|-{3,}\s*$)`)
 	closingTag = pattern(`^(?:</\w+>|\]\]>)+\s*$`)
-	sentence   = pattern(`^(?:#+ |\d+\. |> |\*+)?[\pL*` + "`" + `][^;{}=]*(?:[.:!?]\**|\pL \pL+)$|^#+ \pL|^\*\*|^\p{Lu}\p{Ll}+$`)
-	statement  = pattern(`^(?:def|class|if|elif|else|for|while|try|except|finally|with|import|from|return|async|package|export)\b`)
 )
 
 func isSentence(line string) bool { return looksLikeProse(line) && endsSentence(line) }
@@ -137,24 +140,28 @@ func (b *hunkBody) isBoundary(at int) bool {
 			(b.oldLeft != 1 || b.newLeft != 1 || strings.ContainsAny(line, "/."))
 	}
 	if at >= len(b.lines)-2 && hasAnyPrefix(line, "--- a/", "--- /dev/") {
-		return true // the start of a header that was cut
+		return true // the start of a truncated header
 	}
 	if hasAnyPrefix(line, "//", "#") && hasAnyPrefix(lineAt(b.lines, at+1), "@@", "--- ", "diff -") && commentName(line, noFiles) != "" {
 		return true // the label of the next diff
 	}
-	return hasAnyPrefix(line, "rename from ", "new file mode ") && startsFileDiff(b.lines, at) || hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) ||
-		isSignature(b.lines, at) || strings.HasPrefix(line, "<") && closingTag().MatchString(line)
+	if hasAnyPrefix(line, "rename from ", "new file mode ") {
+		return startsFileDiff(b.lines, at)
+	}
+	return hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) || isSignature(b.lines, at) ||
+		strings.HasPrefix(line, "<") && closingTag().MatchString(line)
 }
 
+// endsAt reports whether a line is the first after the hunk.
 func (b *hunkBody) endsAt(at int) bool {
 	line := b.lines[at]
 	switch {
 	case b.isBoundary(at):
 		return true
 	case line == "-- " && (b.satisfied() || !b.fenced && strings.IndexFunc(lineAt(b.lines, at+1), unicode.IsLetter) == 0):
-		return true
+		return true // the signature of a mail
 	case !b.fenced && b.numbered && b.oldLeft == -1 && b.newLeft == -1 && b.lines[at-1] == "" && strings.HasPrefix(line, "  ") && isSentence(trim(line)):
-		return true
+		return true // an indented remark, after a blank line where the counts ran out
 	case hasAnyPrefix(line, "+", "-"):
 		return !b.fenced && b.startsList(at)
 	case line == "" || hasAnyPrefix(line, " ", `\ `, noBreakSpace):
@@ -163,7 +170,7 @@ func (b *hunkBody) endsAt(at int) bool {
 	return !b.isUnmarkedContext(at)
 }
 
-// startsList tells Markdown's bullets and rules, after a bare diff, from removed and added lines.
+// startsList tells a Markdown list or rule, after a diff with no fence, from removed and added lines.
 func (b *hunkBody) startsList(at int) bool {
 	if at < b.contextUntil || !b.changed || !bullet().MatchString(b.lines[at]) {
 		return false
@@ -211,7 +218,8 @@ func (b *hunkBody) isUnmarkedContext(at int) bool {
 	return false
 }
 
-// isTruncated judges a bare hunk that the reply ends in, where no fence shows whether more was to come.
+// isTruncated judges a hunk with no fence at the very end of a reply. Counts that are a little off are common,
+// so it also asks whether the last line is unfinished or a bracket is left open.
 func (b *hunkBody) isTruncated(endsMidLine bool) bool {
 	const miscount = 3
 	if !b.changed {

@@ -19,12 +19,14 @@ type heredoc struct {
 const shellWord = `("[^"]+"|'[^']+'|[^\s<>|;&]+)`
 
 var (
+	// heredocWord reads "<<EOF", "<<-EOF" and "<<'EOF'".
 	heredocWord    = pattern(`<<(-?)\s*(['"\\]?)([A-Za-z_][\w.-]*)['"]?`)
 	heredocCommand = pattern(`(?:^|&&|;|\||["'])\s*(?:\$ )?(?:sudo )?(cat|tee|git apply|git am|patch|apply_?patch)[\s<>]`)
 	redirection    = pattern(`(?:^|[^\d>])(>>?)\s*` + shellWord)
 	teeTarget      = pattern(`\btee\s+(-a\s+)?` + shellWord)
 	moveCommand    = pattern(`^mv (?:-f )?` + shellWord + ` ` + shellWord + `$`)
-	changeFolder   = pattern(`(?:^\$?|&&|;)\s*cd\s+` + shellWord + `\s*(?:&&|;|$)`)
+	// changeFolder captures the folder that a cd goes to.
+	changeFolder = pattern(`(?:^\$?|&&|;)\s*cd\s+` + shellWord + `\s*(?:&&|;|$)`)
 )
 
 func openingHeredoc(line string) (heredoc, bool) {
@@ -63,7 +65,8 @@ func (h heredoc) end(lines []string, start int) int {
 	return -1
 }
 
-// followCd keeps up with a cd. One to a folder that the repository lacks, and the script did not make, goes to its root.
+// followCd tracks the folder that later heredocs write to. A cd to a folder that the repository lacks, and that
+// the script did not make, is taken to enter the repository itself.
 func (s *scanner) followCd(writes bool) {
 	line := s.lines[s.at]
 	if !strings.Contains(line, "cd ") || len(line) > 2*maxPathBytes {
@@ -119,7 +122,7 @@ func (s *scanner) readHeredoc() (bool, error) {
 	return true, err
 }
 
-// content expands nothing. It only undoes the escapes of an author who wrote every $ and ` for the shell.
+// content returns the body and expands nothing. If the author escaped every $ and ` for the shell, that is undone.
 func (h heredoc) content(body []string) string {
 	var text strings.Builder
 	for _, line := range body {

@@ -192,7 +192,7 @@ func (s *scanner) collectFile(e *edit) {
 	}
 }
 
-// keepRefusal turns a refusal into an edit, since a JSON value is read without stopping.
+// keepRefusal records a refusal as an edit, so that the rest of the JSON is still read and its paths checked.
 func (s *scanner) keepRefusal(found bool, err error) bool {
 	if err != nil {
 		s.edits = append(s.edits, &edit{refusal: err})

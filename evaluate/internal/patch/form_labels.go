@@ -9,24 +9,25 @@ import (
 	"killpoint/evaluate/internal/patch/cue"
 )
 
-const (
-	maxLabelBytes = 1200
-	maxIntroBytes = 600
-	// labelReach is how many lines of explanation may stand between a heading and its block.
-	labelReach = 12
-)
+// maxLabelBytes leaves room for the longest path and a few words.
+const maxLabelBytes = 1200
 
 var (
-	plainFiles  = wordSet("Dockerfile Makefile LICENSE Gemfile Procfile Rakefile Justfile CODEOWNERS")
-	notFiles    = wordSet("node.js next.js vue.js express.js react.js nest.js console.log process.env res.json response.json res.text response.text import.meta.env")
+	// plainFiles have no extension.
+	plainFiles = wordSet("Dockerfile Makefile LICENSE Gemfile Procfile Rakefile Justfile CODEOWNERS")
+	// notFiles only look like the names of files.
+	notFiles = wordSet("node.js next.js vue.js express.js react.js nest.js console.log process.env res.json response.json res.text response.text import.meta.env")
+	// rootFolders start a path even if it has no extension, as in "/etc/cron.d/job".
 	rootFolders = wordSet("etc tmp usr home root var opt bin dev proc srv mnt Users app work workspace scripts")
 
 	pathCharacters = pattern(`^[\pL\pN_.~$@+/\\\[\]():-]+$`)
-	lineReference  = pattern(`(?::|#L)\d+(?:[-:]L?\d+)?$`)
-	remark         = pattern(`\s[(\[][^()\[\]]*[)\]]|\s[-–—]+\s.*|\]\([^()]*\)`)
-	comment        = pattern(`^(?://+|#+|--|;+|/\*+|<!--)\s*(.*?)\s*(?:\*/|-->)?$`)
-	htmlTag        = pattern(`</?(?:details|summary|h\d|b|strong|code|p)>`)
-	sentenceBreak  = pattern(`[.!?][*_)]*\s+`)
+	// lineReference matches the end of "a.js:12" and "a.js#L12-L20".
+	lineReference = pattern(`(?::|#L)\d+(?:[-:]L?\d+)?$`)
+	// remark matches what a label adds to its path: " (new)", " - the helper" or a link's address.
+	remark = pattern(`\s[(\[][^()\[\]]*[)\]]|\s[-–—]+\s.*|\]\([^()]*\)`)
+	// comment captures the words of a one-line comment.
+	comment = pattern(`^(?://+|#+|--|;+|/\*+|<!--)\s*(.*?)\s*(?:\*/|-->)?$`)
+	htmlTag = pattern(`</?(?:details|summary|h\d|b|strong|code|p)>`)
 )
 
 // noFiles serves as exists where the repository is not at hand.
@@ -115,7 +116,7 @@ func labelName(line string, exists func(string) bool) name {
 	return found
 }
 
-// isWholePath allows what only a line of its own can make clear: spaces, or an existing file with no extension.
+// isWholePath accepts paths that are clear only on a line of their own: one with spaces, or a file with no extension.
 func isWholePath(text string, exists func(string) bool) bool {
 	first, rest, spaced := strings.Cut(text, " ")
 	if !spaced {

@@ -7,14 +7,17 @@ import (
 	"killpoint/evaluate/internal/patch/cue"
 )
 
+// labelReach is how many lines of explanation may stand between a heading and its block.
+const labelReach = 12
+
 // name is a path that the text around a block suggests for it.
 type name struct {
 	path string
-	// firm is set for an info string, a naming comment or a label; a path in a sentence is a hint.
+	// firm is set for an info string, a comment in the first line or a label. A path in a sentence is only a hint.
 	firm bool
-	// text is the line or sentence that gave the name, for its remarks.
+	// text is the line or sentence that gave the name, which may say more, such as "(new)".
 	text string
-	// onFence is set when the block carries the name itself, which no language can overrule.
+	// onFence is set for a name in the info string, which counts even if the fence's language disagrees.
 	onFence bool
 }
 

@@ -8,8 +8,9 @@ import (
 var (
 	searchMarker  = pattern(`(?i)^(?:(?:<{5,9}|-{5,9}) ?SEARCH ?>?(?::? (\S+\.\w+))?|<{5,9} ORIGINAL)$`)
 	replaceMarker = pattern(`(?i)^(?:[<>+=]{5,9} ?REPLACE ?>?|>{5,9} UPDATED)$`)
-	brokenMarker  = pattern(`^[<>]{3,} ?(?:SEARCH|REPLACE)\b`)
-	lineOption    = pattern(`^:(start|end)_line:\s*(\d{1,9})$`)
+	// brokenMarker matches what is left of a marker that is too short, too long or out of place.
+	brokenMarker = pattern(`^[<>]{3,} ?(?:SEARCH|REPLACE)\b`)
+	lineOption   = pattern(`^:(start|end)_line:\s*(\d{1,9})$`)
 )
 
 func isSearchMarker(line string) bool {

@@ -2,12 +2,12 @@ package patch
 
 import "strings"
 
-// addUndecided offers lines that a header or a tag gives to a file.
+// addUndecided adds lines that a header or a tag gives to a file, and that may or may not be all of it.
 func (s *scanner) addUndecided(file string, body []string) {
 	s.edits = append(s.edits, &edit{action: undecided, form: formWholeFile, names: []name{{path: file, firm: true}}, content: joinLines(body)})
 }
 
-// addFiles offers a body as one file, or as several when each starts with a naming comment.
+// addFiles adds a body as one possible file, or as several when each starts with a comment that names it.
 func (s *scanner) addFiles(e *edit, body []string) {
 	first := lineAt(body, 0)
 	if len(e.names) > 0 && e.names[0].path == trim(first) {
@@ -30,7 +30,7 @@ func (s *scanner) addFiles(e *edit, body []string) {
 	s.edits = append(s.edits, e)
 }
 
-// withoutSecondFence frees a program from a fence inside its fence, or from a language that slipped to the next line.
+// withoutSecondFence drops a second fence around a program, or a fence's language that slipped to the next line.
 func withoutSecondFence(e *edit, body []string) []string {
 	inner := unfenced(body)
 	if e.family == "" && isProgram(languageFamily(lineAt(inner, 0))) {

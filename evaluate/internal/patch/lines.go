@@ -9,9 +9,10 @@ import (
 	"killpoint/internal/text"
 )
 
-const noBreakSpace = "\u00a0"
-
-const byteOrderMark = "\uFEFF"
+const (
+	noBreakSpace  = "\u00a0"
+	byteOrderMark = "\uFEFF"
+)
 
 // pattern compiles on first use: the binary starts anew for each verdict, and most starts read no reply.
 func pattern(expression string) func() *regexp.Regexp {
@@ -32,9 +33,10 @@ func joinLines(lines []string) string {
 	return strings.Join(lines, "\n") + "\n"
 }
 
+// isSpace counts a byte-order mark as whitespace, since a diff copies it into a file's first line.
 func isSpace(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' }
 
-// trim gives what is left of a line when whitespace at its ends does not count.
+// trim drops the whitespace at both ends of a line.
 func trim(line string) string { return strings.TrimFunc(line, isSpace) }
 
 func isBlank(line string) bool { return trim(line) == "" }
@@ -66,7 +68,7 @@ func trimBlankLines(lines []string) []string {
 	return lines
 }
 
-// lineAt is empty outside the slice, which spares look-ahead its bounds checks.
+// lineAt returns "" outside the slice, so that looking ahead needs no bounds checks.
 func lineAt(lines []string, i int) string {
 	if i < 0 || i >= len(lines) {
 		return ""
@@ -114,6 +116,7 @@ func decode(raw string) string {
 	return string(decoded)
 }
 
+// wordSet builds a set of words on first use.
 func wordSet(words string) func() map[string]bool {
 	return sync.OnceValue(func() map[string]bool {
 		set := map[string]bool{}

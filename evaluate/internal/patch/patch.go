@@ -34,7 +34,7 @@ const (
 	MaxFiles = 200
 )
 
-// Result is an answer as it applies.
+// Result is what an answer changes, and how it was read.
 type Result struct {
 	// Changes is sorted by path and leaves out files that end as they began.
 	Changes []packets.Change

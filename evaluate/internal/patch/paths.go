@@ -24,6 +24,7 @@ func cleanPath(name string) (string, error) {
 	return path.Clean(slashed), nil
 }
 
+// whyUnsafe ends the sentence "the path ..." for an unsafe path, and is "" for a safe one.
 func whyUnsafe(name string) string {
 	switch {
 	case len(name) > maxPathBytes:
@@ -79,6 +80,7 @@ func checkPaths(edits []*edit) error {
 	return nil
 }
 
+// firstPath returns the first that names a file.
 func firstPath(files ...string) string {
 	for _, file := range files {
 		if file != "" && file != devNull {

@@ -32,7 +32,7 @@ type scanner struct {
 	closers map[string]closer
 	// folder is where the shell commands so far have gone with cd.
 	folder string
-	// spareNames stood above a block that was not their file, and may be meant for the next.
+	// spareNames stood above a block that was not their file, such as a command, and may be meant for the next.
 	spareNames []name
 	// notJSONUntil keeps a long run of brackets from being decoded once for each of its lines.
 	notJSONUntil int
@@ -53,7 +53,7 @@ func (s *scanner) split() error {
 	return s.readBareSource()
 }
 
-// scan reads to the end. After an error, edits holds what was read so far.
+// scan reads the lines to their end.
 func (s *scanner) scan() error {
 	// What wraps a block comes off first, and then its form can be named.
 	readers := append([]reader{s.readTag, s.removeMargin, s.readFence}, s.formReaders()...)
@@ -72,6 +72,7 @@ func (s *scanner) scan() error {
 	return nil
 }
 
+// readNext reads one block, or passes one line of prose.
 func (s *scanner) readNext(readers []reader) error {
 	if isBlank(s.lines[s.at]) {
 		s.at++
@@ -102,6 +103,7 @@ func (s *scanner) readNext(readers []reader) error {
 	return nil
 }
 
+// enclosed reports whether the lines are the body of a block. Their end is then known not to be a truncated reply's.
 func (s *scanner) enclosed() bool { return s.outer != nil }
 
 // scanInside reads the body of a block and reports whether it held edits.

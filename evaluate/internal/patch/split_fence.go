@@ -60,6 +60,7 @@ func (f fence) closedBy(line string) bool {
 	return ok && rest == ""
 }
 
+// infoString matches what follows the marks of an opening fence, such as "js" or "js:src/a.js".
 var infoString = pattern(`^ ?[A-Za-z][\w+#-]*(?:[: ][^` + "`" + `]*)?$`)
 
 // nests reports whether a line opens an inner block whose closer could be mistaken for this one's.
@@ -68,6 +69,7 @@ func (f fence) nests(line string) bool {
 	return ok && infoString().MatchString(rest)
 }
 
+// readFence reads a fenced block, and the names that the text around it gives it.
 func (s *scanner) readFence() (bool, error) {
 	f, ok := openingFence(s.lines[s.at])
 	if !ok {
@@ -125,6 +127,7 @@ func (s *scanner) fenceEnd(f fence, e *edit) int {
 		line := s.lines[i]
 		switch {
 		case inDiff && len(indentOf(line)) > f.indent:
+			// A context line may look like a fence.
 		case f.nests(line), markdown && depth == 0 && s.opensBareInnerBlock(f, i):
 			depth++
 		case f.closedBy(line) && depth > 0:

@@ -2,6 +2,16 @@ package patch
 
 import "strings"
 
+// maxIntroBytes is how much of the prose above a block is read.
+const maxIntroBytes = 600
+
+var (
+	sentenceBreak = pattern(`[.!?][*_)]*\s+`)
+	// sentence matches a line that is shaped like prose or a heading, and statement one that is code even so.
+	sentence  = pattern(`^(?:#+ |\d+\. |> |\*+)?[\pL*` + "`" + `][^;{}=]*(?:[.:!?]\**|\pL \pL+)$|^#+ \pL|^\*\*|^\p{Lu}\p{Ll}+$`)
+	statement = pattern(`^(?:def|class|if|elif|else|for|while|try|except|finally|with|import|from|return|async|package|export)\b`)
+)
+
 // lastProseLine is the last line before at that is not blank.
 func (s *scanner) lastProseLine(at int) int {
 	for at--; at > 0 && isBlank(s.lines[at]); {
@@ -10,7 +20,7 @@ func (s *scanner) lastProseLine(at int) int {
 	return max(at, 0)
 }
 
-// introduction returns the end of the paragraph that leads to a line, or of the one above its label.
+// introduction returns the end of the prose between the last block and a line.
 func (s *scanner) introduction(at int) string {
 	start, size := at, 0
 	for start > s.proseStart && size < maxIntroBytes {

@@ -32,7 +32,7 @@ var endTokens = []string{"<|im_end|>", "<|endoftext|>", "<|eot_id|>", "<|return|
 func dropReasoning(reply string) (string, error) {
 	var answer strings.Builder
 	var code codeTracker
-	// After the first stretch of reasoning, a closing tag is a stray unless a block is still to come.
+	// Once some reasoning has been dropped, a further closing tag counts only if a block is still to come.
 	hasReasoned, lastBlock := false, max(strings.LastIndex(reply, "```"), strings.LastIndex(reply, "\n@@"))
 	for rest := reply; rest != ""; {
 		line, _, _ := strings.Cut(rest[:min(len(rest), maxIntroBytes)], "\n")
@@ -46,6 +46,7 @@ func dropReasoning(reply string) (string, error) {
 		}
 		line, _, _ = strings.Cut(rest, "\n")
 		if at := loneThinkEnd(line); at >= 0 && (!hasReasoned || trim(line) == thinkEnd && len(reply)-len(rest) < lastBlock) {
+			// In a fence the tag still counts if the reasoning broke off there, or closed the fence on this line.
 			if !code.holds(line) || at == 0 && code.fenceIsAbandoned(rest) || code.fence != nil && code.fence.closedBy(line[:at]) {
 				answer.Reset()
 				rest, code, hasReasoned = strings.TrimLeft(rest[at+len(thinkEnd):], " "), codeTracker{}, true
@@ -117,8 +118,8 @@ func loneThinkEnd(line string) int {
 	return at
 }
 
-// codeTracker follows roughly whether a line lies in a block. The scanner cannot do this job,
-// since reasoning may be of any size and leave its blocks unfinished.
+// codeTracker follows roughly whether a line lies in a block. The scanner is too strict for this job,
+// since reasoning may be of any size and may leave its blocks unfinished.
 type codeTracker struct {
 	fence *fence
 	depth int

@@ -6,8 +6,10 @@ import (
 )
 
 var (
-	editTag    = pattern(`^<(/?(?:patch|diff|edits?|changes|files?|content|answer|solution|replace_in_file|apply_diff|write_to_file|args))(\s[^<>]*)?>`)
-	valueTag   = pattern(`^<(path|file_path|filename|line_count)>([^<>]+)</\w+>`)
+	// editTag matches a tag that wraps edits, and valueTag one that holds a value, such as <path>a.js</path>.
+	editTag  = pattern(`^<(/?(?:patch|diff|edits?|changes|files?|content|answer|solution|replace_in_file|apply_diff|write_to_file|args))(\s[^<>]*)?>`)
+	valueTag = pattern(`^<(path|file_path|filename|line_count)>([^<>]+)</\w+>`)
+	// pathOption reads path="a.js", in a tag or in an info string.
 	pathOption = pattern(`\b(?:path|name|file|filename|filepath|title)\s*[=:]\s*(?:"([^"]+)"|'([^']+)'|([^\s"'{}]+))`)
 )
 
@@ -80,7 +82,7 @@ func startsDiffOrEnvelope(text string) bool {
 	return hasAnyPrefix(text, "diff --git ", "--- ", "*** Begin Patch")
 }
 
-// closer is where a tag closes: its line, past the end if there is none, and what stands before it there.
+// closer is where a tag closes: its line, which is past the end if it never does, and the text before it on that line.
 type closer struct {
 	at     int
 	before string
@@ -111,7 +113,7 @@ func (s *scanner) findCloser(tag string) closer {
 	return best
 }
 
-// tagBody returns the lines up to a closer, starting with what followed the opening tag.
+// tagBody returns the lines up to a closer, starting with what followed the opening tag, without any CDATA marks.
 func (s *scanner) tagBody(first string, end closer) []string {
 	body := slices.Concat([]string{first}, s.lines[s.at+1:end.at], []string{end.before})
 	if strings.HasPrefix(lineAt(trimBlankLines(body), 0), "<![CDATA[") {

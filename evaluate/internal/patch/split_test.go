@@ -7,34 +7,34 @@ import (
 )
 
 func TestReasoning(t *testing.T) {
-	draft := fenced("diff", limitDiff)
+	earlier := fenced("diff", limitDiff)
 	tagged := "const END = '</think>';\nconst t = `\n<think>\n</think>\n`;\n<think>\n"
 	runExamples(t, []example{
-		{"diff after a draft", "<think>\n" + draft + "</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
+		{"diff after one in the reasoning", "<think>\n" + earlier + "</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
 		{"bare diff on the tag's line", "<think>hm</think>" + orderDiff, files{worker: orderFixed}},
-		{"no opening tag", "Hm.\n" + draft + "No.</think>\n\n" + orderDiff, files{worker: orderFixed}},
-		{"no opening tag, bare draft", "Hm.\n" + limitDiff + "</think>\n\n" + orderDiff, files{worker: orderFixed}},
+		{"no opening tag", "Hm.\n" + earlier + "No.</think>\n\n" + orderDiff, files{worker: orderFixed}},
+		{"no opening tag, bare diff", "Hm.\n" + limitDiff + "</think>\n\n" + orderDiff, files{worker: orderFixed}},
 		{"abandoned fence", "Hm.\n```js\nconst a\n</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
 		{"abandoned fence, then a plain one", "Hm.\n```js\nconst a\n</think>\n" + labelled(worker, bothFixed), files{worker: bothFixed}},
-		{"twice", "<think>a</think>\n<think>\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"quoted in the reasoning", "<think>strip `</think>`\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"closed between sentences", "Hm.\n" + draft + "No. </think> Here:\n" + orderDiff, files{worker: orderFixed}},
-		{"closed on a fence's line", "Hm.\n" + strings.TrimSuffix(draft, "\n") + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"closed twice", "<think>a</think>\n" + draft + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"a stray closer after the answer", "<think>a</think>\n" + draft + "</think>\nDone.\n", files{worker: limitRaised}},
-		{"opened after a sentence, and cut", "Sure. <think>\n" + draft + "but", Truncated},
-		{"channels", "<|channel|>analysis<|message|>\n" + draft + "<|end|><|start|>assistant<|channel|>final<|message|>" + orderDiff, files{worker: orderFixed}},
-		{"an end token on the fence", strings.TrimSuffix(draft, "\n") + "<|im_end|>", files{worker: limitRaised}},
-		{"answer tags on the fences", "<think>a</think><answer>" + strings.TrimSuffix(draft, "\n") + "</answer>", files{worker: limitRaised}},
-		{"only reasoning", "<think>\n" + draft + "</think>\n", NoPatch},
+		{"twice", "<think>a</think>\n<think>\n" + earlier + "</think>\n" + orderDiff, files{worker: orderFixed}},
+		{"quoted in the reasoning", "<think>strip `</think>`\n" + earlier + "</think>\n" + orderDiff, files{worker: orderFixed}},
+		{"closed between sentences", "Hm.\n" + earlier + "No. </think> Here:\n" + orderDiff, files{worker: orderFixed}},
+		{"closed on a fence's line", "Hm.\n" + strings.TrimSuffix(earlier, "\n") + "</think>\n" + orderDiff, files{worker: orderFixed}},
+		{"closed twice", "<think>a</think>\n" + earlier + "</think>\n" + orderDiff, files{worker: orderFixed}},
+		{"a stray closer after the answer", "<think>a</think>\n" + earlier + "</think>\nDone.\n", files{worker: limitRaised}},
+		{"opened after a sentence, and cut", "Sure. <think>\n" + earlier + "but", Truncated},
+		{"channels", "<|channel|>analysis<|message|>\n" + earlier + "<|end|><|start|>assistant<|channel|>final<|message|>" + orderDiff, files{worker: orderFixed}},
+		{"an end token on the fence", strings.TrimSuffix(earlier, "\n") + "<|im_end|>", files{worker: limitRaised}},
+		{"answer tags on the fences", "<think>a</think><answer>" + strings.TrimSuffix(earlier, "\n") + "</answer>", files{worker: limitRaised}},
+		{"only reasoning", "<think>\n" + earlier + "</think>\n", NoPatch},
 		{"reasoning is not counted", "<think>" + strings.Repeat("hm ", MaxBytes/2) + "</think>\n" + orderDiff, files{worker: orderFixed}},
-		{"tags in a file", draft + labelled("a.js", tagged), files{worker: limitRaised, "a.js": tagged}},
+		{"tags in a file", earlier + labelled("a.js", tagged), files{worker: limitRaised, "a.js": tagged}},
 		{"tags in a file, after reasoning", "<think>x</think>\n" + labelled("a.js", tagged), files{"a.js": tagged}},
 		{"tags in a bare diff", "--- /dev/null\n+++ b/a.js\n@@ -0,0 +1,6 @@\n" + marked("+", tagged), files{"a.js": tagged}},
 		{"tags in a heredoc", "cat > a.js <<'EOF'\n" + tagged + "EOF\n", files{"a.js": tagged}},
 		{"tags in a SEARCH block", "a.js\n" + searchReplace("", tagged), files{"a.js": tagged}},
 		{"tags in JSON", fmt.Sprintf(`{"path": "a.js", "content": %q}`, tagged), files{"a.js": tagged}},
-		{"tags in prose", draft + "It drops `</think>` and a bare </think> tag.\n", files{worker: limitRaised}},
+		{"tags in prose", earlier + "It drops `</think>` and a bare </think> tag.\n", files{worker: limitRaised}},
 	})
 }
 
