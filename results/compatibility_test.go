@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"killpoint/results/internal/storetest"
 )
 
 // The files in testdata/v1 were written in version 1 of both formats, from two samples with a
@@ -14,30 +12,30 @@ import (
 
 func TestAVersion1StoreStillOpens(t *testing.T) {
 	folder := t.TempDir()
-	storetest.Must(t, os.CopyFS(folder, os.DirFS("testdata/v1")))
+	must(t, os.CopyFS(folder, os.DirFS("testdata/v1")))
 	s, err := OpenExisting(t.Context(), filepath.Join(folder, "results.db"))
-	storetest.Must(t, err)
+	must(t, err)
 	defer s.Close()
-	storetest.Must(t, s.Check(t.Context()))
+	must(t, s.Check(t.Context()))
 	wantFrozenRun(t, s, "baseline")
 
 	imported, err := s.Import(t.Context(), frozenExport(t))
 	if err != nil || imported[0].New || imported[0].Verdicts+imported[0].Reviews > 0 {
 		t.Errorf("importing the store's own export gives %+v, %v", imported, err)
 	}
-	storetest.AddRun(t, s.db, Plan{}, played("m", 1, 1, ""))
+	addRun(t, s, Plan{}, played("m", 1, 1, ""))
 }
 
 func TestAVersion1ExportStillImports(t *testing.T) {
 	s := scratchStore(t)
 	_, err := s.Import(t.Context(), frozenExport(t))
-	storetest.Must(t, err)
+	must(t, err)
 	wantFrozenRun(t, s, "frozen")
 }
 
 func frozenExport(t *testing.T) Source {
 	data, err := os.ReadFile("testdata/v1/export.jsonl")
-	storetest.Must(t, err)
+	must(t, err)
 	return Source{Name: "export.jsonl", Data: bytes.NewReader(data)}
 }
 
@@ -55,7 +53,7 @@ func wantFrozenRun(t *testing.T, s *Store, run string) {
 	if answer, err := s.Answer(t.Context(), starter); err != nil || answer.Changes == nil {
 		t.Errorf("the answer is %+v, %v", answer, err)
 	}
-	reviews, err := s.db.Revisions(t.Context(), starter)
+	reviews, err := s.revisions(t.Context(), starter)
 	if err != nil || len(reviews) != 2 || *reviews[1].Marks[0].Score != 0 {
 		t.Errorf("the reviews are %+v, %v", reviews, err)
 	}

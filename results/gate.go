@@ -5,29 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
-
-	"killpoint/results/internal/exchange"
-	"killpoint/results/internal/gate"
-	"killpoint/results/internal/report"
-	"killpoint/results/internal/store"
 )
 
 // DefaultAlpha is the gate's chance of a false alarm unless another is given.
 const DefaultAlpha = 0.05
-
-// Decision is the gate's answer, with its grounds.
-type Decision = gate.Decision
-
-// The statuses of a Decision.
-const (
-	GateOK           = gate.OK
-	GateWorse        = gate.Worse
-	GateCannotTell   = gate.CannotTell
-	GateIncomparable = gate.Incomparable
-)
 
 // GateOptions says what to judge. The zero value is the latest run against the pinned baseline.
 type GateOptions struct {
@@ -50,29 +33,30 @@ type GateOptions struct {
 // Pin makes a run the baseline. It refuses one that is unfinished or has no score.
 // The warnings say where the gate could not detect a drop from it.
 func (s *Store) Pin(ctx context.Context, ref string) (run Run, warnings []string, err error) {
-	r, err := report.Build(ctx, s.db, Query{Runs: []string{ref}})
+	r, err := s.buildReport(ctx, Query{Runs: []string{ref}})
 	if err != nil {
 		return run, nil, err
 	}
 	switch run = r.Runs[0]; {
 	case !run.Finished():
-		return run, nil, fmt.Errorf("cannot pin a baseline: %s", report.Unfinished(run))
+		return run, nil, fmt.Errorf("cannot pin a baseline: %s", Unfinished(run))
 	case run.Passed+run.Failed == 0:
 		return run, nil, fmt.Errorf("cannot pin a baseline: run %s has no scored attempt; `killpoint report %[1]s` says why", run.ID)
 	}
-	rehearsal := gate.Decide(r, r, gate.Rules{Alpha: DefaultAlpha})
+	// Judging the run against itself shows where it has too few attempts to guard.
+	rehearsal := decide(r, r, gateRules{Alpha: DefaultAlpha})
 	for _, check := range rehearsal.Checks {
 		for _, reason := range check.Reasons {
 			warnings = append(warnings, check.Label+": "+reason)
 		}
 	}
 	run.Baseline = true
-	return run, append(warnings, rehearsal.Doubts...), s.db.Pin(ctx, run.ID)
+	return run, append(warnings, rehearsal.Doubts...), s.pinRun(ctx, run.ID)
 }
 
 // Gate decides whether a run is worse than the baseline.
 func (s *Store) Gate(ctx context.Context, o GateOptions) (*Decision, error) {
-	rules := gate.Rules{Alpha: cmp.Or(o.Alpha, DefaultAlpha), MinPassRate: o.MinPassRate, MaxAge: o.MaxAge, MustBeNewer: o.Run == "" || o.Run == "latest"}
+	rules := gateRules{Alpha: cmp.Or(o.Alpha, DefaultAlpha), MinPassRate: o.MinPassRate, MaxAge: o.MaxAge, MustBeNewer: o.Run == "" || o.Run == "latest"}
 	if !(rules.Alpha > 0 && rules.Alpha < 1) || !(o.MinPassRate >= 0 && o.MinPassRate <= 1) {
 		return nil, errors.New("alpha and the minimum pass rate must be between 0 and 1")
 	}
@@ -80,28 +64,29 @@ func (s *Store) Gate(ctx context.Context, o GateOptions) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	// With a baseline, a filter that the run does not meet is a missing candidate, not a wrong usage.
+	// With a baseline, a candidate or packet that the run lacks is something to report, not an error,
+	// so the filters are applied to the rows afterwards.
 	q := Query{Runs: []string{o.Run}}
 	if baseline == nil {
 		q.Candidates, q.Packets = o.Candidates, o.Packets
 	}
-	now, err := report.Build(ctx, s.db, q)
+	now, err := s.buildReport(ctx, q)
 	if err != nil {
 		return nil, err
 	}
-	now.Rows = slices.DeleteFunc(now.Rows, func(row *report.Row) bool {
-		return !report.Wanted(o.Candidates, row.Candidate) || !report.Wanted(o.Packets, row.Packet)
+	now.Rows = slices.DeleteFunc(now.Rows, func(row *reportRow) bool {
+		return !passesFilter(o.Candidates, row.Candidate) || !passesFilter(o.Packets, row.Packet)
 	})
-	return gate.Decide(baseline, now, rules), nil
+	return decide(baseline, now, rules), nil
 }
 
 // baseline is nil when none is pinned and there is a floor to judge by.
-func (s *Store) baseline(ctx context.Context, o GateOptions) (*report.Report, error) {
+func (s *Store) baseline(ctx context.Context, o GateOptions) (*report, error) {
 	q := Query{Runs: []string{cmp.Or(o.Baseline, "baseline")}, Candidates: o.Candidates, Packets: o.Packets}
 	if o.BaselineFile != nil {
 		return reportOnFile(ctx, *o.BaselineFile, q)
 	}
-	r, err := report.Build(ctx, s.db, q)
+	r, err := s.buildReport(ctx, q)
 	if errors.Is(err, ErrNotFound) && o.Baseline == "" && o.MinPassRate > 0 {
 		return nil, nil
 	}
@@ -109,13 +94,13 @@ func (s *Store) baseline(ctx context.Context, o GateOptions) (*report.Report, er
 }
 
 // reportOnFile reads an export without adding it to the user's store.
-func reportOnFile(ctx context.Context, file Source, q Query) (*report.Report, error) {
-	scratch, err := store.OpenScratch(ctx, file.Name)
+func reportOnFile(ctx context.Context, file Source, q Query) (*report, error) {
+	scratch, err := openScratch(ctx, file.Name)
 	if err != nil {
 		return nil, err
 	}
 	defer scratch.Close()
-	imported, err := exchange.Import(ctx, scratch, []Source{file})
+	imported, err := scratch.Import(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -123,16 +108,5 @@ func reportOnFile(ctx context.Context, file Source, q Query) (*report.Report, er
 		return nil, fmt.Errorf("%s holds %d runs, and a baseline is one: make the file with `killpoint export RUN`", file.Name, len(imported))
 	}
 	q.Runs = []string{imported[0].Run.ID}
-	return report.Build(ctx, scratch, q)
-}
-
-// WriteDecision writes the gate's answer as a table, markdown or json.
-func WriteDecision(w io.Writer, d *Decision, format string) error {
-	switch format {
-	case "table", "markdown":
-		return d.WriteTables(w, format == "markdown")
-	case "json":
-		return writeJSON(w, d)
-	}
-	return fmt.Errorf("the gate has no format %q: choose table, markdown or json", format)
+	return scratch.buildReport(ctx, q)
 }

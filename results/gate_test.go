@@ -5,41 +5,14 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"killpoint/results/internal/gate"
-	"killpoint/results/internal/record"
-	"killpoint/results/internal/store"
-	"killpoint/results/internal/storetest"
 )
 
-func scratchStore(t *testing.T) *Store {
-	s, err := wrap(store.OpenScratch(t.Context(), "scratch"))
-	storetest.Must(t, err)
-	t.Cleanup(func() { s.Close() })
-	return s
-}
-
-// played is a model's attempts at the packet "ack": some passes, some fails, and then any other outcomes.
-func played(model string, passes, fails int, others string, edits ...func(*storetest.Cell)) storetest.Cell {
-	cell := storetest.Cell{Candidate: storetest.Model(model), Packet: storetest.Packet("ack"), Outcomes: storetest.Outcomes(passes, fails) + others}
-	for _, edit := range edits {
-		edit(&cell)
-	}
-	return cell
-}
-
-func regraded(c *storetest.Cell) { c.Packet.Digest = "sha256:2222" }
-func reworded(c *storetest.Cell) { c.Packet.Digest, c.Packet.MessageHash = "sha256:3333", "new" }
-func varied(c *storetest.Cell)   { c.Packet.Digest, c.Packet.Variation = "sha256:4444", "7" }
-func warmer(c *storetest.Cell)   { c.Candidate.Parameters = []byte(`{"temperature": 1}`) }
-func moved(c *storetest.Cell)    { c.Candidate.BaseURL, c.Served = "http://127.0.0.1:2/v1", "m-0613" }
-
-func wantDecision(t *testing.T, s *Store, o GateOptions, want gate.Status, phrases ...string) {
+func wantDecision(t *testing.T, s *Store, o GateOptions, want gateStatus, phrases ...string) {
 	t.Helper()
 	decision, err := s.Gate(t.Context(), o)
-	storetest.Must(t, err)
+	must(t, err)
 	var out strings.Builder
-	storetest.Must(t, WriteDecision(&out, decision, "table"))
+	must(t, WriteDecision(&out, decision, "table"))
 	if decision.Status != want {
 		t.Errorf("the status is %s, want %s:\n%s", decision.Status, want, &out)
 	}
@@ -51,12 +24,12 @@ func wantDecision(t *testing.T, s *Store, o GateOptions, want gate.Status, phras
 }
 
 func TestGate(t *testing.T) {
-	type cells = []storetest.Cell
+	type cells = []testCell
 	good := played("m", 18, 2, "")
 	for name, c := range map[string]struct {
 		baseline, now cells
 		options       GateOptions
-		want          gate.Status
+		want          gateStatus
 		phrase        string
 	}{
 		"steady":            {now: cells{good}, want: GateOK, phrase: "at 80% power is 37 points"},
@@ -99,9 +72,9 @@ func TestGate(t *testing.T) {
 			if c.baseline == nil {
 				c.baseline = cells{good}
 			}
-			_, _, err := s.Pin(t.Context(), storetest.AddRun(t, s.db, Plan{}, c.baseline...).ID)
-			storetest.Must(t, err)
-			storetest.AddRun(t, s.db, Plan{}, c.now...)
+			_, _, err := s.Pin(t.Context(), addRun(t, s, Plan{}, c.baseline...).ID)
+			must(t, err)
+			addRun(t, s, Plan{}, c.now...)
 			wantDecision(t, s, c.options, c.want, c.phrase)
 		})
 	}
@@ -109,28 +82,28 @@ func TestGate(t *testing.T) {
 
 func TestGateIsNotGreenWhenNothingWasMeasuredTonight(t *testing.T) {
 	s, good := scratchStore(t), played("m", 18, 2, "")
-	storetest.AddRun(t, s.db, Plan{Name: "base", Started: time.Now().AddDate(0, 0, -2)}, good)
+	addRun(t, s, Plan{Name: "base", Started: time.Now().AddDate(0, 0, -2)}, good)
 	if _, err := s.Gate(t.Context(), GateOptions{}); err == nil {
 		t.Error("there is no baseline, yet no error")
 	}
 	wantDecision(t, s, GateOptions{MinPassRate: 0.5}, GateOK, "at least 50%")
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateCannotTell, "the baseline itself")
 
-	storetest.AddRun(t, s.db, Plan{Started: time.Now().AddDate(0, 0, -1)}, good)
+	addRun(t, s, Plan{Started: time.Now().AddDate(0, 0, -1)}, good)
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateOK)
 	wantDecision(t, s, GateOptions{Baseline: "base", MaxAge: 20 * time.Hour}, GateCannotTell, "too old")
 
-	storetest.AddRun(t, s.db, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 40, 0, ""))
+	addRun(t, s, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 40, 0, ""))
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateCannotTell, "shard 2 of 2 is missing")
 }
 
 func TestGateAgainstAFileLeavesTheStoreAlone(t *testing.T) {
 	elsewhere, s := scratchStore(t), scratchStore(t)
-	storetest.AddRun(t, elsewhere.db, Plan{}, played("m", 18, 2, ""))
-	storetest.AddRun(t, s.db, Plan{}, played("m", 5, 15, ""))
+	addRun(t, elsewhere, Plan{}, played("m", 18, 2, ""))
+	addRun(t, s, Plan{}, played("m", 5, 15, ""))
 	var file bytes.Buffer
 	_, err := elsewhere.Export(t.Context(), &file, Query{})
-	storetest.Must(t, err)
+	must(t, err)
 	wantDecision(t, s, GateOptions{BaselineFile: &Source{Name: "base.jsonl", Data: bytes.NewReader(file.Bytes())}}, GateWorse)
 	if runs, _ := s.Runs(t.Context()); len(runs) != 1 {
 		t.Errorf("the store has %d runs", len(runs))
@@ -139,14 +112,14 @@ func TestGateAgainstAFileLeavesTheStoreAlone(t *testing.T) {
 
 func TestRegradingTheBaselineMakesItComparable(t *testing.T) {
 	s, tonight := scratchStore(t), played("m", 18, 2, "", regraded)
-	storetest.AddRun(t, s.db, Plan{Name: "base"}, played("m", 17, 2, "u"))
-	storetest.AddRun(t, s.db, Plan{}, tonight)
+	addRun(t, s, Plan{Name: "base"}, played("m", 17, 2, "u"))
+	addRun(t, s, Plan{}, tonight)
 	attempts, err := s.Attempts(t.Context(), "base")
-	storetest.Must(t, err)
+	must(t, err)
 	// The last attempt has no reply to grade again.
 	for _, a := range attempts[:19] {
 		wantDecision(t, s, GateOptions{Baseline: "base"}, GateIncomparable)
-		storetest.Must(t, s.AddVerdict(t.Context(), a.ID, record.Grading{PacketDigest: tonight.Packet.Digest, Verdict: storetest.Verdict('p', 1)}))
+		must(t, s.AddVerdict(t.Context(), a.ID, Grading{PacketDigest: tonight.Packet.Digest, Verdict: testVerdict('p', 1)}))
 	}
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateOK, "19/19")
 }
@@ -154,12 +127,12 @@ func TestRegradingTheBaselineMakesItComparable(t *testing.T) {
 func TestPinRefusesARunThatMeasuredNothing(t *testing.T) {
 	s := scratchStore(t)
 	for outcomes, want := range map[string]string{"pp.": "unfinished", "uu": "no scored attempt"} {
-		run := storetest.AddRun(t, s.db, Plan{}, played("m", 0, 0, outcomes))
+		run := addRun(t, s, Plan{}, played("m", 0, 0, outcomes))
 		if _, _, err := s.Pin(t.Context(), run.ID); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("pinning %s gives %v", outcomes, err)
 		}
 	}
-	_, warnings, err := s.Pin(t.Context(), storetest.AddRun(t, s.db, Plan{}, played("m", 2, 0, "")).ID)
+	_, warnings, err := s.Pin(t.Context(), addRun(t, s, Plan{}, played("m", 2, 0, "")).ID)
 	if err != nil || len(warnings) != 1 || !strings.Contains(warnings[0], "too few attempts") {
 		t.Errorf("pinning two attempts gives %q, %v", warnings, err)
 	}

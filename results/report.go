@@ -6,13 +6,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"killpoint/results/internal/report"
-	"killpoint/results/internal/viewer"
 )
-
-// Query says what a report covers. The zero value is the latest run.
-type Query = report.Query
 
 // Formats lists the formats of a report.
 func Formats() []string { return []string{"table", "markdown", "json", "csv", "junit", "html"} }
@@ -20,52 +14,71 @@ func Formats() []string { return []string{"table", "markdown", "json", "csv", "j
 // WriteReport writes what the runs of a query show, pooled, in one of the Formats.
 func (s *Store) WriteReport(ctx context.Context, w io.Writer, q Query, format string) error {
 	if format == "html" {
-		return viewer.WriteFile(ctx, w, s.db, q)
+		return s.writeHTML(ctx, w, q)
 	}
-	r, err := report.Build(ctx, s.db, q)
+	r, err := s.buildReport(ctx, q)
 	if err != nil {
 		return err
 	}
 	switch format {
 	case "table", "markdown":
-		return r.WriteTables(w, format == "markdown")
+		return r.writeTables(w, format == "markdown")
 	case "json":
 		return writeJSON(w, r)
 	case "csv":
-		return r.WriteCSV(w)
+		return r.writeCSV(w)
 	case "junit":
-		return r.WriteJUnit(ctx, w, s.db)
+		return r.writeJUnit(ctx, w, s)
 	}
 	return fmt.Errorf("a report has no format %q: choose one of %s", format, strings.Join(Formats(), ", "))
 }
-
-// WriteHistory writes pass rates run by run, as a table, markdown, json, csv or html.
-// It covers every run unless the query names some.
-func (s *Store) WriteHistory(ctx context.Context, w io.Writer, q Query, format string) error {
-	if format == "html" {
-		q.All = true
-		return viewer.WriteFile(ctx, w, s.db, q)
-	}
-	h, err := report.BuildHistory(ctx, s.db, q)
-	if err != nil {
-		return err
-	}
-	switch format {
-	case "table", "markdown":
-		return h.WriteTables(w, format == "markdown")
-	case "json":
-		return writeJSON(w, h)
-	case "csv":
-		return h.WriteCSV(w)
-	}
-	return fmt.Errorf("a history has no format %q: choose table, markdown, json, csv or html", format)
-}
-
-// Unfinished says what a run lacks and how to finish it. It is empty for a finished run.
-func Unfinished(run Run) string { return report.Unfinished(run) }
 
 func writeJSON(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// reportVersion is raised when a field of the JSON is removed or changes its meaning.
+const reportVersion = 1
+
+const defaultK = 5
+
+// report is what some runs show, pooled.
+type report struct {
+	Version int   `json:"version"`
+	Runs    []Run `json:"runs"`
+	// K is the k that tables show.
+	K int `json:"k"`
+	// Rows is sorted by packet, then by candidate.
+	Rows        []*reportRow     `json:"rows"`
+	Comparisons []rateComparison `json:"comparisons"`
+	// Notes say what a reader must know before trusting the figures.
+	Notes []string `json:"notes"`
+
+	query Query
+}
+
+// buildReport reads the runs that a query covers.
+func (s *Store) buildReport(ctx context.Context, q Query) (*report, error) {
+	runs, err := s.selectRuns(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	var all rowTallies
+	if err := s.walkAttempts(ctx, runs, q, func(_ Run, attempts []Attempt) { all.add(attempts) }); err != nil {
+		return nil, err
+	}
+	r := &report{Version: reportVersion, Runs: runs, K: q.K, Rows: all.rows(q.K), query: q}
+	if r.K == 0 {
+		r.K = defaultK
+		for _, row := range r.Rows {
+			if row.Scored > 0 {
+				r.K = min(r.K, row.Scored)
+			}
+		}
+	}
+	r.Comparisons = compareRows(r.Rows)
+	r.Notes = r.notes()
+	return r, nil
 }

@@ -10,34 +10,24 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/joshdk/go-junit"
 
 	"killpoint/internal/text"
-	"killpoint/results/internal/report"
-	"killpoint/results/internal/storetest"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden reports")
 
-func TestMain(m *testing.M) {
-	time.Local = time.UTC
-	os.Exit(m.Run())
-}
-
-func day(n int) time.Time { return time.Date(2030, 1, n, 2, 0, 0, 0, time.UTC) }
-
 func written(t *testing.T, s *Store, q Query, format string) string {
 	t.Helper()
 	var out strings.Builder
-	storetest.Must(t, s.WriteReport(t.Context(), &out, q, format))
+	must(t, s.WriteReport(t.Context(), &out, q, format))
 	return out.String()
 }
 
-func built(t *testing.T, s *Store, q Query) (r report.Report) {
+func built(t *testing.T, s *Store, q Query) (r report) {
 	t.Helper()
-	storetest.Must(t, json.Unmarshal([]byte(written(t, s, q, "json")), &r))
+	must(t, json.Unmarshal([]byte(written(t, s, q, "json")), &r))
 	return r
 }
 
@@ -45,10 +35,10 @@ func built(t *testing.T, s *Store, q Query) (r report.Report) {
 func golden(t *testing.T, s *Store, name, got string) {
 	t.Helper()
 	runs, err := s.Runs(t.Context())
-	storetest.Must(t, err)
+	must(t, err)
 	for _, run := range runs {
 		attempts, err := s.Attempts(t.Context(), run.ID)
-		storetest.Must(t, err)
+		must(t, err)
 		got = strings.ReplaceAll(got, run.ID, "run-id-xxx")
 		for _, a := range attempts {
 			got = strings.ReplaceAll(got, a.ID, "attempt-id")
@@ -56,19 +46,16 @@ func golden(t *testing.T, s *Store, name, got string) {
 	}
 	path := filepath.Join("testdata", "golden", name)
 	if *update {
-		storetest.Must(t, os.WriteFile(path, []byte(got), 0o644))
+		must(t, os.WriteFile(path, []byte(got), 0o644))
 	}
 	if want, _ := os.ReadFile(path); got != string(want) {
 		t.Errorf("%s differs; if this is meant, run with -update:\n%s", path, got)
 	}
 }
 
-func sample(c *storetest.Cell)      { c.Candidate = Candidate{Name: c.Candidate.Name, Kind: KindSample} }
-func otherPacket(c *storetest.Cell) { c.Packet = storetest.Packet("mail") }
-
 func TestFormats(t *testing.T) {
 	s := scratchStore(t)
-	storetest.AddRun(t, s.db, Plan{Name: "trial", Started: day(1)},
+	addRun(t, s, Plan{Name: "trial", Started: day(1)},
 		played("large", 10, 0, ""), played("medium", 7, 2, "u"), played("small", 1, 6, "nnt"),
 		played("large", 5, 5, "", otherPacket), played("small", 5, 5, "", otherPacket))
 	ack := Query{Packets: []string{"ack"}}
@@ -81,9 +68,9 @@ func TestFormats(t *testing.T) {
 
 func TestJUnitKeepsFailsApartFromWhatHasNoScore(t *testing.T) {
 	s := scratchStore(t)
-	storetest.AddRun(t, s.db, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 0, 0, "ppffnnuu.."))
+	addRun(t, s, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 0, 0, "ppffnnuu.."))
 	suites, err := junit.Ingest([]byte(written(t, s, Query{}, "junit")))
-	storetest.Must(t, err)
+	must(t, err)
 	var statuses []junit.Status
 	for _, test := range slices.Concat(suites[0].Tests, suites[1].Tests) {
 		statuses = append(statuses, test.Status)
@@ -98,14 +85,14 @@ func TestJUnitKeepsFailsApartFromWhatHasNoScore(t *testing.T) {
 
 func TestWhatIsPooled(t *testing.T) {
 	s := scratchStore(t)
-	respaced := func(c *storetest.Cell) { c.Candidate.Parameters = []byte(`{ "temperature":1 }`) }
-	for i, edit := range []func(*storetest.Cell){func(*storetest.Cell) {}, moved, warmer, respaced, regraded, varied, sample} {
-		storetest.AddRun(t, s.db, Plan{Started: day(i + 1)}, played("m", 1, 1, "", edit))
+	respaced := func(c *testCell) { c.Candidate.Parameters = []byte(`{ "temperature":1 }`) }
+	for i, edit := range []func(*testCell){func(*testCell) {}, moved, warmer, respaced, regraded, varied, sample} {
+		addRun(t, s, Plan{Started: day(i + 1)}, played("m", 1, 1, "", edit))
 	}
 	r := built(t, s, Query{All: true})
 	var rows []string
 	for _, row := range r.Rows {
-		rows = append(rows, row.Label()+" "+strings.Repeat("*", row.Scored))
+		rows = append(rows, row.label()+" "+strings.Repeat("*", row.Scored))
 	}
 	want := []string{
 		"m (model, temperature unset) on ack @1111-ack ****",
@@ -121,9 +108,9 @@ func TestWhatIsPooled(t *testing.T) {
 
 func TestFilters(t *testing.T) {
 	s := scratchStore(t)
-	first := storetest.AddRun(t, s.db, Plan{Name: "first", Started: day(1)}, played("qwen3", 1, 0, ""))
-	storetest.AddRun(t, s.db, Plan{Started: day(2)}, played("qwen3", 2, 0, ""), played("llama", 4, 0, "", otherPacket))
-	storetest.AddRun(t, s.db, Plan{Started: day(3)}, played("llama", 8, 0, ""))
+	first := addRun(t, s, Plan{Name: "first", Started: day(1)}, played("qwen3", 1, 0, ""))
+	addRun(t, s, Plan{Started: day(2)}, played("qwen3", 2, 0, ""), played("llama", 4, 0, "", otherPacket))
+	addRun(t, s, Plan{Started: day(3)}, played("llama", 8, 0, ""))
 	for want, q := range map[int]Query{
 		8:  {},
 		1:  {Runs: []string{"first", first.ID}},
@@ -149,7 +136,7 @@ func TestFilters(t *testing.T) {
 
 func TestAnOutageHasNoRateAndNoCost(t *testing.T) {
 	s := scratchStore(t)
-	storetest.AddRun(t, s.db, Plan{}, played("m", 0, 0, "uuu"))
+	addRun(t, s, Plan{}, played("m", 0, 0, "uuu"))
 	row := built(t, s, Query{}).Rows[0]
 	if row.PassRate != nil || row.Interval != nil || row.MeanScore != nil || row.Cost.Sum != nil || row.MedianLatencyMS != nil || *row.WorstRate != 0 {
 		t.Errorf("the row is %+v", row)
@@ -158,7 +145,7 @@ func TestAnOutageHasNoRateAndNoCost(t *testing.T) {
 
 func TestSamplesAndEstimatesAreMarkedInEveryFormat(t *testing.T) {
 	s := scratchStore(t)
-	storetest.AddRun(t, s.db, Plan{}, played("reference", 1, 1, "", sample))
+	addRun(t, s, Plan{}, played("reference", 1, 1, "", sample))
 	for _, format := range []string{"table", "markdown", "json", "csv", "junit"} {
 		if out := written(t, s, Query{}, format); !strings.Contains(out, "sample") || !strings.Contains(out, "estimate") {
 			t.Errorf("%s:\n%s", format, out)
@@ -169,7 +156,7 @@ func TestSamplesAndEstimatesAreMarkedInEveryFormat(t *testing.T) {
 func TestNamesStayText(t *testing.T) {
 	s := scratchStore(t)
 	name := "=cmd|x;@y <img src=x> [a](b) \x1b[2J\n]]>" + strings.Repeat("長", 60)
-	storetest.AddRun(t, s.db, Plan{Name: name}, played(name, 1, 1, "u"), played("m", 1, 1, ""))
+	addRun(t, s, Plan{Name: name}, played(name, 1, 1, "u"), played("m", 1, 1, ""))
 	for line := range strings.Lines(written(t, s, Query{}, "table")) {
 		if text.Width(line) > text.Columns+1 || strings.Contains(line, "\x1b") {
 			t.Errorf("the table has the line %q", line)
@@ -182,7 +169,7 @@ func TestNamesStayText(t *testing.T) {
 		t.Error(err)
 	}
 	lines, err := csv.NewReader(strings.NewReader(written(t, s, Query{}, "csv"))).ReadAll()
-	storetest.Must(t, err)
+	must(t, err)
 	if !strings.HasPrefix(lines[1][0], "'=cmd|x;'@y") {
 		t.Errorf("the CSV has the cell %q", lines[1][0])
 	}
@@ -190,15 +177,15 @@ func TestNamesStayText(t *testing.T) {
 
 func TestHistoryMarksChanges(t *testing.T) {
 	s := scratchStore(t)
-	for i, cell := range []storetest.Cell{
+	for i, cell := range []testCell{
 		played("m", 9, 1, ""), played("m", 8, 1, "t"), played("m", 0, 0, "uuuu"), played("m", 4, 6, "", moved),
 		played("m", 5, 5, "", moved, regraded), played("m", 6, 3, ".", moved, regraded, warmer), played("m", 1, 1, "", varied),
 	} {
-		storetest.AddRun(t, s.db, Plan{Name: "nightly", Started: day(i + 1)}, cell)
+		addRun(t, s, Plan{Name: "nightly", Started: day(i + 1)}, cell)
 	}
 	for format, file := range map[string]string{"table": "history.txt", "csv": "history.csv"} {
 		var out strings.Builder
-		storetest.Must(t, s.WriteHistory(t.Context(), &out, Query{Runs: []string{"nightly"}}, format))
+		must(t, s.WriteHistory(t.Context(), &out, Query{Runs: []string{"nightly"}}, format))
 		golden(t, s, file, out.String())
 	}
 }

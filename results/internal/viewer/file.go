@@ -1,127 +1,122 @@
 package viewer
 
 import (
-	"context"
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"io"
-	"slices"
-
-	"killpoint/results/internal/record"
-	"killpoint/results/internal/report"
-	"killpoint/results/internal/review"
-	"killpoint/results/internal/store"
+	"reflect"
 )
 
-// contents is what a report file holds in place of the server's answers, the attempts' pages aside.
-type contents struct {
-	Runs      []record.Run       `json:"runs"`
-	Results   *report.Report     `json:"results"`
-	Trend     []series           `json:"trend"`
-	Attempts  []row              `json:"attempts"`
-	Agreement *review.Comparison `json:"agreement"`
+// chunkSize bounds what the page must inflate to read one part.
+const chunkSize = 256 << 10
+
+// File writes a report file: the viewer and its data as one HTML document. The pages of attempts are
+// packed for assets/source.js to read on demand.
+//
+// A page is split into its fields, and each distinct value is kept once as a line of JSON: a part.
+// Parts are packed into gzipped chunks. One more part for each attempt gives the places of its
+// fields, and the index gives the place of that.
+type File struct {
+	out     io.Writer
+	zip     *gzip.Writer
+	index   map[string]place
+	written map[[sha256.Size]byte]place
+	// next is the place of the next part, at the end of pending.
+	next    place
+	pending bytes.Buffer
 }
 
-// WriteFile writes the read-only viewer, with all that the query covers, as one HTML document.
-func WriteFile(ctx context.Context, w io.Writer, st *store.Store, q report.Query) error {
+// place is the number of a chunk and of a line in it.
+type place [2]int
+
+// NewFile starts the document. report holds the data of every page but those of attempts.
+func NewFile(out io.Writer, report any) (*File, error) {
 	p, err := loadPage()
 	if err != nil {
-		return err
-	}
-	c, attempts, err := loadContents(ctx, st, q)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	// Marshal writes "<" as \u003c, so no text can close the element.
-	data, err := json.Marshal(c)
+	data, err := json.Marshal(report)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	element := `<script type="application/json" id="report">` + string(data) + "</script>"
-	if err := p.write(w, p.policy("'none'"), element); err != nil {
-		return err
+	if err := p.write(out, p.policy("'none'"), element); err != nil {
+		return nil, err
 	}
-	return writeAttempts(ctx, w, st, attempts)
+	return &File{out: out, zip: gzip.NewWriter(nil), index: map[string]place{}, written: map[[sha256.Size]byte]place{}}, nil
 }
 
-func loadContents(ctx context.Context, st *store.Store, q report.Query) (c contents, attempts []record.Attempt, err error) {
-	if c.Results, err = report.Build(ctx, st, q); err != nil {
-		return c, nil, err
-	}
-	if attempts, err = listAttempts(ctx, st, c.Results.Runs, q); err != nil {
-		return c, nil, err
-	}
-	// The page does not read these, and they would name what the filters left out.
-	for i := range c.Results.Runs {
-		c.Results.Runs[i].Candidates, c.Results.Runs[i].Packets = nil, nil
-	}
-	c.Runs, c.Attempts = newestFirst(c.Results.Runs), newRows(attempts)
-	if c.Trend, err = loadTrend(ctx, st, trendQuery(c.Results, q)); err != nil {
-		return c, nil, err
-	}
-	var runs []string
-	for _, run := range c.Runs {
-		runs = append(runs, run.ID)
-	}
-	if c.Agreement, err = review.Compare(ctx, st, runs); err != nil {
-		return c, nil, err
-	}
-	if len(q.Candidates)+len(q.Packets) > 0 {
-		err = narrow(ctx, st, c.Agreement, attempts)
-	}
-	return c, attempts, err
-}
-
-// trendQuery follows the report's own candidates and packets through every run in its dates.
-func trendQuery(r *report.Report, q report.Query) report.Query {
-	trend := report.Query{Since: q.Since, Until: q.Until}
-	for _, row := range r.Rows {
-		trend.Candidates, trend.Packets = append(trend.Candidates, row.Candidate), append(trend.Packets, row.Packet)
-	}
-	return trend
-}
-
-// narrow takes the drafts and names that a report's filters left out off the list of disagreements.
-func narrow(ctx context.Context, st *store.Store, comparison *review.Comparison, attempts []record.Attempt) error {
-	copies := map[draftKey][]record.Attempt{}
-	for _, attempt := range attempts {
-		copies[keyOf(attempt)] = append(copies[keyOf(attempt)], attempt)
-	}
-	kept := []review.Disagreement{}
-	for _, d := range comparison.Disagreements {
-		attempt, err := st.Attempt(ctx, d.Attempt)
-		if err != nil {
+// AddAttempt adds an attempt's page, which is a struct whose fields have JSON names.
+func (f *File) AddAttempt(id string, page any) (err error) {
+	places := map[string]place{}
+	for field, value := range reflect.ValueOf(page).Fields() {
+		if places[field.Tag.Get("json")], err = f.addPart(value.Interface()); err != nil {
 			return err
 		}
-		included := copies[keyOf(attempt)]
-		if len(included) == 0 {
-			continue
-		}
-		d.Attempt, d.Candidates = included[0].ID, nil
-		for _, a := range included {
-			d.Candidates = append(d.Candidates, a.Candidate.Name)
-		}
-		d.Candidates = slices.Compact(slices.Sorted(slices.Values(d.Candidates)))
-		kept = append(kept, d)
 	}
-	comparison.Disagreements = kept
-	comparison.Notes = append(comparison.Notes, "These figures cover the whole runs. Only the list of disagreements follows this report's filters.")
-	return nil
+	f.index[id], err = f.addPart(places)
+	return err
 }
 
-func writeAttempts(ctx context.Context, w io.Writer, st *store.Store, attempts []record.Attempt) error {
-	reviews, err := loadReviews(ctx, st)
+func (f *File) addPart(value any) (place, error) {
+	line, err := json.Marshal(value)
+	if err != nil {
+		return place{}, err
+	}
+	sum := sha256.Sum256(line)
+	if at, ok := f.written[sum]; ok {
+		return at, nil
+	}
+	at := f.next
+	f.written[sum] = at
+	f.next[1]++
+	f.pending.Write(line)
+	f.pending.WriteByte('\n')
+	if f.pending.Len() >= chunkSize {
+		err = f.flush()
+	}
+	return at, err
+}
+
+func (f *File) flush() error {
+	defer f.pending.Reset()
+	chunk := f.next[0]
+	f.next = place{chunk + 1, 0}
+	return f.writeElement(fmt.Sprintf("chunk-%d", chunk), f.pending.Bytes())
+}
+
+// Close ends the document.
+func (f *File) Close() error {
+	if err := f.flush(); err != nil {
+		return err
+	}
+	index, err := json.Marshal(f.index)
 	if err != nil {
 		return err
 	}
-	pages := newArchive(w)
-	for _, attempt := range attempts {
-		page, err := loadAttempt(ctx, st, attempt, reviews[keyOf(attempt)])
-		if err != nil {
-			return err
-		}
-		if err := pages.add(page); err != nil {
-			return err
-		}
+	if err := f.writeElement("index", index); err != nil {
+		return err
 	}
-	return pages.close()
+	_, err = io.WriteString(f.out, "</body>\n</html>\n")
+	return err
+}
+
+// writeElement writes data that no browser runs, in an alphabet that cannot close the element.
+func (f *File) writeElement(id string, data []byte) error {
+	var packed bytes.Buffer
+	f.zip.Reset(&packed)
+	if _, err := f.zip.Write(data); err != nil {
+		return err
+	}
+	if err := f.zip.Close(); err != nil {
+		return err
+	}
+	const element = `<script type="application/gzip" id="%s">%s</script>` + "\n"
+	_, err := fmt.Fprintf(f.out, element, id, base64.StdEncoding.EncodeToString(packed.Bytes()))
+	return err
 }

@@ -11,16 +11,17 @@ import (
 	"strings"
 )
 
-// guard decides who may speak to the viewer.
-type guard struct {
-	// token must come with every request. Empty means that only loopback is served.
-	token string
-	// hosts are the names, besides localhost, by which the viewer may be reached.
-	hosts []string
-	next  http.Handler
+// Guard decides who may speak to the viewer.
+type Guard struct {
+	// Token must come with every request. Empty means that only loopback is served.
+	Token string
+	// Hosts are the names, besides localhost, by which the viewer may be reached.
+	Hosts []string
+	// Next serves the requests that are let through.
+	Next http.Handler
 }
 
-func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (g Guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -33,7 +34,7 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This is not the viewer's address. Use the one that `killpoint serve` printed, or start it with --allow-host NAME.", http.StatusForbidden)
 	case isFromAnotherSite(r):
 		http.Error(w, "The viewer takes no request from another site.", http.StatusForbidden)
-	case g.token == "" || g.carriesToken(r):
+	case g.Token == "" || g.carriesToken(r):
 		g.serveKnown(w, r)
 	default:
 		header.Set("WWW-Authenticate", "Bearer")
@@ -43,12 +44,12 @@ func (g guard) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // knowsHost stops DNS rebinding, in which another site's name is pointed at this machine.
 // An IP address cannot be rebound, so with a token any will do.
-func (g guard) knowsHost(hostPort string) bool {
+func (g Guard) knowsHost(hostPort string) bool {
 	host := hostName(hostPort)
-	if address, err := netip.ParseAddr(host); err == nil && (address.IsLoopback() || g.token != "") {
+	if address, err := netip.ParseAddr(host); err == nil && (address.IsLoopback() || g.Token != "") {
 		return true
 	}
-	for _, known := range g.hosts {
+	for _, known := range g.Hosts {
 		if host == hostName(known) {
 			return true
 		}
@@ -79,28 +80,28 @@ func isFromAnotherSite(r *http.Request) bool {
 	return r.Method != http.MethodGet || r.URL.Path != "/"
 }
 
-func (g guard) carriesToken(r *http.Request) bool {
+func (g Guard) carriesToken(r *http.Request) bool {
 	if cookie, err := r.Cookie(g.cookie().Name); err == nil && same(cookie.Value, g.cookie().Value) {
 		return true
 	}
 	// A "+" in a token that was pasted into the address bar arrives as a space.
 	inAddress := strings.ReplaceAll(r.URL.Query().Get("token"), " ", "+")
-	return same(inAddress, g.token) || same(r.Header.Get("Authorization"), "Bearer "+g.token)
+	return same(inAddress, g.Token) || same(r.Header.Get("Authorization"), "Bearer "+g.Token)
 }
 
 // serveKnown trades a token in the page's address for a cookie, so that it stays out of copied links.
-func (g guard) serveKnown(w http.ResponseWriter, r *http.Request) {
-	if g.token != "" && r.URL.Path == "/" && r.URL.Query().Has("token") {
+func (g Guard) serveKnown(w http.ResponseWriter, r *http.Request) {
+	if g.Token != "" && r.URL.Path == "/" && r.URL.Query().Has("token") {
 		http.SetCookie(w, g.cookie())
 		http.Redirect(w, r, "/", http.StatusSeeOther)
 		return
 	}
-	g.next.ServeHTTP(w, r)
+	g.Next.ServeHTTP(w, r)
 }
 
 // cookie is named after the token, because two viewers on one host share their cookies.
-func (g guard) cookie() *http.Cookie {
-	sum := sha256.Sum256([]byte("killpoint cookie " + g.token))
+func (g Guard) cookie() *http.Cookie {
+	sum := sha256.Sum256([]byte("killpoint cookie " + g.Token))
 	return &http.Cookie{
 		Name: "killpoint-" + hex.EncodeToString(sum[:4]), Value: hex.EncodeToString(sum[4:]),
 		Path: "/", HttpOnly: true, SameSite: http.SameSiteLaxMode,

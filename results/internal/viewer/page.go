@@ -1,5 +1,5 @@
-// Package viewer shows a store in a browser: served, with blind review, or as one read-only file.
-// Both are the page code in assets/, which draws JSON as text. It works out no statistics of its own.
+// Package viewer is the web page that shows results: its code in assets/, the rules on who may load it,
+// and the report file that carries it with its data. The page draws JSON as text, and works out no statistics.
 package viewer
 
 import (
@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"io"
+	"net/http"
 	"path"
 	"strings"
 	"sync"
@@ -32,6 +33,29 @@ var loadPage = sync.OnceValues(func() (p page, err error) {
 	p.style, err = bundle("main.css")
 	return p, err
 })
+
+// Prepare builds the page ahead of the first request.
+func Prepare() error {
+	_, err := loadPage()
+	return err
+}
+
+// ServePage answers with the page. If blind, it shows the review queue alone.
+func ServePage(w http.ResponseWriter, blind bool) {
+	p, err := loadPage()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	policy := p.policy("'self'")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", policy+"; frame-ancestors 'none'")
+	marker := ""
+	if blind {
+		marker = `<template id="blind"></template>`
+	}
+	_ = p.write(w, policy, marker) // a failure means that the browser has gone
+}
 
 // policy lets the page's own script and style run, and nothing else. Trusted Types turn any
 // attempt to parse a string as markup into an error.

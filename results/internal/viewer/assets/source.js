@@ -48,7 +48,7 @@ async function request(address, options) {
 }
 
 /**
- * An attempt's page is kept as parts that attempts share; archive.go describes the layout.
+ * An attempt's page is kept as parts that attempts share; file.go describes the layout.
  * @param {string} id
  * @returns {Promise<any>}
  */

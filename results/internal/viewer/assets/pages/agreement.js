@@ -5,7 +5,7 @@ import { classes, fill, h } from '../dom.js';
 import { count, number, percent } from '../format.js';
 import { estimateTag } from '../parts/evidence.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
-import { storyOf, timeline } from '../parts/timeline.js';
+import { timelineKey, timeline } from '../parts/timeline.js';
 import {
   badge,
   empty,
@@ -158,11 +158,11 @@ function disagreementCard({ attempt, packet, candidates, harm, headline, verdict
  */
 function disputePart(dispute, drawn) {
   const steps = dispute.timeline ?? [];
-  const story = steps.some((step) => step.life > 0) && storyOf(steps);
-  const isRepeat = story && drawn.has(story);
-  // One picture a draft keeps the list short enough to scan.
-  const isPictured = story && drawn.size === 0;
-  if (story) drawn.add(story);
+  const key = steps.some((step) => step.life > 0) && timelineKey(steps);
+  const isRepeat = key && drawn.has(key);
+  // Only a draft's first timeline is drawn open, so that the list stays short enough to scan.
+  const isPictured = key && drawn.size === 0;
+  if (key) drawn.add(key);
   const isConcluded = isPictured && steps.some((step) => step.action === dispute.summary);
   return h(
     'section',
@@ -182,7 +182,7 @@ function disputePart(dispute, drawn) {
       dispute.summary && !isConcluded && h('p', {}, h('span', 'muted', 'The harness saw: '), dispute.summary),
       isRepeat && h('p', 'muted small', 'Its timeline is above.'),
     ),
-    isPictured ? timeline(steps) : story && !isRepeat && folded('Timeline', () => timeline(steps)),
+    isPictured ? timeline(steps) : key && !isRepeat && folded('Timeline', () => timeline(steps)),
   );
 }
 

@@ -4,7 +4,7 @@ import { empty, prose, tag } from './widgets.js';
 
 /** @import { DiffFile, DiffLine, Draft } from '../types.js' */
 
-// In the order of the classes in diffview/colour.go.
+// In the order of the classes in results/internal/diffview/colour.go.
 const tokenClasses = ['', 'keyword', 'string', 'number', 'comment', 'call'];
 const rowClasses = { '+': 'added', '-': 'removed', ' ': 'context', '@': 'hunk' };
 

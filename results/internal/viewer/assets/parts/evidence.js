@@ -3,7 +3,7 @@
 import { h } from '../dom.js';
 import { groups } from '../format.js';
 import { crashTable, searchTable, strip } from './strip.js';
-import { storyOf, timeline } from './timeline.js';
+import { timelineKey, timeline } from './timeline.js';
 import { badge, empty, prose, table, tag } from './widgets.js';
 
 /** @import { Attempt, Criterion, Finding, Pointer, Rubric } from '../types.js' */
@@ -12,9 +12,9 @@ import { badge, empty, prose, table, tag } from './widgets.js';
 export function evidence({ about, criteria, findings, exploration, rubric }) {
   const searches = exploration?.searches && searchTable(exploration);
   if (criteria.length === 0) return [empty('No criterion was checked.'), searches];
-  const told = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
-  const stories = groups(told, (criterion) => storyOf(criterion.timeline));
-  const [first, ...others] = stories.map((story) => timelineCard(story, rubric, about.row.id));
+  const explained = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
+  const byTimeline = groups(explained, (criterion) => timelineKey(criterion.timeline));
+  const [first, ...others] = byTimeline.map((group) => timelineCard(group, rubric, about.row.id));
   return [
     first,
     exploration && exploration.kill_points > 0 && strip(exploration),

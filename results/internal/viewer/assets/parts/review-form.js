@@ -15,9 +15,9 @@ export function reviewForm({ rubric, min_score }, key, save) {
   const storageKey = `unsaved.${key}`;
   /** @type {Record<string, string>} */
   const unsaved = JSON.parse(recall(storageKey) || '{}');
-  const fault = h('div', { role: 'alert' });
+  const problem = h('div', { role: 'alert' });
   const progress = h('span', 'muted small');
-  // Saving ends the blindness for good, so Enter on a score must not do it by accident.
+  // Saving reveals the verdict for good, so Enter on a score must not do it by accident.
   const button = h('button', { class: 'primary', type: 'button', onclick: submit }, 'Save and reveal');
   const form = h(
     'form',
@@ -34,7 +34,7 @@ export function reviewForm({ rubric, min_score }, key, save) {
       rubric.map((row) => criterionFields(row, unsaved)),
       overallFields(unsaved),
     ),
-    h('footer', 'card-foot', fault, h('div', 'row', button, progress)),
+    h('footer', 'card-foot', problem, h('div', 'row', button, progress)),
   );
 
   function entries() {
@@ -62,9 +62,9 @@ export function reviewForm({ rubric, min_score }, key, save) {
     try {
       await save(marking(rubric, entries()));
       remember(storageKey, '');
-      fill(fault);
+      fill(problem);
     } catch (error) {
-      fill(fault, warning(h('strong', {}, 'Not saved. '), prose(/** @type {Error} */ (error).message)));
+      fill(problem, warning(h('strong', {}, 'Not saved. '), prose(/** @type {Error} */ (error).message)));
     } finally {
       button.disabled = false;
     }

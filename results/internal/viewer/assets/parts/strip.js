@@ -55,7 +55,7 @@ function hasFailed(point) {
 }
 
 /**
- * The criteria that break wherever the kill falls, as when a program breaks them even unkilled.
+ * The criteria that break wherever the kill falls, as when a program breaks them even with no kill.
  * @param {Point[]} points of one scenario
  */
 function alwaysBroken(points) {

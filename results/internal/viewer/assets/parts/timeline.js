@@ -6,12 +6,16 @@ import { icon } from './icons.js';
 
 /** @import { Step } from '../types.js' */
 
-/** @typedef {{ number: number, process: string, lane: number, first: number, last: number, killed: boolean }} Life `first` and `last` index the steps */
-/** @typedef {{ steps: Step[], processes: string[], services: string[], lives: Life[] }} Layout */
+/**
+ * One process from a start to the next kill or exit. `first` and `last` index the steps.
+ * @typedef {{ number: number, process: string, lane: number, first: number, last: number, killed: boolean }} Incarnation
+ */
+
+/** @typedef {{ steps: Step[], processes: string[], services: string[], incarnations: Incarnation[] }} Layout */
 
 // Every call takes a few virtual milliseconds. Only a longer wait is the program's own doing.
 const shortestWait = 100;
-// The action of a step that counts the steps left out.
+// A long timeline leaves steps out, and has a step with this action in their place.
 const omission = '…';
 
 /** @param {Step[]} steps */
@@ -26,12 +30,13 @@ export function timeline(steps) {
   const layout = layOut(steps);
   const rows = steps.flatMap((step, index) => {
     if (isConclusion(step)) return [conclusion(step, steps)];
-    const begun = layout.lives.find((life) => life.first === index);
-    if (begun && step.lane === 'program' && step.action === 'restarted' && !step.broke) return [lifeStart(begun, layout)];
+    const begun = layout.incarnations.find((incarnation) => incarnation.first === index);
+    const isRestart = step.lane === 'program' && step.action === 'restarted' && !step.broke;
+    if (begun && isRestart) return [startRow(begun, layout)];
     const before = steps[index - 1];
     // The row of a restart gives the wait since that process's last step.
     const isTimed = before && !(begun && before.process === step.process);
-    return [begun && lifeStart(begun, layout), stepRow(index, layout, isTimed ? step.at_ms - before.at_ms : 0)];
+    return [begun && startRow(begun, layout), stepRow(index, layout, isTimed ? step.at_ms - before.at_ms : 0)];
   });
   const names = [
     ...layout.processes.map((process) => process || 'program'),
@@ -46,10 +51,10 @@ export function timeline(steps) {
 }
 
 /**
- * The same for timelines that differ only in the step that they blame.
+ * A key that is the same for timelines that differ only in the step that they blame.
  * @param {Step[] | null} steps
  */
-export function storyOf(steps) {
+export function timelineKey(steps) {
   return JSON.stringify(steps?.map((step) => ({ ...step, broke: false })));
 }
 
@@ -73,55 +78,55 @@ function layOut(steps) {
   const processes = named.length > 0 ? named : [''];
   const called = steps.filter((step) => !isConclusion(step) && !isPowerCut(step)).map((step) => step.lane);
   const services = [...new Set(called)].filter((lane) => lane && lane !== 'program');
-  /** @type {Life[]} */
-  const lives = [];
+  /** @type {Incarnation[]} */
+  const incarnations = [];
   for (const [index, step] of steps.entries()) {
     const process = step.process ?? '';
     const lane = processes.indexOf(process);
     if (isPowerCut(step)) {
-      for (const life of lives) life.killed = true;
+      for (const incarnation of incarnations) incarnation.killed = true;
     } else if (step.life > 0 && lane >= 0) {
-      const life = lives.find((known) => known.number === step.life && known.lane === lane);
+      const incarnation = incarnations.find((known) => known.number === step.life && known.lane === lane);
       const end = { last: index, killed: Boolean(step.killed) };
-      if (!life) lives.push({ number: step.life, process, lane, first: index, ...end });
+      if (!incarnation) incarnations.push({ number: step.life, process, lane, first: index, ...end });
       // A call may land after its sender was killed, which does not bring the sender back.
-      else if (!life.killed) Object.assign(life, end);
+      else if (!incarnation.killed) Object.assign(incarnation, end);
     }
   }
-  return { steps, processes, services, lives };
+  return { steps, processes, services, incarnations };
 }
 
 /**
- * @param {Life} life
+ * @param {Incarnation} incarnation
  * @param {'starts' | 'ends' | false} half
  */
-function bar(life, half) {
-  return h('span', { class: classes('bar', half), '--lane-index': life.lane });
+function bar(incarnation, half) {
+  return h('span', { class: classes('bar', half), '--lane-index': incarnation.lane });
 }
 
 /**
- * @param {Life} life
+ * @param {Incarnation} incarnation
  * @param {Layout} layout
  */
-function lifeStart(life, { steps, lives }) {
-  const earlier = lives.findLast((other) => other.lane === life.lane && other.first < life.first);
-  let remark = `${life.process || 'the program'} starts`;
+function startRow(incarnation, { steps, incarnations }) {
+  const earlier = incarnations.findLast((other) => other.lane === incarnation.lane && other.first < incarnation.first);
+  let remark = `${incarnation.process || 'the program'} starts`;
   if (earlier) {
     const last = steps[earlier.last];
-    const end = last.killed ? last : (steps.slice(earlier.last, life.first).find(isPowerCut) ?? last);
-    const gap = steps[life.first].at_ms - end.at_ms;
-    remark = `${life.process} restarted ${gap >= shortestWait ? `${duration(gap)} later` : 'at once'}`;
+    const end = last.killed ? last : (steps.slice(earlier.last, incarnation.first).find(isPowerCut) ?? last);
+    const gap = steps[incarnation.first].at_ms - end.at_ms;
+    remark = `${incarnation.process} restarted ${gap >= shortestWait ? `${duration(gap)} later` : 'at once'}`;
   }
-  const others = lives.filter((other) => other.first < life.first && life.first <= other.last);
+  const others = incarnations.filter((other) => other.first < incarnation.first && incarnation.first <= other.last);
   return h(
     'li',
-    'step life',
+    'step process-start',
     h(
       'div',
-      { class: 'track', '--at': life.lane + 1 },
+      { class: 'track', '--at': incarnation.lane + 1 },
       others.map((other) => bar(other, false)),
-      bar(life, 'starts'),
-      h('span', 'cell', h('span', 'life-name', `Life ${life.number}`)),
+      bar(incarnation, 'starts'),
+      h('span', 'cell', h('span', 'process-start-name', `Life ${incarnation.number}`)),
     ),
     h('div', 'step-text', remark),
   );
@@ -131,7 +136,7 @@ function lifeStart(life, { steps, lives }) {
  * @param {number} index
  * @param {Layout} layout
  */
-function track(index, { steps, processes, services, lives }) {
+function track(index, { steps, processes, services, incarnations }) {
   const step = steps[index];
   const from = processes.indexOf(step.process ?? '');
   const service = step.killed || isPowerCut(step) ? -1 : services.indexOf(step.lane);
@@ -139,11 +144,11 @@ function track(index, { steps, processes, services, lives }) {
   const isCall = service >= 0 && from >= 0;
   const sign = step.killed || isPowerCut(step) ? 'kill' : step.broke ? 'alert' : step.departure && 'departure';
   const node = h('span', 'node', sign && icon(sign), h('span', 'node-label', breakable(step.action)));
-  const alive = lives.filter((life) => life.first <= index && index <= life.last);
+  const alive = incarnations.filter((incarnation) => incarnation.first <= index && index <= incarnation.last);
   return h(
     'div',
     { class: 'track', 'aria-hidden': 'true', '--from': Math.max(0, from) + 1, '--at': at + 1 },
-    alive.map((life) => bar(life, life.last === index && 'ends')),
+    alive.map((incarnation) => bar(incarnation, incarnation.last === index && 'ends')),
     isCall && h('span', 'shaft'),
     h('span', classes('cell', isCall && 'called'), node),
   );
@@ -157,13 +162,13 @@ function track(index, { steps, processes, services, lives }) {
 function stepRow(index, layout, waited) {
   const step = layout.steps[index];
   const isFirstBreak = step.broke && step === layout.steps.find((other) => other.broke);
-  const hasCompany = layout.processes.length > 1;
+  const hasSeveralProcesses = layout.processes.length > 1;
   return h(
     'li',
     classes(
       'step',
       (step.killed || isPowerCut(step)) && 'killed',
-      (isPowerCut(step) || !hasCompany) && 'stops-all',
+      (isPowerCut(step) || !hasSeveralProcesses) && 'stops-all',
       step.departure && 'departure',
       step.action === omission && 'omission',
       step.broke && 'broke',
@@ -175,7 +180,7 @@ function stepRow(index, layout, waited) {
       h(
         'span',
         'step-action',
-        h('span', 'unseen', hasCompany && step.process && `${step.process}, `, `${step.lane}: `),
+        h('span', 'unseen', hasSeveralProcesses && step.process && `${step.process}, `, `${step.lane}: `),
         step.action,
         ' ',
       ),
@@ -202,7 +207,7 @@ function wordsOf(name) {
 
 /**
  * @param {Step} step
- * @param {Step[]} steps the whole timeline, whose last word is always the harm done
+ * @param {Step[]} steps the whole timeline, whose last step always says what harm was done
  */
 function conclusion(step, steps) {
   const broke = step.broke || step === steps.at(-1);

@@ -1,0 +1,139 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"slices"
+
+	"killpoint/internal/marks"
+	"killpoint/packets"
+	"killpoint/results/internal/signature"
+)
+
+// Draft is all that a blind reviewer sees. It holds neither the candidate nor the verdict.
+type Draft struct {
+	Attempt string `json:"attempt"`
+	Packet  string `json:"packet"`
+	Title   string `json:"title"`
+	// Prompt is the message that the candidate received.
+	Prompt string              `json:"prompt"`
+	Rubric []packets.Criterion `json:"rubric"`
+	// MinScore is what a pass needs besides every required criterion.
+	MinScore int      `json:"min_score,omitempty"`
+	Note     string   `json:"note"`
+	Diff     string   `json:"diff"`
+	Files    []string `json:"files"`
+}
+
+// Draft returns an attempt's draft, with its author's names blanked out.
+func (s *Store) Draft(ctx context.Context, attempt string) (Draft, error) {
+	found, err := s.Attempt(ctx, attempt)
+	if err != nil {
+		return Draft{}, err
+	}
+	grading, err := s.Verdict(ctx, found.ID)
+	if err != nil {
+		return Draft{}, err
+	}
+	if grading == nil || grading.Verdict.Patch == nil {
+		return Draft{}, marks.Invalidf("attempt %s has no patch to review", found.ID)
+	}
+	packet, patch := found.Packet, grading.Verdict.Patch
+	var signed signature.Set
+	// A sample's name describes its code, and is no signature.
+	if found.Candidate.Kind != KindSample {
+		signed = signature.New(packet.Message, found.Candidate.Name, found.Candidate.Model, found.ServedModel)
+	}
+	files := make([]string, len(patch.Files))
+	for i, file := range patch.Files {
+		files[i] = signed.Hide(file)
+	}
+	return Draft{
+		Attempt: found.ID, Packet: packet.ID, Title: packet.Title, Prompt: packet.Message,
+		Rubric: packet.Rubric, MinScore: packet.MinScore,
+		Note: signed.Hide(patch.Note), Diff: signed.Hide(patch.Diff), Files: files,
+	}, nil
+}
+
+// reviewQueue lists an attempt for each distinct draft that a person has yet to review, in the runs named
+// or else in all. The order says nothing of the candidates or the verdicts.
+func (s *Store) reviewQueue(ctx context.Context, runs []string, reviewer string) ([]string, error) {
+	waiting, _, err := s.unreviewed(ctx, runs, marks.ReviewerNamed(reviewer, marks.Human))
+	return attemptIDs(waiting), err
+}
+
+func attemptIDs(attempts []Attempt) []string {
+	ids := make([]string, len(attempts))
+	for i, attempt := range attempts {
+		ids[i] = attempt.ID
+	}
+	return ids
+}
+
+// unreviewed returns the drafts that a reviewer has not reviewed, and counts those that they have.
+// The zero Reviewer has reviewed none.
+func (s *Store) unreviewed(ctx context.Context, runs []string, who marks.Reviewer) (waiting []Attempt, done int, err error) {
+	drafts, err := s.blindDrafts(ctx, runs)
+	if err != nil {
+		return nil, 0, err
+	}
+	past, err := s.loadReviewHistory(ctx)
+	if err != nil {
+		return nil, 0, err
+	}
+	waiting = slices.DeleteFunc(slices.Clone(drafts), func(a Attempt) bool {
+		_, reviewed := past.latest[draftKeyOf(a)][who]
+		return reviewed
+	})
+	return waiting, len(drafts) - len(waiting), nil
+}
+
+// draftKey is the same for attempts that gave the same patch for the same packet. They share their reviews.
+type draftKey struct{ packet, patch string }
+
+func draftKeyOf(a Attempt) draftKey {
+	// An attempt with no patch is like no other.
+	return draftKey{packet: a.Packet.Digest, patch: cmp.Or(a.Draft, a.ID)}
+}
+
+// groupDrafts gathers identical drafts from the runs named, or else from all.
+func (s *Store) groupDrafts(ctx context.Context, runs []string) (map[draftKey][]Attempt, error) {
+	if len(runs) == 0 {
+		all, err := s.Runs(ctx)
+		if err != nil {
+			return nil, err
+		}
+		for _, run := range all {
+			runs = append(runs, run.ID)
+		}
+	}
+	groups := map[draftKey][]Attempt{}
+	err := s.eachAttempt(ctx, runs, func(a Attempt) error {
+		groups[draftKeyOf(a)] = append(groups[draftKeyOf(a)], a)
+		return nil
+	})
+	return groups, err
+}
+
+// blindDrafts picks one attempt for each distinct patch, packet by packet.
+func (s *Store) blindDrafts(ctx context.Context, runs []string) ([]Attempt, error) {
+	groups, err := s.groupDrafts(ctx, runs)
+	if err != nil {
+		return nil, err
+	}
+	// Ids are random, so a hash of one gives an order that is stable and means nothing.
+	shuffled := map[string]Attempt{}
+	for key, attempts := range groups {
+		if first := attempts[0]; first.Draft != "" {
+			shuffled[fmt.Sprintf("%s %s %x", first.Packet.ID, key.packet, sha256.Sum256([]byte(first.ID)))] = first
+		}
+	}
+	var drafts []Attempt
+	for _, position := range slices.Sorted(maps.Keys(shuffled)) {
+		drafts = append(drafts, shuffled[position])
+	}
+	return drafts, nil
+}

@@ -1,0 +1,78 @@
+package results
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"killpoint/internal/display"
+	"killpoint/internal/text"
+)
+
+// WriteDecision writes the gate's answer as a table, markdown or json.
+func WriteDecision(w io.Writer, d *Decision, format string) error {
+	switch format {
+	case "table", "markdown":
+		return d.WriteTables(w, format == "markdown")
+	case "json":
+		return writeJSON(w, d)
+	}
+	return fmt.Errorf("the gate has no format %q: choose table, markdown or json", format)
+}
+
+// WriteTables prints the decision for a terminal or as Markdown. The answer comes last.
+func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
+	p := display.Page{Markdown: markdown}
+	title := "Run " + runLabel(d.Run)
+	if d.Baseline != nil {
+		title += fmt.Sprintf(" against baseline %s of %s", runLabel(*d.Baseline), display.Time(d.Baseline.Started))
+	}
+	p.Heading(1, title)
+
+	t := text.Table{Header: []string{"candidate", "packet", "baseline", "this run", "p", "detects", "result"}, Right: []int{2, 3, 4, 5}}
+	var lines []string
+	for _, remark := range slices.Concat(d.Doubts, d.Notes) {
+		lines = append(lines, strings.ToUpper(remark[:1])+remark[1:]+".")
+	}
+	for _, c := range d.Checks {
+		t.Add(c.row.CandidateLabel, c.row.PacketLabel, countText(c.Before), countText(c.Now), c.pCell(), c.dropCell(), c.resultCell())
+		if remarks := slices.Concat(c.Reasons, c.Notes); len(remarks) > 0 {
+			lines = append(lines, c.Label+": "+sentences(remarks))
+		}
+	}
+	p.Table(t)
+	p.List(lines...)
+	p.Heading(2, d.Summary)
+	return p.Write(w)
+}
+
+// sentences joins remarks that start in lower case, to follow a colon.
+func sentences(remarks []string) string {
+	joined := remarks[0] + "."
+	for _, remark := range remarks[1:] {
+		joined += " " + strings.ToUpper(remark[:1]) + remark[1:] + "."
+	}
+	return joined
+}
+
+func (c *gateCheck) pCell() string {
+	if c.P == nil || c.Status == GateCannotTell {
+		return "-"
+	}
+	return strings.NewReplacer("p = ", "", "p < ", "<").Replace(display.PValue(*c.P))
+}
+
+func (c *gateCheck) dropCell() string {
+	if c.DetectableDrop == nil {
+		return "-"
+	}
+	return dropPoints(*c.DetectableDrop) + " pts"
+}
+
+func (c *gateCheck) resultCell() string {
+	if c.Status == GateWorse {
+		return "WORSE"
+	}
+	return strings.ReplaceAll(string(c.Status), "_", " ")
+}

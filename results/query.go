@@ -1,0 +1,153 @@
+package results
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"killpoint/internal/text"
+)
+
+// Query says what a report covers. The zero value is the latest run.
+type Query struct {
+	// Runs names the runs to pool. With none it is the latest run that has one of the Candidates
+	// and Packets or, given All, Since or Until, every such run.
+	Runs []string
+	All  bool
+	// Candidates and Packets keep only these names and ids.
+	Candidates []string
+	Packets    []string
+	// Since and Until keep the runs that started from the one until just before the other.
+	Since, Until time.Time
+	// K is the k of pass@k and pass^k in tables: by default 5, or fewer if a row has fewer scored attempts.
+	K int
+	// Full makes tables list every criterion, finding and comparison.
+	Full bool
+}
+
+// selectRuns returns the runs that a query covers, the oldest first. Finding none is an error.
+func (s *Store) selectRuns(ctx context.Context, q Query) ([]Run, error) {
+	latestOnly := len(q.Runs) == 0 && !q.All && q.Since.IsZero() && q.Until.IsZero()
+	runs, err := s.lookUpRuns(ctx, q, latestOnly)
+	if err != nil {
+		return nil, err
+	}
+	var candidates, packets []string
+	for _, run := range runs {
+		candidates, packets = append(candidates, run.Candidates...), append(packets, run.Packets...)
+	}
+	if err := errors.Join(allKnown("candidate", q.Candidates, candidates), allKnown("packet", q.Packets, packets)); err != nil {
+		return nil, err
+	}
+	runs = slices.DeleteFunc(runs, func(run Run) bool { return !q.covers(run) })
+	if len(runs) == 0 {
+		return nil, errors.New("no run matches these filters: `killpoint runs` lists the runs with their dates")
+	}
+	if latestOnly {
+		return runs[:1], nil
+	}
+	slices.Reverse(runs)
+	slices.SortStableFunc(runs, func(a, b Run) int { return a.Started.Compare(b.Started) })
+	return runs, nil
+}
+
+func (s *Store) lookUpRuns(ctx context.Context, q Query, latestOnly bool) ([]Run, error) {
+	refs := q.Runs
+	if len(refs) == 0 && (!latestOnly || len(q.Candidates)+len(q.Packets) > 0) {
+		if runs, err := s.Runs(ctx); err != nil || len(runs) > 0 {
+			return runs, err
+		}
+	}
+	if len(refs) == 0 {
+		refs = []string{"latest"}
+	}
+	var runs []Run
+	for _, ref := range refs {
+		run, err := s.Run(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		// A run that is named twice must not be counted twice.
+		if !slices.ContainsFunc(runs, func(r Run) bool { return r.ID == run.ID }) {
+			runs = append(runs, run)
+		}
+	}
+	return runs, nil
+}
+
+func allKnown(what string, wanted, known []string) error {
+	slices.Sort(known)
+	known = slices.Compact(known)
+	for _, name := range wanted {
+		if !slices.Contains(known, name) {
+			hint := text.DidYouMean(name, known)
+			if hint == "" {
+				hint = "they have " + text.Cut(strings.Join(known, ", "), 200)
+			}
+			return fmt.Errorf("these runs have no %s %q; %s", what, name, hint)
+		}
+	}
+	return nil
+}
+
+func (q Query) covers(run Run) bool {
+	inTime := !run.Started.Before(q.Since) && (q.Until.IsZero() || run.Started.Before(q.Until))
+	return inTime && passesFilter(q.Candidates, run.Candidates...) && passesFilter(q.Packets, run.Packets...)
+}
+
+// passesFilter reports whether a filter lets any of these names through. An empty filter lets all.
+func passesFilter(wanted []string, names ...string) bool {
+	return len(wanted) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(wanted, name) })
+}
+
+// walkAttempts calls fn for each of the runs that has attempts which pass the query's filters.
+// The slice is reused from call to call.
+func (s *Store) walkAttempts(ctx context.Context, runs []Run, q Query, fn func(Run, []Attempt)) error {
+	ids := make([]string, len(runs))
+	byID := map[string]Run{}
+	largest := 0
+	for i, run := range runs {
+		ids[i], byID[run.ID], largest = run.ID, run, max(largest, run.Planned)
+	}
+	batch := make([]Attempt, 0, largest)
+	flush := func() {
+		if len(batch) > 0 {
+			followRegrade(batch)
+			followDepth(batch)
+			fn(byID[batch[0].Run], batch)
+			batch = batch[:0]
+		}
+	}
+	err := s.eachAttempt(ctx, ids, func(a Attempt) error {
+		if len(batch) > 0 && batch[0].Run != a.Run {
+			flush()
+		}
+		if passesFilter(q.Candidates, a.Candidate.Name) && passesFilter(q.Packets, a.Packet.ID) {
+			batch = append(batch, a)
+		}
+		return nil
+	})
+	if err == nil {
+		flush()
+	}
+	return err
+}
+
+// followRegrade moves attempts with no score to the packet that the run's scored attempts were
+// regraded under. Left behind, they would make a row of their own and vanish from the unconfirmed count.
+func followRegrade(attempts []Attempt) {
+	gradedUnder := map[*Packet]*Packet{}
+	for _, a := range attempts {
+		if a.Scored() && (gradedUnder[a.Asked] == nil || a.Packet != a.Asked) {
+			gradedUnder[a.Asked] = a.Packet
+		}
+	}
+	for i, a := range attempts {
+		if packet := gradedUnder[a.Asked]; packet != nil && !a.Scored() {
+			attempts[i].Packet = packet
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package results
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"killpoint/internal/marks"
+)
+
+// saveReview checks a review against its rubric and stores it as the reviewer's whole opinion of the
+// draft. It reports false, and stores nothing, if their latest revision says the same.
+func (s *Store) saveReview(ctx context.Context, review Review) (added bool, err error) {
+	attempt, err := s.Attempt(ctx, review.Attempt)
+	if err != nil {
+		return false, err
+	}
+	past, err := s.loadReviewHistory(ctx)
+	if err != nil {
+		return false, err
+	}
+	return s.saveRevision(ctx, past, attempt, review)
+}
+
+// saveRevision is saveReview for a caller that has the attempt and the earlier reviews in hand.
+func (s *Store) saveRevision(ctx context.Context, past *reviewHistory, attempt Attempt, review Review) (added bool, err error) {
+	if review, err = normalizeReview(review, attempt); err != nil {
+		return false, err
+	}
+	review, isNew := past.revise(attempt, review)
+	if !isNew {
+		return false, nil
+	}
+	count, err := s.addReviews(ctx, []Review{review})
+	return count > 0, err
+}
+
+// revise makes a normalized review the next revision of its reviewer's, unless it says nothing new.
+func (h *reviewHistory) revise(attempt Attempt, review Review) (revision Review, isNew bool) {
+	who := marks.ReviewerNamed(review.Reviewer, review.Kind)
+	review.Reviewer = h.spelling(who, review.Reviewer)
+	latest, revised := h.latest[draftKeyOf(attempt)][who]
+	if !revised {
+		return review, true
+	}
+	// addReviews skips a review that repeats the last one of the same attempt. A return to an earlier
+	// opinion must not be skipped, so it goes to the attempt that has the reviewer's latest revision.
+	if slices.Contains(h.reviewers[attempt.ID], who) {
+		review.Attempt = latest.Attempt
+	}
+	return review, !sameOpinion(latest, review)
+}
+
+// normalizeReview checks a review, and puts its marks in the rubric's order without the empty ones.
+func normalizeReview(review Review, attempt Attempt) (Review, error) {
+	review.Attempt, review.PacketDigest = attempt.ID, attempt.Packet.Digest
+	review.Reviewer, review.Comment = marks.TidyName(review.Reviewer), strings.TrimSpace(review.Comment)
+	if err := marks.CheckReviewer(review.Reviewer, review.Kind); err != nil {
+		return review, err
+	}
+	if review.Verdict != "" && review.Verdict != marks.Pass && review.Verdict != marks.Fail {
+		return review, marks.Invalidf("%s is not an overall verdict; write pass or fail", marks.Quote(review.Verdict))
+	}
+	if err := marks.CheckComment(review.Comment); err != nil {
+		return review, err
+	}
+
+	rubric, given := toMark(attempt.Packet.Rubric), map[string]Mark{}
+	for _, mark := range review.Marks {
+		criterion, found := rubric.Find(mark.Criterion)
+		if !found {
+			return review, rubric.NotFound(attempt.Packet.ID, mark.Criterion)
+		}
+		if _, twice := given[criterion.ID]; twice {
+			return review, marks.Invalidf("%s is marked twice", criterion.ID)
+		}
+		if err := checkMark(mark, criterion); err != nil {
+			return review, err
+		}
+		given[criterion.ID] = Mark{Criterion: criterion.ID, Score: mark.Score, Comment: strings.TrimSpace(mark.Comment)}
+	}
+	review.Marks = []Mark{}
+	for _, criterion := range rubric {
+		if mark := given[criterion.ID]; mark.Score != nil || mark.Comment != "" {
+			review.Marks = append(review.Marks, mark)
+		}
+	}
+	if len(review.Marks) == 0 && review.Verdict == "" && review.Comment == "" {
+		return review, marks.Invalidf("the review is empty; mark a criterion or give a verdict")
+	}
+	return review, nil
+}
+
+func checkMark(mark Mark, criterion marks.Criterion) error {
+	if mark.Score != nil && (*mark.Score < 0 || *mark.Score > criterion.Top()) {
+		return marks.Invalidf("%d is not a score for %s, which is marked %s", *mark.Score, criterion.ID, criterion.Scale())
+	}
+	return marks.CheckComment(mark.Comment)
+}

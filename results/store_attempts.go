@@ -1,0 +1,148 @@
+package results
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+
+	"killpoint/results/internal/database"
+)
+
+// inRun picks the attempts of the run whose seq is the argument.
+const inRun = "part IN (SELECT seq FROM parts WHERE run = ?)"
+
+// Attempts returns a run's attempts in the order of its plan. It reads no reply and no full verdict.
+func (s *Store) Attempts(ctx context.Context, run string) ([]Attempt, error) {
+	var attempts []Attempt
+	err := s.eachAttempt(ctx, []string{run}, appendTo(&attempts))
+	return attempts, err
+}
+
+// eachAttempt streams the attempts of some runs, run by run.
+func (s *Store) eachAttempt(ctx context.Context, runs []string, fn func(Attempt) error) error {
+	return s.read(ctx, func(tx *txn) error {
+		for _, ref := range runs {
+			seq, err := tx.findRun(ref)
+			if err != nil {
+				return err
+			}
+			id, err := database.First[string](tx.Tx, "SELECT id FROM runs WHERE seq = ?", seq)
+			if err != nil {
+				return err
+			}
+			if err := tx.eachAttempt(id, inRun, seq, fn); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Attempt finds an attempt by its id or a unique prefix of it, in any letter case.
+func (s *Store) Attempt(ctx context.Context, ref string) (Attempt, error) {
+	return fetch(ctx, s, func(tx *txn) (attempt Attempt, err error) {
+		seq, err := tx.findAttempt(ref)
+		if err != nil {
+			return attempt, err
+		}
+		run, err := database.First[string](tx.Tx, "SELECT runs.id FROM attempts JOIN parts ON parts.seq = part JOIN runs ON runs.seq = run WHERE attempts.seq = ?", seq)
+		if err != nil {
+			return attempt, err
+		}
+		err = tx.eachAttempt(run, "seq = ?", seq, func(a Attempt) error {
+			attempt = a
+			return nil
+		})
+		return attempt, err
+	})
+}
+
+func (tx *txn) findAttempt(ref string) (int64, error) {
+	from, to := prefixRange(ref)
+	var seq int64
+	var ids []string
+	err := tx.Each("SELECT seq, id FROM attempts WHERE id >= ? AND id < ? ORDER BY id LIMIT 3", []any{from, to}, func(rows *sql.Rows) error {
+		var id string
+		err := rows.Scan(&seq, &id)
+		ids = append(ids, id)
+		return err
+	})
+	switch {
+	case err != nil:
+		return 0, err
+	case len(ids) == 0 || ref == "":
+		return 0, notFound("no attempt has an id that starts with %q", ref)
+	case len(ids) > 1:
+		return 0, fmt.Errorf("%q starts the ids of several attempts, such as %s: %w", ref, strings.Join(ids, ", "), errAmbiguous)
+	}
+	return seq, nil
+}
+
+func appendTo(attempts *[]Attempt) func(Attempt) error {
+	return func(a Attempt) error {
+		*attempts = append(*attempts, a)
+		return nil
+	}
+}
+
+func (tx *txn) eachAttempt(run, where string, arg int64, fn func(Attempt) error) error {
+	query := `SELECT id, candidate, asked, packet, ifnull(summary, 0), number, source, draft,
+		answer, served_model, input_tokens, output_tokens, latency_ms, cost
+		FROM attempts WHERE ` + where + " ORDER BY part, seq"
+	a := Attempt{Run: run}
+	var candidate, asked, packet, summary, number, answer intColumn
+	columns := []any{
+		&a.ID, &candidate, &asked, &packet, &summary, &number, &a.Source, &a.Draft, &answer, &a.ServedModel,
+		orNil(&a.Usage.InputTokens), orNil(&a.Usage.OutputTokens), orNil(&a.Usage.LatencyMS), orNil(&a.Usage.Cost),
+	}
+	return tx.Each(query, []any{arg}, func(rows *sql.Rows) error {
+		if err := rows.Scan(columns...); err != nil {
+			return err
+		}
+		if err := tx.resolve(&a, int64(candidate), int64(asked), int64(packet), int64(summary)); err != nil {
+			return err
+		}
+		a.Number, a.Answered, a.Replied = int(number), answer != noAnswer, answer == replyAnswer
+		return fn(a)
+	})
+}
+
+func (tx *txn) resolve(a *Attempt, candidate, asked, packet, summary int64) (err error) {
+	if a.Candidate, err = sharedRow(tx, "candidates", tx.candidates, candidate); err != nil {
+		return err
+	}
+	if a.Asked, err = sharedRow(tx, "packets", tx.packets, asked); err != nil {
+		return err
+	}
+	if a.Packet, err = sharedRow(tx, "packets", tx.packets, packet); err != nil {
+		return err
+	}
+	a.Summary, err = sharedRow(tx, "summaries", tx.summaries, summary)
+	return err
+}
+
+// intColumn and nullColumn scan without database/sql's own conversion, which goes by way of text
+// and is slow enough to show in a large report.
+type intColumn int64
+
+func (n *intColumn) Scan(column any) error {
+	value, ok := column.(int64)
+	if !ok {
+		return fmt.Errorf("the store is damaged: %T in a column of integers", column)
+	}
+	*n = intColumn(value)
+	return nil
+}
+
+type nullColumn[T any] struct{ target **T }
+
+func orNil[T any](target **T) sql.Scanner { return nullColumn[T]{target} }
+
+func (n nullColumn[T]) Scan(column any) error {
+	*n.target = nil
+	if value, ok := column.(T); ok {
+		*n.target = new(value)
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package results
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+
+	"killpoint/internal/marks"
+)
+
+// addReviews stores all the reviews or none, and returns how many were new. A review adds nothing
+// if it says what the reviewer's latest revision says, or what an earlier one from its Origin said.
+func (s *Store) addReviews(ctx context.Context, reviews []Review) (added int, err error) {
+	err = s.write(ctx, func(tx *txn) error {
+		for _, review := range reviews {
+			isNew, err := tx.addRevision(review)
+			if err != nil {
+				return err
+			}
+			if isNew {
+				added++
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return added, nil
+}
+
+func (tx *txn) reviews(where string, arg int64) (reviews []Review, err error) {
+	query := "SELECT attempts.id, body FROM reviews JOIN attempts ON attempts.seq = attempt WHERE " + where +
+		" ORDER BY attempt, reviewer, kind, time, reviews.id"
+	err = tx.Each(query, []any{arg}, func(rows *sql.Rows) error {
+		var review Review
+		var attempt string
+		var body []byte
+		if err := rows.Scan(&attempt, &body); err != nil {
+			return err
+		}
+		if err := decodeBody(body, &review); err != nil {
+			return err
+		}
+		review.Attempt, review.Revision = attempt, 1
+		if n := len(reviews); n > 0 && reviews[n-1].Attempt == attempt && sameReviewer(reviews[n-1], review) {
+			review.Revision = reviews[n-1].Revision + 1
+		}
+		reviews = append(reviews, review)
+		return nil
+	})
+	return reviews, err
+}
+
+func (tx *txn) addRevision(review Review) (isNew bool, err error) {
+	attempt, err := tx.findAttempt(review.Attempt)
+	if err != nil {
+		return false, err
+	}
+	earlier, err := tx.reviews("attempt = ?", attempt)
+	if err != nil {
+		return false, err
+	}
+	earlier = slices.DeleteFunc(earlier, func(r Review) bool { return !sameReviewer(r, review) })
+	var last int64
+	for i, revision := range earlier {
+		isLatest := i == len(earlier)-1
+		sameOrigin := review.Origin != "" && review.Origin == revision.Origin
+		if (isLatest || sameOrigin) && sameOpinion(marksByID(revision), marksByID(review)) {
+			return false, nil
+		}
+		last = revision.Time.UnixMicro()
+	}
+	review.ID, review.Time = newID(), timeAfter(last)
+	return true, tx.addReview(attempt, review)
+}
+
+func (tx *txn) addReview(attempt int64, r Review) error {
+	switch {
+	case r.Reviewer == "":
+		return errors.New("a review needs a reviewer's name")
+	case r.Kind != marks.Human && r.Kind != marks.Model:
+		return fmt.Errorf("a review's kind is human or model, not %q", r.Kind)
+	case r.Verdict != "" && r.Verdict != "pass" && r.Verdict != "fail":
+		return fmt.Errorf("a review's verdict is pass or fail, not %q", r.Verdict)
+	}
+	body, err := encodeBody(r)
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec("INSERT INTO reviews (id, attempt, time, reviewer, kind, body) VALUES (?, ?, ?, ?, ?, ?)",
+		r.ID, attempt, r.Time.UnixMicro(), r.Reviewer, r.Kind, body)
+	return err
+}
+
+func sameReviewer(a, b Review) bool { return a.Reviewer == b.Reviewer && a.Kind == b.Kind }
+
+// marksByID puts a review's marks in a fixed order, for comparing.
+func marksByID(r Review) Review {
+	r.Marks = slices.SortedFunc(slices.Values(r.Marks), func(x, y Mark) int { return cmp.Compare(x.Criterion, y.Criterion) })
+	return r
+}
+
+// allRevisions returns every revision of every review, and the attempts that they are of, without their Run.
+// A review holds for identical drafts in other runs too, so no run can be left out.
+func (s *Store) allRevisions(ctx context.Context) (revisions []Review, attempts []Attempt, err error) {
+	err = s.read(ctx, func(tx *txn) error {
+		if revisions, err = tx.reviews("1 = ?", 1); err != nil {
+			return err
+		}
+		attempts = nil
+		return tx.eachAttempt("", "seq IN (SELECT attempt FROM reviews WHERE 1 = ?)", 1, appendTo(&attempts))
+	})
+	return revisions, attempts, err
+}
