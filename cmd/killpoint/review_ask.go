@@ -2,18 +2,14 @@ package main
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/reviewing"
 	"killpoint/internal/text"
-	"killpoint/prompts"
 	"killpoint/results"
 )
-
-const defaultReviewJobs = 4
 
 func reviewAskCommand() *cli.Command {
 	return &cli.Command{
@@ -62,47 +58,27 @@ func reviewAsk(c *cli.Context) error {
 	}
 	defer store.Close()
 
-	ctx, stop := context.WithCancelCause(c.Context)
-	defer stop(nil)
-	options := results.AskOptions{
-		Reviewer: cmp.Or(c.String("reviewer"), model), Jobs: cmp.Or(file.AskJobs, defaultReviewJobs), Again: c.Bool("again"),
-		Ask: func(ctx context.Context, message string) (string, error) {
-			answer, err := endpoint.Ask(ctx, message)
-			if failure, ok := errors.AsType[*prompts.Failure](err); ok && failure.Stop != "" {
-				stop(failure)
-			}
-			for _, warning := range answer.Warnings {
-				notef(c, "warning: %s", warning)
-			}
-			return answer.Reply, err
-		},
+	outcome, err := reviewing.Ask(c.Context, store, c.Args().First(), reviewing.AskOptions{
+		Endpoint: endpoint, Reviewer: cmp.Or(c.String("reviewer"), model), Jobs: file.AskJobs, Again: c.Bool("again"),
+		Warn: func(warning string) { notef(c, "warning: %s", warning) },
 		Done: func(attempt string, err error) {
 			if err == nil {
 				notef(c, "%s: reviewed", attempt)
-			} else if ctx.Err() == nil {
+			} else {
 				notef(c, "%s: no review: %s", attempt, err)
 			}
 		},
-	}
-	asked, err := store.AskForReviews(ctx, c.Args().First(), options)
+	})
 	if err != nil {
 		return err
 	}
-	if err := printAsked(c, asked); err != nil {
+	if err := printAsked(c, outcome.Asked); err != nil {
 		return err
 	}
-
-	const retry = "the same command asks again for the missing reviews alone"
-	failure, stopped := errors.AsType[*prompts.Failure](context.Cause(ctx))
-	switch {
-	case stopped && failure.Stop.Misconfigured():
-		return failure
-	case stopped:
-		return withHint(exitf(exitUnconfirmed, "%w", failure), retry)
-	case asked.Missing > 0:
-		return withHint(exitf(exitUnconfirmed, "no review for %s", text.Count(asked.Missing, "draft")), retry)
+	if outcome.Retryable {
+		return withHint(exitf(exitUnconfirmed, "%w", outcome.Shortfall), "the same command asks again for the missing reviews alone")
 	}
-	return nil
+	return outcome.Shortfall
 }
 
 func printAsked(c *cli.Context, asked results.Asked) error {

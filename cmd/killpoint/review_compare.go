@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/evaluate"
+	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -89,6 +90,15 @@ func writePair(w io.Writer, pair results.Pair) error {
 	}
 	add("overall (all marks)", pair.Overall)
 	add("verdict (pass or fail)", pair.Verdicts)
+	for i, name := range criterionNames(pair) {
+		add(name, pair.Criteria[i].Agreement)
+	}
+	fmt.Fprint(w, "\n", paint(w, bold, text.Hang("", pair.A.Label+" and "+pair.B.Label)))
+	return table.Write(w)
+}
+
+// criterionNames adds the packet and its digest to each id, as far as is needed to tell the rows apart.
+func criterionNames(pair results.Pair) (names []string) {
 	digests := map[string]map[string]bool{}
 	for _, row := range pair.Criteria {
 		if digests[row.Packet] == nil {
@@ -99,17 +109,16 @@ func writePair(w io.Writer, pair results.Pair) error {
 	for _, row := range pair.Criteria {
 		name := row.Criterion
 		if len(digests[row.Packet]) > 1 {
-			name = fmt.Sprintf("%s@%.8s: %s", row.Packet, strings.TrimPrefix(row.PacketDigest, "sha256:"), name)
+			name = fmt.Sprintf("%s@%s: %s", row.Packet, display.Digest(row.PacketDigest), name)
 		} else if len(digests) > 1 {
 			name = row.Packet + ": " + name
 		}
 		if row.Estimate && pair.A.Kind == "harness" {
 			name += " (estimate)"
 		}
-		add(name, row.Agreement)
+		names = append(names, name)
 	}
-	fmt.Fprint(w, "\n", paint(w, bold, text.Hang("", pair.A.Label+" and "+pair.B.Label)))
-	return table.Write(w)
+	return names
 }
 
 func writeDisagreement(w io.Writer, d results.Disagreement) {
@@ -120,7 +129,8 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 	fmt.Fprint(w, "\n", paint(w, style, text.Hang(text.Line(d.Attempt)+": ", d.Headline)))
 	fmt.Fprint(w, text.Hang("", d.Packet+" by "+strings.Join(d.Candidates, ", ")))
 	writeOpinions(w, "verdict", d.Verdicts)
-	told := map[string]string{} // one failure often breaks several criteria alike
+	// One failure often breaks several criteria, so the same evidence is printed only under the first.
+	shownUnder := map[string]string{}
 	for _, dispute := range d.Criteria {
 		name := dispute.Criterion
 		if dispute.Estimate {
@@ -129,10 +139,10 @@ func writeDisagreement(w io.Writer, d results.Disagreement) {
 		writeOpinions(w, name, dispute.Marks)
 
 		evidence := evaluate.TimelineText(dispute.Timeline, dispute.Summary)
-		if first, repeated := told[evidence]; repeated && evidence != "" {
+		if first, repeated := shownUnder[evidence]; repeated && evidence != "" {
 			evidence = text.Hang("  ", "as for "+first)
 		} else {
-			told[evidence] = dispute.Criterion
+			shownUnder[evidence] = dispute.Criterion
 		}
 		fmt.Fprint(w, evidence)
 	}

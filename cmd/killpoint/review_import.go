@@ -3,17 +3,14 @@ package main
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/reviewing"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
-
-// maxSheetBytes is far above any sheet that people fill in, and keeps a wrong file out of memory.
-const maxSheetBytes = 64 << 20
 
 func reviewImportCommand() *cli.Command {
 	return &cli.Command{
@@ -46,7 +43,7 @@ func reviewImport(c *cli.Context) error {
 		return usagef(c, "--kind is human or model, not %q", options.Kind)
 	}
 	path := c.Args().First()
-	file, err := readSheet(c, path)
+	file, err := reviewing.ReadSheet(path, c.App.Reader)
 	if err != nil {
 		return err
 	}
@@ -73,31 +70,14 @@ func printSheetImport(c *cli.Context, imported results.SheetImport) error {
 	if c.Bool("json") {
 		return printJSON(c, imported)
 	}
-	reviews := imported.Added + imported.Revised + imported.Unchanged + imported.Superseded
+	reviews, alreadyImported := reviewing.Totals(imported)
 	if reviews == 0 {
 		_, err := fmt.Fprintln(c.App.Writer, "Nothing is marked in this sheet, so nothing was imported.")
 		return err
 	}
 	summary := fmt.Sprintf("Read %s in %s by %s: %d new, %d revised, %d already imported.",
 		text.Count(imported.Marks, "mark"), text.Count(reviews, "review"), strings.Join(imported.Reviewers, ", "),
-		imported.Added, imported.Revised, imported.Unchanged+imported.Superseded)
+		imported.Added, imported.Revised, alreadyImported)
 	_, err := io.WriteString(c.App.Writer, text.Hang("", summary))
 	return err
-}
-
-func readSheet(c *cli.Context, path string) ([]byte, error) {
-	source := c.App.Reader
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		source = file
-	}
-	content, err := io.ReadAll(io.LimitReader(source, maxSheetBytes+1))
-	if len(content) > maxSheetBytes {
-		return nil, fmt.Errorf("%s is over %d MiB; import it in parts", path, maxSheetBytes>>20)
-	}
-	return content, err
 }

@@ -2,15 +2,12 @@ package main
 
 import (
 	"bytes"
-	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/reviewing"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -51,7 +48,7 @@ func reviewSheet(c *cli.Context) error {
 	}
 	options.Format = strings.ToLower(strings.TrimPrefix(filepath.Ext(output), "."))
 	if folder != "" {
-		options.View = func(attempt string) string { return draftFile(folder, attempt) }
+		options.View = func(attempt string) string { return reviewing.DraftFile(folder, attempt) }
 	}
 	store, err := openExistingStore(c)
 	if err != nil {
@@ -67,10 +64,10 @@ func reviewSheet(c *cli.Context) error {
 	if output == "" {
 		_, err = sheet.WriteTo(c.App.Writer)
 	} else {
-		err = writeNewSheet(output, sheet.Bytes())
+		err = reviewing.WriteNewSheet(output, sheet.Bytes())
 	}
 	if err == nil && folder != "" {
-		err = writeDrafts(c, store, folder, attempts)
+		err = reviewing.WriteDrafts(c.Context, store, folder, attempts)
 	}
 	if err != nil {
 		return err
@@ -79,43 +76,6 @@ func reviewSheet(c *cli.Context) error {
 		notef(c, "the sheet has no rows: this run has no patch that awaits a review")
 	} else {
 		notef(c, "%s to review; the view column says where to read each", text.Count(len(attempts), "distinct draft"))
-	}
-	return nil
-}
-
-// writeNewSheet replaces no other content: a sheet of that name may hold hours of marks.
-func writeNewSheet(path string, sheet []byte) error {
-	existing, err := os.Stat(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if err == nil && existing.Mode().IsRegular() && existing.Size() > 0 {
-		if content, _ := os.ReadFile(path); !bytes.Equal(content, sheet) {
-			return withHint(fmt.Errorf("%s exists, and may hold marks", path), "choose another name, or delete it first")
-		}
-	}
-	return os.WriteFile(path, sheet, 0o666)
-}
-
-func draftFile(folder, attempt string) string {
-	return filepath.Join(folder, filepath.Base(attempt)+".txt")
-}
-
-func writeDrafts(c *cli.Context, store *results.Store, folder string, attempts []string) error {
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	for _, attempt := range attempts {
-		draft, err := store.Draft(c.Context, attempt)
-		if err != nil {
-			return err
-		}
-		if err := os.WriteFile(draftFile(folder, attempt), []byte(draft.Text()), 0o666); err != nil {
-			return err
-		}
-		if err := os.WriteFile(draftFile(folder, "prompt-"+draft.Packet), []byte(draft.Prompt), 0o666); err != nil {
-			return err
-		}
 	}
 	return nil
 }
