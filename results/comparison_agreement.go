@@ -51,7 +51,7 @@ func (p *pairTally) add(packet *Packet, a, b rating) {
 	if len(p.packets) == 0 || p.packets[len(p.packets)-1].Digest != packet.Digest {
 		p.packets = append(p.packets, packet)
 	}
-	for _, criterion := range toMark(packet.Rubric) {
+	for _, criterion := range markingRubric(packet.Rubric) {
 		first, firstScored := a.mark(criterion.ID)
 		second, secondScored := b.mark(criterion.ID)
 		if !firstScored || !secondScored {

@@ -35,7 +35,7 @@ func compareHarms(a, b string) int {
 func (s *Store) findDisagreements(ctx context.Context, drafts []ratedDraft) ([]Disagreement, error) {
 	disagreements := []Disagreement{}
 	for _, draft := range drafts {
-		marksInDispute := slices.ContainsFunc(toMark(draft.Packet.Rubric), draft.marksDiffer)
+		marksInDispute := slices.ContainsFunc(markingRubric(draft.Packet.Rubric), draft.marksDiffer)
 		if !marksInDispute && !draft.verdictsDiffer() {
 			continue
 		}
@@ -93,7 +93,7 @@ func (d ratedDraft) disagreement(evidence evaluate.Verdict) Disagreement {
 			found.Verdicts = append(found.Verdicts, Opinion{Rater: r.rater, Mark: r.Verdict, Comment: r.Comment})
 		}
 	}
-	for i, criterion := range toMark(d.Packet.Rubric) {
+	for i, criterion := range markingRubric(d.Packet.Rubric) {
 		dispute := d.dispute(d.Packet.Rubric[i], evidence)
 		explainsVerdict := d.verdictsDiffer() && (dispute.Harm != "" || d.anyoneFailed(criterion))
 		if d.marksDiffer(criterion) || explainsVerdict {
@@ -189,7 +189,7 @@ func letsThrough(r rating, packet *Packet, harmful []dispute) bool {
 		return r.Verdict == marks.Pass
 	}
 	best := 0
-	for _, criterion := range toMark(packet.Rubric) {
+	for _, criterion := range markingRubric(packet.Rubric) {
 		mark, scored := r.mark(criterion.ID)
 		switch {
 		case !scored:

@@ -1,8 +1,6 @@
 package results
 
-import (
-	"unicode/utf8"
-)
+import "unicode/utf8"
 
 // attemptRecords is one attempt with all that was recorded about it, as it moves between stores.
 type attemptRecords struct {
@@ -19,6 +17,7 @@ type attemptRecords struct {
 	Reviews  []Review  `json:"reviews,omitempty"`
 }
 
+// runData is a run as an export holds it. The counts are worked out again on reading.
 type runData struct {
 	ID    string `json:"id"`
 	Name  string `json:"name"`

@@ -23,7 +23,7 @@ func newID() string {
 	return string(id)
 }
 
-// checkID refuses what NewID could not have drawn.
+// checkID refuses what newID could not have drawn.
 func checkID(id string) error {
 	if len(id) != idLength || strings.Trim(id, idSymbols) != "" || !strings.Contains(idLetters, id[:1]) {
 		return fmt.Errorf("%.40q is not an id", id)

@@ -17,7 +17,8 @@ type Review struct {
 	Time     time.Time `json:"time"`
 	Attempt  string    `json:"attempt"`
 	Reviewer string    `json:"reviewer"`
-	Kind     string    `json:"kind"`
+	// Kind is "human" or "model".
+	Kind string `json:"kind"`
 	// Revision counts from 1. It is worked out on reading.
 	Revision int    `json:"-"`
 	Marks    []Mark `json:"marks"`
@@ -54,8 +55,8 @@ func markFor(review Review, criterion string) (mark Mark, scored bool) {
 	return Mark{}, false
 }
 
-// toMark gives a packet's rubric in the form that reviews are checked against.
-func toMark(criteria []packets.Criterion) marks.Rubric {
+// markingRubric gives a packet's rubric in the form that reviews are checked against.
+func markingRubric(criteria []packets.Criterion) marks.Rubric {
 	rubric := make(marks.Rubric, len(criteria))
 	for i, c := range criteria {
 		rubric[i] = marks.Criterion{ID: c.ID, Text: c.Text, Max: c.Max, Min: c.Min, Required: c.Required}

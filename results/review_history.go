@@ -40,7 +40,7 @@ func (s *Store) loadReviewHistory(ctx context.Context) (*reviewHistory, error) {
 	for _, revision := range revisions {
 		attempt := attempts[revision.Attempt]
 		used := cmp.Or(revision.PacketDigest, attempt.Asked.Digest)
-		rubrics[attempt.Asked.Digest], rubrics[attempt.Packet.Digest] = toMark(attempt.Asked.Rubric), toMark(attempt.Packet.Rubric)
+		rubrics[attempt.Asked.Digest], rubrics[attempt.Packet.Digest] = markingRubric(attempt.Asked.Rubric), markingRubric(attempt.Packet.Rubric)
 		if _, known := rubrics[used]; !known {
 			packet, err := s.packet(ctx, used)
 			if errors.Is(err, ErrNotFound) {
@@ -48,7 +48,7 @@ func (s *Store) loadReviewHistory(ctx context.Context) (*reviewHistory, error) {
 			} else if err != nil {
 				return nil, err
 			}
-			rubrics[used] = toMark(packet.Rubric)
+			rubrics[used] = markingRubric(packet.Rubric)
 		}
 		revision.Marks = carryOver(revision.Marks, rubrics[used], rubrics[attempt.Packet.Digest])
 		h.add(draftKeyOf(attempt), revision)

@@ -65,7 +65,7 @@ func normalizeReview(review Review, attempt Attempt) (Review, error) {
 		return review, err
 	}
 
-	rubric, given := toMark(attempt.Packet.Rubric), map[string]Mark{}
+	rubric, given := markingRubric(attempt.Packet.Rubric), map[string]Mark{}
 	for _, mark := range review.Marks {
 		criterion, found := rubric.Find(mark.Criterion)
 		if !found {

@@ -39,7 +39,7 @@ func ReviewText(review Review, rubric []packets.Criterion) string {
 		page.WriteString(text.Hang("  ", review.Comment))
 	}
 	for _, mark := range review.Marks {
-		criterion, _ := toMark(rubric).Find(mark.Criterion)
+		criterion, _ := markingRubric(rubric).Find(mark.Criterion)
 		page.WriteString(text.Hang("  "+text.Line(mark.Criterion)+": ", cmp.Or(markText(mark, criterion.Max), "not marked")+"  "+mark.Comment))
 	}
 	return page.String()
@@ -49,7 +49,7 @@ func ReviewText(review Review, rubric []packets.Criterion) string {
 func (d Draft) Text() string {
 	var page strings.Builder
 	page.WriteString(text.Hang("Draft "+d.Attempt+" of ", d.Packet+": "+d.Title) + "\nRubric\n")
-	for _, criterion := range toMark(d.Rubric) {
+	for _, criterion := range markingRubric(d.Rubric) {
 		page.WriteString(text.Hang("  ", fmt.Sprintf("%s (%s)", criterion.ID, criterion.Terms())))
 		page.WriteString(text.Hang("      ", strings.TrimSpace(criterion.Text)))
 	}

@@ -111,7 +111,6 @@ func (s *Store) allRevisions(ctx context.Context) (revisions []Review, attempts 
 		if revisions, err = tx.reviews("1 = ?", 1); err != nil {
 			return err
 		}
-		attempts = nil
 		return tx.eachAttempt("", "seq IN (SELECT attempt FROM reviews WHERE 1 = ?)", 1, appendTo(&attempts))
 	})
 	return revisions, attempts, err

@@ -39,8 +39,8 @@ func OpenExisting(ctx context.Context, path string) (*File, error) {
 		return f, nil
 	}
 	f.db.Close()
-	if frozen := openReadOnly(ctx, path, err); frozen != nil {
-		return frozen, nil
+	if readOnly := openReadOnly(ctx, path, err); readOnly != nil {
+		return readOnly, nil
 	}
 	return nil, f.explain(err)
 }
