@@ -3,19 +3,16 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/submission"
 	"killpoint/evaluate"
 	"killpoint/internal/text"
 )
-
-// maxReplyFile leaves room for reasoning, which the limit on an answer does not count.
-const maxReplyFile = 64 << 20
 
 func applyCommand() *cli.Command {
 	return &cli.Command{
@@ -52,7 +49,7 @@ func applyReply(c *cli.Context) error {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return usagef(c, "%q is not a folder; the folder comes first, then the reply", dir)
 	}
-	main, err := mainWithin(dir, c.String("main"))
+	main, err := submission.MainWithin(dir, c.String("main"))
 	if err != nil {
 		return usagef(c, "%v", err)
 	}
@@ -96,24 +93,6 @@ func refuseReply(c *cli.Context, refusal *evaluate.Refusal, main string) error {
 	return withHint(exitf(exitFailed, "%v; no file was changed", refusal), hint)
 }
 
-// mainWithin turns --main into a slash path from dir. It may also be given as the shell completes it, through dir.
-func mainWithin(dir, main string) (string, error) {
-	if main == "" {
-		return "", nil
-	}
-	if _, err := os.Lstat(filepath.Join(dir, main)); err != nil || filepath.IsAbs(main) {
-		from, _ := filepath.Abs(dir)
-		to, _ := filepath.Abs(main)
-		if relative, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(relative) {
-			main = relative
-		}
-	}
-	if info, err := os.Stat(filepath.Join(dir, main)); !filepath.IsLocal(main) || err == nil && info.IsDir() {
-		return "", fmt.Errorf("--main %q is not a file within %q", main, dir)
-	}
-	return filepath.ToSlash(filepath.Clean(main)), nil
-}
-
 func readReplyToApply(c *cli.Context, name string) (string, error) {
 	source := c.App.Reader
 	if name != "-" {
@@ -127,25 +106,5 @@ func readReplyToApply(c *cli.Context, name string) (string, error) {
 		defer file.Close()
 		source = file
 	}
-	// Reading in the background lets Ctrl-C end a wait for standard input.
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(source, maxReplyFile+1))
-		done <- err
-	}()
-	select {
-	case <-c.Done():
-		return "", c.Err()
-	case err := <-done:
-		if err != nil {
-			return "", fmt.Errorf("read the reply: %w", err)
-		}
-	}
-	if len(data) > maxReplyFile {
-		return "", &evaluate.Refusal{Reason: "too_large", Detail: "the reply is over 64 MiB; an answer may have 2 MiB"}
-	}
-	decoded, _ := text.Decode(data, text.AsIs)
-	return string(decoded), nil
+	return unlessInterrupted(c.Context, func() (string, error) { return submission.ReadReply(source) })
 }

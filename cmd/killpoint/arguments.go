@@ -36,8 +36,8 @@ type commandLine struct {
 	// words are the command's name and its arguments.
 	words []string
 	help  bool
-	// fault is the first thing wrong with a flag.
-	fault error
+	// err is the first thing wrong with a flag.
+	err error
 }
 
 // arrange puts the command's name first, then its flags, then its arguments. The parser needs that
@@ -55,30 +55,31 @@ func arrange(app *cli.App, args []string) ([]string, error) {
 		return groupHelp(app, split(nil, args))
 	case line.help:
 		return append(command.path, "--help"), nil
-	case line.fault != nil:
-		return nil, withHint(line.fault, helpHint(command.path))
+	case line.err != nil:
+		return nil, withHint(line.err, helpHint(command.path))
 	}
 	return slices.Concat(command.path, line.flags, []string{"--"}, line.words[len(command.path):]), nil
 }
 
 // findLeaf tries each command's flags in turn, since whether a word is a flag's value or the
-// command's name depends on the command. A reading with no fault wins.
+// command's name depends on the command. A reading with no error wins.
 func findLeaf(app *cli.App, args []string) (command leaf, line commandLine, found bool) {
 	for _, candidate := range leaves(nil, app.Commands) {
 		reading := split(candidate.Flags, args)
 		if len(reading.words) < len(candidate.path) || !slices.Equal(reading.words[:len(candidate.path)], candidate.path) {
 			continue
 		}
-		if !found || reading.fault == nil {
+		if !found || reading.err == nil {
 			command, line, found = candidate, reading, true
 		}
-		if line.fault == nil {
+		if line.err == nil {
 			break
 		}
 	}
 	return command, line, found
 }
 
+// split sorts args into flags and words, and spells each flag as --name or --name=value.
 func split(flags []cli.Flag, args []string) commandLine {
 	var line commandLine
 	for len(args) > 0 {
@@ -95,14 +96,14 @@ func split(flags []cli.Flag, args []string) commandLine {
 
 		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
 		if len(name) > 1 && takesValue(findFlag(flags, name[:1])) && strings.Trim(name[1:], "0123456789") == "" {
-			name, value, hasValue = name[:1], name[1:], true // -j4
+			name, value, hasValue = name[:1], name[1:], true // as in -j4
 		}
 		flag := findFlag(flags, name)
 		// A script may give every command the same store and sandbox, needed or not.
 		unneeded := flag == nil && (name == "store" || name == "sandbox")
 		if (unneeded || takesValue(flag)) && !hasValue {
 			if len(args) == 0 || isFlagOf(flags, args[0]) {
-				line.fault = cmp.Or(line.fault, fmt.Errorf("%s needs a value", dashed(name)))
+				line.err = cmp.Or(line.err, fmt.Errorf("%s needs a value", dashed(name)))
 				continue
 			}
 			value, hasValue, args = args[0], true, args[1:]
@@ -113,7 +114,7 @@ func split(flags []cli.Flag, args []string) commandLine {
 			line.help = true
 		case unneeded:
 		case flag == nil:
-			line.fault = cmp.Or(line.fault, unknownFlag(name, flags))
+			line.err = cmp.Or(line.err, unknownFlag(name, flags))
 		case hasValue:
 			line.flags = append(line.flags, "--"+flag.Names()[0]+"="+value)
 		default:
@@ -165,7 +166,7 @@ func unknownFlag(name string, flags []cli.Flag) error {
 	return fmt.Errorf("unknown flag %s", dashed(name))
 }
 
-// groupHelp handles a command line that names no leaf: it asks for help, or has a slip.
+// groupHelp handles a command line that names no leaf: it asks for help, or has a mistake.
 func groupHelp(app *cli.App, line commandLine) ([]string, error) {
 	var path []string
 	commands := app.Commands
@@ -187,8 +188,8 @@ func groupHelp(app *cli.App, line commandLine) ([]string, error) {
 	}
 	switch {
 	case line.help:
-	case line.fault != nil:
-		return nil, withHint(line.fault, helpHint(path))
+	case line.err != nil:
+		return nil, withHint(line.err, helpHint(path))
 	case len(path) > 0:
 		err := fmt.Errorf("%s needs one of: %s", strings.Join(path, " "), strings.Join(commandNames(commands), ", "))
 		return nil, withHint(err, helpHint(path))

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/internal/display"
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -52,15 +52,6 @@ func baseline(c *cli.Context) error {
 		return printJSON(c, run)
 	}
 	_, err = fmt.Fprint(c.App.Writer, text.Hang("", fmt.Sprintf("The baseline is run %s: %d of %s passed.",
-		runWithName(run), run.Passed, text.Count(run.Passed+run.Failed, "scored attempt"))))
+		describe.Run(run), run.Passed, text.Count(run.Passed+run.Failed, "scored attempt"))))
 	return err
-}
-
-// runWithName says which run this is, also among others of its name.
-func runWithName(run results.Run) string {
-	started := display.Time(run.Started)
-	if run.Name == "" {
-		return fmt.Sprintf("%s (%s)", run.ID, started)
-	}
-	return fmt.Sprintf("%s (%s, %s)", run.ID, text.Line(run.Name), started)
 }

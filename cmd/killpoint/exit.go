@@ -42,14 +42,6 @@ func exitf(code int, format string, args ...any) error {
 	return &exitError{code: code, err: fmt.Errorf(format, args...)}
 }
 
-// withHint adds the next step to an error, on a line of its own. An empty hint adds nothing.
-func withHint(err error, hint string) error {
-	if err == nil || hint == "" {
-		return err
-	}
-	return fmt.Errorf("%w\nhint: %s", err, hint)
-}
-
 // finish prints a command's error and returns the process's exit code.
 func finish(ctx context.Context, stderr io.Writer, err error) int {
 	if err == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -44,7 +45,7 @@ func export(c *cli.Context) error {
 		return err
 	}
 	for _, run := range runs {
-		notef(c, "exported run %s: %s", runWithName(run), text.Count(run.Planned, "attempt"))
+		notef(c, "exported run %s: %s", describe.Run(run), text.Count(run.Planned, "attempt"))
 	}
 	return nil
 }

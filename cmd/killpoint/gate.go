@@ -3,19 +3,15 @@ package main
 import (
 	"errors"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/gate"
 	"killpoint/results"
 )
-
-// defaultMaxAge is under a day, so that last night's run cannot stand in for one that never started.
-const defaultMaxAge = 20 * time.Hour
 
 var gateFormats = []string{"table", "markdown", "json"}
 
@@ -42,11 +38,11 @@ Examples:
 			rowFilterFlags(),
 			[]cli.Flag{formatFlag(gateFormats), outputFileFlag(), storeFlag(), jsonFlag()},
 		),
-		Action: gate,
+		Action: gateRun,
 	}
 }
 
-func gate(c *cli.Context) error {
+func gateRun(c *cli.Context) error {
 	format, err := chosenFormat(c, gateFormats)
 	if err != nil {
 		return err
@@ -55,21 +51,18 @@ func gate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	store, err := openExistingStore(c)
-	if errors.Is(err, results.ErrNoStore) && options.Baseline != "" {
-		return exitf(exitUnconfirmed, "cannot tell: %w", err)
+	store, err := gate.OpenStore(c.Context, storePath(c), options.Baseline)
+	if errors.Is(err, gate.ErrCannotTell) {
+		return exitf(exitUnconfirmed, "%w", err)
 	}
 	if err != nil {
 		return err
 	}
 	defer store.Close()
-	if _, err := store.Run(c.Context, "latest"); errors.Is(err, results.ErrNotFound) {
-		return exitf(exitUnconfirmed, "cannot tell: %w", err)
+	if !c.IsSet("max-age") {
+		options.MaxAge = gate.MaxAge(c.Context, store, options.Run)
 	}
-	if !c.IsSet("max-age") && namesByID(c, store, options.Run) {
-		options.MaxAge = 0
-	}
-	if namesFile(options.Baseline) {
+	if gate.IsExport(options.Baseline) {
 		source, closer, err := openExport(c, options.Baseline)
 		if err != nil {
 			return err
@@ -99,18 +92,6 @@ func gate(c *cli.Context) error {
 	return exitWith(exitUnconfirmed)
 }
 
-// namesByID is false for "latest" and for a name, which may find last night's run in place of tonight's.
-func namesByID(c *cli.Context, store *results.Store, ref string) bool {
-	run, err := store.Run(c.Context, ref)
-	return err == nil && !slices.Contains([]string{"", "latest", run.Name}, ref)
-}
-
-// namesFile tells an export from a run's name. A missing export is still reported as a missing file.
-func namesFile(baseline string) bool {
-	info, err := os.Stat(baseline)
-	return (err == nil && !info.IsDir()) || baseline == "-" || strings.HasSuffix(baseline, ".jsonl")
-}
-
 func gateOptions(c *cli.Context) (o results.GateOptions, err error) {
 	if err := needArgs(c, 0, 1); err != nil {
 		return o, err
@@ -131,7 +112,6 @@ func gateOptions(c *cli.Context) (o results.GateOptions, err error) {
 			return o, usagef(c, "--min-pass-rate takes a rate from 0 to 1 or a percentage, such as 0.8 or 80%%")
 		}
 	}
-	o.MaxAge = defaultMaxAge
 	if c.IsSet("max-age") {
 		if o.MaxAge, err = parseAge(c.String("max-age")); err != nil || o.MaxAge < 0 {
 			return o, usagef(c, "--max-age takes an age such as 20h or 7d, or 0 for no limit")

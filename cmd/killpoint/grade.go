@@ -1,16 +1,16 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/cmd/killpoint/internal/submission"
-	"killpoint/evaluate"
+	"killpoint/cmd/killpoint/internal/tally"
 	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results"
@@ -42,31 +42,34 @@ func gradeSubmissions(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return startBatch(c, plan, func(store *results.Store, batch *pipeline.Batch) error {
-		return finishGrade(c, store, batch)
-	})
+	return startBatch(c, plan, finishGrade)
 }
 
-func finishGrade(c *cli.Context, store *results.Store, batch *pipeline.Batch) error {
-	report := newGradeReport(c, batch)
-	ending, err := work(c, batch, report.add)
+func finishGrade(c *cli.Context, batch *pipeline.Batch) error {
+	report := newGradeReport(c)
+	ordered := pipeline.NewInOrder(batch.Attempts, report.add)
+	ending, err := work(c, batch, ordered.Add)
 	if err != nil {
 		return withResume(c, batch, err)
 	}
-	attempts, err := refresh(c, store, batch.Run, batch.Attempts)
-	if err == nil {
-		err = report.finish(attempts)
+	attempts, err := batch.Standing(c.Context)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		err = batchError(c, batch, attempts, ending)
+	ordered.Flush()
+	if err := report.print(batch.Run, attempts); err != nil {
+		return err
 	}
-	if err == nil && countOutcome(attempts, evaluate.Fail) > 0 {
+	if err := batchError(c, batch, attempts, ending); err != nil {
+		return err
+	}
+	if tally.Of(attempts).Failed > 0 {
 		return exitWith(exitFailed)
 	}
-	return err
+	return nil
 }
 
-// planGrade reads every submission first, so that a slip in the last stops the command before any work.
+// planGrade reads every submission first, so that a mistake in the last stops the command before any work.
 func planGrade(c *cli.Context) (*pipeline.Plan, error) {
 	if err := needArgs(c, 2, -1); err != nil {
 		return nil, err
@@ -100,119 +103,59 @@ func planGrade(c *cli.Context) (*pipeline.Plan, error) {
 	return pipeline.PlanGrade(request, packet, submissions, strings.TrimSpace(c.String("as")))
 }
 
-// unlessInterrupted gives up on a read that takes no context, such as one from a terminal or a pipe.
-func unlessInterrupted[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
-}
-
-// gradeReport prints verdicts in the order of the submissions, whichever is graded first.
+// gradeReport prints each verdict as JSON, or gathers them for a page.
 type gradeReport struct {
 	c       *cli.Context
-	batch   *pipeline.Batch
-	waiting map[string]pipeline.Result
-	next    int
 	table   text.Table
-	caveats caveatList
+	caveats describe.Caveats
 	last    pipeline.Result
 }
 
-func newGradeReport(c *cli.Context, batch *pipeline.Batch) *gradeReport {
-	return &gradeReport{
-		c: c, batch: batch, waiting: map[string]pipeline.Result{},
-		table: text.Table{Header: []string{"submission", "attempt", "verdict", "marks lost"}},
-	}
+func newGradeReport(c *cli.Context) *gradeReport {
+	table := text.Table{Header: []string{"submission", "attempt", "verdict", "marks lost"}}
+	return &gradeReport{c: c, table: table, caveats: describe.Caveats{}}
 }
 
 func (r *gradeReport) add(result pipeline.Result) {
-	r.waiting[result.Attempt.ID] = result
-	for r.next < len(r.batch.Attempts) && r.take(r.batch.Attempts[r.next].ID) {
-		r.next++
-	}
-}
-
-// take reports the verdict of an attempt, if it has come.
-func (r *gradeReport) take(attempt string) bool {
-	result, found := r.waiting[attempt]
-	if !found {
-		return false
-	}
-	delete(r.waiting, attempt)
 	if r.c.Bool("json") {
-		_ = printJSON(r.c, briefLine(result))
+		_ = printJSON(r.c, compactLine(result))
+		return
 	}
 	verdict := result.Grading.Verdict
-	r.table.Add(submissionLabel(result), attempt, verdictLabel(verdict), marksLost(verdict))
-	r.caveats.add(result)
+	r.table.Add(submissionName(result), result.Attempt.ID, describe.Verdict(verdict), describe.MarksLost(verdict))
+	r.caveats.Add(result.Attempt.Candidate, verdict)
 	r.last = result
-	return true
 }
 
-func (r *gradeReport) finish(attempts []results.Attempt) error {
-	for _, attempt := range r.batch.Attempts[r.next:] {
-		r.take(attempt.ID)
-	}
-	if r.c.Bool("json") || len(r.table.Rows) == 0 {
+// print shows a lone verdict in full, and several as a table.
+func (r *gradeReport) print(run results.Run, attempts []results.Attempt) error {
+	if len(r.table.Rows) == 0 {
 		return nil
 	}
-
 	var out page
+	packet := attempts[0].Packet
 	if len(attempts) == 1 {
 		verdict := r.last.Grading.Verdict
-		out.Paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), submissionLabel(r.last), packetLabel(attempts[0].Packet)))
+		out.Paragraph(fmt.Sprintf("%s  %s on %s", describe.Verdict(verdict), submissionName(r.last), describe.Packet(packet)))
 		if verdict.Detail != "" {
 			out.Hang("", verdict.Detail)
 		}
-		out.evidence(verdict, attempts[0].Packet.Rubric)
+		out.evidence(verdict, packet.Rubric)
 		out.Gap()
 		if verdict.Exploration != nil {
-			out.Hang("Explored: ", explored(verdict))
+			out.Hang("Explored: ", describe.Explored(verdict))
 		}
 		out.Line("More:     " + commandText(r.c, "show", attempts[0].ID))
 		return out.write(r.c)
 	}
 
 	out.Table(r.table)
-	out.TitledList("Notes:", r.caveats.lines())
-	out.Paragraph(fmt.Sprintf("Run %s on %s: %s.", r.batch.Run.ID, packetLabel(attempts[0].Packet), tallyOutcomes(attempts)))
-	if index := mostTelling(attempts); index >= 0 {
-		out.Line("See why:  " + commandText(r.c, "show", attempts[index].ID))
-	}
+	out.TitledList("Notes:", r.caveats.Lines())
+	out.Paragraph(fmt.Sprintf("Run %s on %s: %s.", run.ID, describe.Packet(packet), describe.Outcomes(tally.Of(attempts))))
+	out.seeWhy(r.c, attempts)
 	return out.write(r.c)
 }
 
-// submissionLabel names work in hand by its file and line, and by its candidate if that says more.
-func submissionLabel(result pipeline.Result) string {
-	label := result.Attempt.Source
-	if line := pipeline.ExtraOf(result.Answer).Line; line > 0 {
-		label += fmt.Sprintf(":%d", line)
-	}
-	if name := candidateLabel(result.Attempt.Candidate); !strings.Contains(label, name) {
-		label += " (" + name + ")"
-	}
-	return text.Line(label)
-}
-
-func marksLost(verdict evaluate.Verdict) string {
-	if verdict.Reason != "" && verdict.Reason != "criteria" {
-		return text.Cut(verdict.Detail, text.Columns)
-	}
-	var lost []string
-	for _, criterion := range verdict.Criteria {
-		if !criterion.Passed {
-			lost = append(lost, criterionLabel(criterion.ID, criterion.Estimate))
-		}
-	}
-	return strings.Join(lost, ", ")
+func submissionName(result pipeline.Result) string {
+	return describe.Submission(result.Attempt, pipeline.ExtraOf(result.Answer).Line)
 }

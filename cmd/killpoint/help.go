@@ -13,7 +13,7 @@ const (
 	flagNamesWidth = 28
 )
 
-// fitHelp makes help fit 100 columns. The library's own spells out a repeatable flag twice, and never wraps.
+// fitHelp makes help fit 100 columns. The library's own help spells out a repeatable flag twice, and never wraps.
 func fitHelp() {
 	cli.FlagStringer = describeFlag
 	cli.CommandHelpTemplate = strings.Replace(cli.CommandHelpTemplate,

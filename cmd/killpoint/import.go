@@ -7,11 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/internal/text"
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/results"
 )
 
@@ -57,7 +56,7 @@ func importRuns(c *cli.Context) error {
 		if c.Bool("json") {
 			err = printJSON(c, run)
 		} else {
-			_, err = io.WriteString(c.App.Writer, describeImport(run))
+			_, err = io.WriteString(c.App.Writer, describe.Import(run))
 		}
 		if err != nil {
 			return err
@@ -66,7 +65,7 @@ func importRuns(c *cli.Context) error {
 	return nil
 }
 
-// openExport reads a pipe into memory, since an export is read twice.
+// openExport opens a file or standard input. It reads a pipe into memory, since an export is read twice.
 func openExport(c *cli.Context, path string) (results.Source, io.Closer, error) {
 	source, input := results.Source{Name: "standard input"}, io.NopCloser(c.App.Reader)
 	if path != "-" {
@@ -89,36 +88,4 @@ func openExport(c *cli.Context, path string) (results.Source, io.Closer, error) 
 	}
 	source.Data = bytes.NewReader(data)
 	return source, input, nil
-}
-
-func describeImport(r results.Imported) string {
-	var added []string
-	for _, shard := range r.Shards[:min(len(r.Shards), 20)] {
-		added = append(added, fmt.Sprintf("shard %d/%d", shard, r.Run.Parts[0].Shard.Count))
-	}
-	if more := len(r.Shards) - len(added); more > 0 {
-		added = append(added, text.Count(more, "more shard"))
-	}
-	counts := []int{r.Attempts, r.Answers, r.Verdicts, r.Reviews}
-	for i, noun := range []string{"attempt", "answer", "verdict", "review"} {
-		if counts[i] > 0 {
-			added = append(added, text.Count(counts[i], noun))
-		}
-	}
-	var summary string
-	switch {
-	case r.New:
-		summary = strings.TrimSuffix(fmt.Sprintf("Imported run %s: %s", runWithName(r.Run), strings.Join(added, ", ")), ": ")
-	case len(added) > 0:
-		summary = fmt.Sprintf("Added to run %s, which was already here: %s", runWithName(r.Run), strings.Join(added, ", "))
-	default:
-		summary = fmt.Sprintf("Run %s is already here: nothing new", runWithName(r.Run))
-	}
-	description := text.Hang("", summary+".")
-	for _, note := range []string{r.Apart, results.Unfinished(r.Run)} {
-		if note != "" {
-			description += text.Hang("- ", note)
-		}
-	}
-	return description
 }

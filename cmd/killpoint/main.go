@@ -5,12 +5,8 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
-	"time"
 
 	"github.com/urfave/cli/v2"
 )
@@ -52,7 +48,7 @@ func main() {
 	os.Exit(finish(ctx, os.Stderr, err))
 }
 
-// collectLazily trades memory for time: a search makes much garbage.
+// collectLazily runs the garbage collector less often, unless the user has tuned it: a search makes much garbage.
 func collectLazily() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetGCPercent(300)
@@ -102,29 +98,4 @@ func execute(ctx context.Context, app *cli.App, args []string) error {
 		return err
 	}
 	return app.RunContext(ctx, append([]string{app.Name}, args...))
-}
-
-// signalEcho is how long a repeat counts as the same signal: `timeout` sends one to the process and
-// another to its group.
-const signalEcho = time.Second
-
-// interruptible returns a context that the first signal cancels, so that work is stored and
-// containers are removed. A later signal exits at once.
-func interruptible() context.Context {
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // under nohup it stays ignored
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		<-signals
-		cancel()
-		for first := time.Now(); time.Since(first) < signalEcho; {
-			<-signals
-		}
-		fmt.Fprintln(os.Stderr, "killpoint: interrupted again: stopping at once")
-		os.Exit(exitInterrupted)
-	}()
-	return ctx
 }

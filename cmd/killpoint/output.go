@@ -55,7 +55,7 @@ func chosenFormat(c *cli.Context, formats []string) (string, error) {
 	return format, nil
 }
 
-// toOutput hands write standard output or the file that --output names.
+// toOutput calls write with standard output, or with the file that --output names.
 func toOutput(c *cli.Context, write func(io.Writer) error) error {
 	path := c.String("output")
 	if path == "" || path == "-" {

@@ -56,3 +56,17 @@ func TestPointLinesAreFlat(t *testing.T) {
 		}
 	}
 }
+
+func TestSearchTableSaysWhatWasSampled(t *testing.T) {
+	searches := []evaluate.Search{
+		{Scenario: "calm", Depth: 2, Histories: 1},
+		{Scenario: "race", Departures: []string{"kill", "hold"}, Depth: 1, Sampled: true, Histories: 899},
+	}
+	var table strings.Builder
+	if err := searchTable(searches).Write(&table); err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(strings.Fields(table.String()), " "); !strings.HasSuffix(got, "calm none 2 1 race kill, hold 1 (depth 2 sampled) 899") {
+		t.Errorf("the table is:\n%s", &table)
+	}
+}

@@ -53,13 +53,13 @@ func verifyPackets(c *cli.Context) error {
 	}
 	defer box.Close()
 
-	failed, unconfirmed := false, false
+	var reports []verify.Report
 	for i, p := range all {
 		report, err := verifyPacket(c, p, box, settings)
 		if err != nil {
 			return err
 		}
-		failed, unconfirmed = failed || report.Failed(), unconfirmed || report.Unconfirmed > 0
+		reports = append(reports, report)
 		if c.Bool("json") {
 			err = printJSON(c, report)
 		} else {
@@ -72,16 +72,16 @@ func verifyPackets(c *cli.Context) error {
 			return err
 		}
 	}
-	switch {
-	case failed:
+	switch verify.Outcome(reports...) {
+	case evaluate.Fail:
 		return exitWith(exitFailed)
-	case unconfirmed:
+	case evaluate.Unconfirmed:
 		return exitWith(exitUnconfirmed)
 	}
 	return nil
 }
 
-// packetsToVerify loads them all first, so that a slip in the last one costs no wait.
+// packetsToVerify loads them all first, so that a mistake in the last one costs no wait.
 func packetsToVerify(c *cli.Context) ([]*packets.Packet, error) {
 	names := c.Args().Slice()
 	if len(names) == 0 {

@@ -1,17 +1,14 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
-	"killpoint/evaluate"
 	"killpoint/internal/text"
 	"killpoint/results"
 )
@@ -58,51 +55,46 @@ func regradeRun(c *cli.Context) error {
 	}
 	defer batch.Close()
 
-	changes, depths, judged := map[string][]string{}, map[string]bool{}, 0
-	var caveats caveatList
-	var beyondHarness []string
+	var changes pipeline.Changes
+	caveats := describe.Caveats{}
 	ending, err := work(c, batch, func(result pipeline.Result) {
-		before, verdict := result.Attempt.Summary, result.Grading.Verdict
-		caveats.add(result)
-		now := results.Summary{Outcome: verdict.Outcome, Reason: verdict.Reason}
-		if now.Judged() && !now.Scored() {
-			beyondHarness = append(beyondHarness, result.Attempt.ID)
-		}
-		// An answer that was cut off stays unconfirmed, which is no fault of the regrade.
-		if now.Judged() || result.Answer.Unscored != "" {
-			judged++
-			if change := depthChange(before, verdict); change != "" {
-				depths[result.Attempt.Asked.ID+": "+change] = true
-			}
-			if moved := movedMarks(before, verdict); len(moved) > 0 || before.Outcome != verdict.Outcome || before.Reason != verdict.Reason {
-				changes[result.Attempt.ID] = []string{verdictLabel(verdict), strings.Join(moved, ", ")}
-			}
-		}
+		changed := changes.Add(result)
+		caveats.Add(result.Attempt.Candidate, result.Grading.Verdict)
 		if c.Bool("json") {
-			line := regradeLine{verdictLine: briefLine(result), Changed: changes[result.Attempt.ID] != nil}
-			if before.Outcome != "" {
-				line.Previous = before
+			line := regradeLine{verdictLine: compactLine(result), Changed: changed}
+			if result.Attempt.Outcome != "" {
+				line.Previous = result.Attempt.Summary
 			}
 			_ = printJSON(c, line)
 		}
 	})
 	if err == nil && !c.Bool("json") {
-		err = printChanges(c, batch, changes, slices.Sorted(maps.Keys(depths)), judged, caveats)
+		err = printChanges(c, batch, changes, caveats)
 	}
-	if err == nil && judged < len(batch.Attempts) {
+	if err != nil {
+		return withRegradeAgain(c, batch, err)
+	}
+
+	answers := text.Count(len(batch.Attempts), "answer")
+	if left := len(batch.Attempts) - changes.Judged; left > 0 {
 		why := "the notes or `show` say why"
 		if ending.StoreErr != nil {
 			why = ending.StoreErr.Error()
 		}
-		err = exitf(exitUnconfirmed, "%d of %s could not be judged again and keep their verdicts; %s",
-			len(batch.Attempts)-judged, text.Count(len(batch.Attempts), "answer"), why)
+		err = exitf(exitUnconfirmed, "%d of %s could not be judged again and keep their verdicts; %s", left, answers, why)
+		return withRegradeAgain(c, batch, err)
 	}
-	if err != nil && c.Err() != nil {
+	if beyond := changes.BeyondHarness; len(beyond) > 0 {
+		err = exitf(exitUnconfirmed, "no pass or fail for %d of %s", len(beyond), answers)
+		return withHint(err, beyondHarnessHint(c, beyond[0]))
+	}
+	return nil
+}
+
+// withRegradeAgain adds the command that repeats a regrade to the reason why it stopped.
+func withRegradeAgain(c *cli.Context, batch *pipeline.Batch, err error) error {
+	if c.Err() != nil {
 		err = exitf(exitInterrupted, "interrupted; no verdict was lost")
-	}
-	if err == nil && len(beyondHarness) > 0 {
-		err = exitf(exitUnconfirmed, "no pass or fail for %d of %s", len(beyondHarness), text.Count(len(batch.Attempts), "answer"))
-		return withHint(err, beyondHarnessHint(c, beyondHarness[0]))
 	}
 	again := append([]string{"regrade", batch.Run.ID}, c.Args().Tail()...)
 	if c.IsSet("depth") {
@@ -111,63 +103,20 @@ func regradeRun(c *cli.Context) error {
 	return withHint(err, "to try again: "+commandText(c, again...))
 }
 
-// depthChange says how the depth of a verdict differs from that of the one before, or is empty.
-func depthChange(before *results.Summary, now evaluate.Verdict) string {
-	switch {
-	case !before.Judged() || before.Depth == now.Depth || now.Depth == 0:
-		return ""
-	case before.Depth == 0:
-		return fmt.Sprintf("depth unset -> %d", now.Depth)
-	}
-	return fmt.Sprintf("depth %d -> %d", before.Depth, now.Depth)
-}
-
-// movedMarks names each criterion whose mark differs, as in "ack-last ok -> FAIL".
-func movedMarks(before *results.Summary, now evaluate.Verdict) []string {
-	if !before.Scored() || now.Outcome == evaluate.Unconfirmed {
-		return nil
-	}
-	earlier := map[string]string{}
-	for _, mark := range before.Criteria {
-		earlier[mark.ID] = markLabel(mark.Passed, mark.Score, mark.Max)
-	}
-	var moved []string
-	for _, mark := range now.Criteria {
-		if label := markLabel(mark.Passed, mark.Score, mark.Max); label != earlier[mark.ID] {
-			moved = append(moved, fmt.Sprintf("%s %s -> %s", criterionLabel(mark.ID, mark.Estimate), cmp.Or(earlier[mark.ID], "none"), label))
-		}
-		delete(earlier, mark.ID)
-	}
-	for _, mark := range before.Criteria {
-		if earlier[mark.ID] != "" {
-			moved = append(moved, mark.ID+" is gone")
-		}
-	}
-	return moved
-}
-
-func printChanges(c *cli.Context, batch *pipeline.Batch, changes map[string][]string, depths []string, judged int, caveats caveatList) error {
+func printChanges(c *cli.Context, batch *pipeline.Batch, changes pipeline.Changes, caveats describe.Caveats) error {
 	table := text.Table{Header: []string{"attempt", "candidate", "packet", "was", "now", "marks"}}
 	for _, attempt := range batch.Attempts {
-		if change := changes[attempt.ID]; change != nil {
-			was := outcomeLabel(attempt.Outcome, attempt.Reason, attempt.Score, attempt.MaxScore)
-			table.Add(append([]string{attempt.ID, candidateLabel(attempt.Candidate), attempt.Asked.ID, was}, change...)...)
+		if change, changed := changes.Verdicts[attempt.ID]; changed {
+			was := describe.Outcome(attempt.Outcome, attempt.Reason, attempt.Score, attempt.MaxScore)
+			table.Add(attempt.ID, describe.Candidate(attempt.Candidate), attempt.Asked.ID, was, change.Now, strings.Join(change.Marks, ", "))
 		}
 	}
 	var out page
-	if len(table.Rows) > 0 {
-		out.Table(table)
-	}
-	var digests []string
-	for _, ofPacket := range groupAttempts(batch.Attempts, func(a results.Attempt) string { return a.Packet.Digest }) {
-		if was, now := ofPacket[0].Packet, batch.Packet(ofPacket[0]); was.Digest != now.Digest {
-			digests = append(digests, fmt.Sprintf("%s: %s -> %s", was.ID, shortDigest(was.Digest), shortDigest(now.Digest)))
-		}
-	}
-	out.TitledList("Packets that have changed:", digests)
-	out.TitledList("Depths that have changed:", depths)
-	out.TitledList("Notes:", caveats.lines())
+	out.Table(table)
+	out.TitledList("Packets that have changed:", batch.ChangedPackets())
+	out.TitledList("Depths that have changed:", changes.Depths)
+	out.TitledList("Notes:", caveats.Lines())
 	out.Paragraph(fmt.Sprintf("Run %s: %s judged again, %d changed. The earlier verdicts are kept.",
-		batch.Run.ID, text.Count(judged, "stored answer"), len(changes)))
+		batch.Run.ID, text.Count(changes.Judged, "stored answer"), len(changes.Verdicts)))
 	return out.write(c)
 }

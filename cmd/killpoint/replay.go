@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
 	"killpoint/internal/text"
@@ -46,7 +48,7 @@ func replayAttempt(c *cli.Context) error {
 	if err := needArgs(c, 1, 2); err != nil {
 		return err
 	}
-	// A slip in a flag is wrong usage even when there is nothing to play.
+	// A mistake in a flag is wrong usage even when there is nothing to play.
 	if _, err := sandboxKind(c); err != nil {
 		return err
 	}
@@ -58,19 +60,22 @@ func replayAttempt(c *cli.Context) error {
 		return err
 	}
 	defer store.Close()
-	d, err := readDossier(c, store)
+	stored, err := readAttempt(c, store)
 	if err != nil {
 		return err
 	}
-	criterion, nothing, err := chooseCriterion(c, d)
-	if err != nil {
+	if err := checkCriterionFlag(c, stored.Attempt.Packet); err != nil {
 		return err
+	}
+	criterion, nothing, err := pipeline.ChooseCriterion(stored.Result, c.String("criterion"))
+	if err != nil {
+		return withReplayHint(c, stored.Attempt, err)
 	}
 
-	line := replayLine{attemptHead: headOf(d.Attempt, d.Grading.PacketDigest), Criterion: criterion.ID}
+	line := replayLine{attemptHead: headOf(stored.Attempt, stored.Grading.PacketDigest), Criterion: criterion.ID}
 	line.Summary = nothing
 	if nothing == "" {
-		if line.Replay, err = play(c, store, d, criterion); err != nil {
+		if line.Replay, err = play(c, store, stored.Result, criterion); err != nil {
 			return err
 		}
 		line.Played, line.Counterexample = true, criterion.Counterexample
@@ -79,7 +84,7 @@ func replayAttempt(c *cli.Context) error {
 		line.Timeline = neverNil(line.Timeline)
 		err = printJSON(c, line)
 	} else {
-		err = printReplay(c, d, line)
+		err = printReplay(c, stored.Attempt, line)
 	}
 	if err == nil && line.Broke {
 		return exitWith(exitFailed)
@@ -87,68 +92,36 @@ func replayAttempt(c *cli.Context) error {
 	return err
 }
 
-func hasCounterexample(criterion evaluate.Criterion) bool {
-	return !criterion.Passed && criterion.Counterexample != nil
-}
-
-// chooseCriterion returns the criterion to play, or else says why there is nothing to break.
-func chooseCriterion(c *cli.Context, d dossier) (chosen evaluate.Criterion, nothing string, err error) {
-	verdict, id := d.Grading.Verdict, c.String("criterion")
+func checkCriterionFlag(c *cli.Context, packet *results.Packet) error {
 	var known []string
-	for _, criterion := range d.Attempt.Packet.Rubric {
+	for _, criterion := range packet.Rubric {
 		known = append(known, criterion.ID)
 	}
-	switch {
-	case c.IsSet("criterion") && !slices.Contains(known, id):
-		err = fmt.Errorf("%s has no criterion %q", d.Attempt.Packet.ID, id)
-		return chosen, "", withHint(err, cmp.Or(text.DidYouMean(id, known), "it has "+strings.Join(known, ", ")))
-	case !d.Attempt.Scored():
-		err = exitf(exitUnconfirmed, "attempt %s has no pass or fail to replay: %s", d.Attempt.ID, verdictLabel(verdict))
-		return chosen, "", withHint(err, "see why: "+commandText(c, "show", d.Attempt.ID))
-	case verdict.Outcome == evaluate.Fail && verdict.Reason != "criteria":
-		return evaluate.Criterion{ID: id}, "the answer held no usable patch, so it never ran", nil
+	if id := c.String("criterion"); c.IsSet("criterion") && !slices.Contains(known, id) {
+		err := fmt.Errorf("%s has no criterion %q", packet.ID, id)
+		return withHint(err, cmp.Or(text.DidYouMean(id, known), "it has "+strings.Join(known, ", ")))
 	}
-
-	lost := slices.DeleteFunc(slices.Clone(verdict.Criteria), func(criterion evaluate.Criterion) bool {
-		return criterion.Passed || id != "" && criterion.ID != id
-	})
-	chosen.ID = id
-	index, passed := slices.IndexFunc(lost, hasCounterexample), id == "" && verdict.Outcome == evaluate.Pass
-	switch {
-	case passed && index >= 0:
-		return chosen, fmt.Sprintf("the attempt passed; --criterion %s plays a loss that a pass allows", lost[index].ID), nil
-	case passed:
-		return chosen, "the attempt passed", nil
-	case len(lost) == 0:
-		return chosen, cmp.Or(id, "every criterion") + " held", nil
-	case index >= 0:
-		return lost[index], "", nil
-	}
-	var names []string
-	for _, criterion := range lost {
-		if verdict.Depth == 0 && slices.ContainsFunc(criterion.Timeline, func(step evaluate.Step) bool { return step.Life > 0 }) {
-			return chosen, "", regradeFirst(c, d, fmt.Errorf("attempt %s was graded by an older release, which kept no counterexample", d.Attempt.ID))
-		}
-		names = append(names, criterion.ID)
-	}
-	return chosen, "there is no history behind the loss of " + strings.Join(names, ", "), nil
+	return nil
 }
 
-func regradeFirst(c *cli.Context, d dossier, err error) error {
-	return withHint(err, "regrade it first: "+commandText(c, append([]string{"regrade", d.Attempt.Run}, c.Args().Tail()...)...))
+// withReplayHint adds the next step to the reason why an attempt cannot be replayed.
+func withReplayHint(c *cli.Context, attempt results.Attempt, err error) error {
+	if errors.Is(err, pipeline.ErrNoScore) {
+		return withHint(exitf(exitUnconfirmed, "%w", err), "see why: "+commandText(c, "show", attempt.ID))
+	}
+	if errors.As(err, new(pipeline.OutdatedError)) {
+		return withHint(err, "regrade it first: "+commandText(c, append([]string{"regrade", attempt.Run}, c.Args().Tail()...)...))
+	}
+	return err
 }
 
-func play(c *cli.Context, store *results.Store, d dossier, criterion evaluate.Criterion) (replay evaluate.Replay, err error) {
-	replayer, err := newPipeline(c, store).Replayer(c.Context, d.Result, pipeline.Adjustments{
+func play(c *cli.Context, store *results.Store, graded pipeline.Result, criterion evaluate.Criterion) (replay evaluate.Replay, err error) {
+	replayer, err := newPipeline(c, store).Replayer(c.Context, graded, pipeline.Adjustments{
 		Packets:  c.Args().Tail(),
 		Settings: func(settings *config.Settings) error { return readSettings(c, settings) },
 	})
 	if err != nil {
-		return replay, err
-	}
-	if was, now := d.Grading.PacketDigest, replayer.Packet.Digest; was != now {
-		return replay, regradeFirst(c, d, fmt.Errorf("the packet %s has changed since attempt %s was graded (its digest was %s and is %s)",
-			replayer.Packet.ID, d.Attempt.ID, shortDigest(was), shortDigest(now)))
+		return replay, withReplayHint(c, graded.Attempt, err)
 	}
 	if err := preferSandbox(c, replayer.Sandbox); err != nil {
 		return replay, err
@@ -164,14 +137,14 @@ func play(c *cli.Context, store *results.Store, d dossier, criterion evaluate.Cr
 	return replay, nil
 }
 
-func printReplay(c *cli.Context, d dossier, line replayLine) error {
+func printReplay(c *cli.Context, attempt results.Attempt, line replayLine) error {
 	var out page
 	if !line.Played {
 		out.Paragraph("Nothing to break: " + line.Summary + ".")
 		return out.write(c)
 	}
-	out.Paragraph(fmt.Sprintf("Replay of %s: %s on %s", line.Attempt, candidateLabel(d.Attempt.Candidate), packetLabel(d.Attempt.Packet)))
-	for _, criterion := range d.Attempt.Packet.Rubric {
+	out.Paragraph(fmt.Sprintf("Replay of %s: %s on %s", line.Attempt, describe.Candidate(attempt.Candidate), describe.Packet(attempt.Packet)))
+	for _, criterion := range attempt.Packet.Rubric {
 		if criterion.ID == line.Criterion {
 			out.Hang("Rule:     ", text.Line(criterion.ID+": "+criterion.Text))
 		}

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
-	"killpoint/results"
 )
 
 func runCommand() *cli.Command {
@@ -69,9 +69,7 @@ func startRun(c *cli.Context) error {
 	if request.Preview {
 		return printPlan(c, request, plan)
 	}
-	return startBatch(c, plan, func(store *results.Store, batch *pipeline.Batch) error {
-		return finishRun(c, store, batch, batch.Attempts)
-	})
+	return startBatch(c, plan, finishRun)
 }
 
 // plannedFlags shape what a run asks or how deep it searches, so a resume cannot take them.
@@ -96,7 +94,7 @@ func resumeRun(c *cli.Context) error {
 		Packets:         c.Args().Slice(),
 		AllowHostAgents: c.Bool("allow-host-agent"),
 		Settings:        func(settings *config.Settings) error { return readSettings(c, settings) },
-		Candidate:       func(stored *config.Candidate) error { return adjustCandidate(c, stored) },
+		Candidate:       func(candidate *config.Candidate) error { return readResumeFlags(c, candidate) },
 	})
 	if err != nil {
 		return err
@@ -105,50 +103,32 @@ func resumeRun(c *cli.Context) error {
 	if c.Bool("dry-run") {
 		return printRemainder(c, batch)
 	}
-	all, err := store.Attempts(c.Context, batch.Run.ID)
-	if err != nil {
-		return err
-	}
-	return finishRun(c, store, batch, all)
+	return finishRun(c, batch)
 }
 
-// adjustCandidate lets a resume give back a secret, or say where and how patiently to ask.
-func adjustCandidate(c *cli.Context, stored *config.Candidate) error {
-	given := *stored
+// readResumeFlags lays the command line over a stored candidate.
+func readResumeFlags(c *cli.Context, candidate *config.Candidate) error {
 	for _, written := range c.StringSlice("agent") {
-		if name, command, _ := strings.Cut(written, "="); name == stored.Name {
-			given.Agent = strings.TrimSpace(command)
+		if name, command, _ := strings.Cut(written, "="); name == candidate.Name {
+			candidate.Agent = strings.TrimSpace(command)
 		}
 	}
-	if err := readCandidateFlags(c, &given); err != nil {
-		return err
-	}
-	// Of the command, its variables and the body, only secrets are taken: the rest shapes the answer.
-	*stored = stored.Restore(given)
-	if c.IsSet("base-url") {
-		stored.BaseURL = given.BaseURL
-	}
-	if c.IsSet("header") {
-		stored.Parameters.Headers = given.Parameters.Headers
-	}
-	stored.KeyVariable, stored.Prices = given.KeyVariable, given.Prices
-	stored.Timeout, stored.StallTimeout = given.Timeout, given.StallTimeout
-	return nil
+	return readCandidateFlags(c, candidate)
 }
 
-// finishRun works on a batch, then reports on the attempts that the command answers for.
-func finishRun(c *cli.Context, store *results.Store, batch *pipeline.Batch, answersFor []results.Attempt) error {
-	var caveats caveatList
+// finishRun works on a batch, then prints how its attempts stand.
+func finishRun(c *cli.Context, batch *pipeline.Batch) error {
+	caveats := describe.Caveats{}
 	ending, err := work(c, batch, func(result pipeline.Result) {
-		caveats.add(result)
+		caveats.Add(result.Attempt.Candidate, result.Grading.Verdict)
 		if c.Bool("json") {
-			_ = printJSON(c, briefLine(result))
+			_ = printJSON(c, compactLine(result))
 		}
 	})
 	if err != nil {
 		return withResume(c, batch, err)
 	}
-	attempts, err := refresh(c, store, batch.Run, answersFor)
+	attempts, err := batch.Standing(c.Context)
 	if err != nil {
 		return err
 	}
@@ -157,15 +137,9 @@ func finishRun(c *cli.Context, store *results.Store, batch *pipeline.Batch, answ
 			return err
 		}
 	}
-	if batch.Run.Parts[0].Shard.Count > 1 {
-		noteMissingShards(c, store, batch.Run)
+	if missing := batch.MissingShards(c.Context); len(missing) > 0 {
+		notef(c, "note: run %q is unfinished until its other shards are imported: %s",
+			batch.Run.Name, strings.Trim(fmt.Sprint(missing), "[]"))
 	}
 	return batchError(c, batch, attempts, ending)
-}
-
-func noteMissingShards(c *cli.Context, store *results.Store, run results.Run) {
-	if now, err := store.Run(c.Context, run.ID); err == nil && len(now.MissingShards) > 0 {
-		notef(c, "note: run %q is unfinished until its other shards are imported: %s",
-			now.Name, strings.Trim(fmt.Sprint(now.MissingShards), "[]"))
-	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
@@ -36,15 +37,12 @@ type planLine struct {
 func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) error {
 	line := planLine{
 		Candidates: plan.Candidates, Repeats: cmp.Or(request.Repeats, 1),
-		Attempts: len(plan.Attempts), Shard: plan.Shard, MaxCost: request.MaxCost, Depth: plan.Depth,
-	}
-	if shard := plan.Shard; shard.Count > 1 {
-		line.Attempts = (len(plan.Attempts) + shard.Count - shard.Index) / shard.Count
+		Attempts: plan.Share(), Shard: plan.Shard, MaxCost: request.MaxCost, Depth: plan.Depth,
 	}
 	packetTable := text.Table{Header: []string{"packet", "digest", "message bytes"}, Right: []int{2}}
 	for _, p := range plan.Packets {
 		line.Packets = append(line.Packets, plannedPacket{p.ID, p.Version, p.Digest, p.Variation, len(p.Message)})
-		packetTable.Add(packetLabel(&p), shortDigest(p.Digest), strconv.Itoa(len(p.Message)))
+		packetTable.Add(describe.Packet(&p), describe.Digest(p.Digest), strconv.Itoa(len(p.Message)))
 	}
 	if c.Bool("json") {
 		return printJSON(c, line)
@@ -52,7 +50,7 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 
 	candidateTable := text.Table{Header: []string{"candidate", "kind", "model", "endpoint", "parameters"}}
 	for _, candidate := range plan.Candidates {
-		parameters := strings.Join(parameterLabels(candidate.Parameters), "\n")
+		parameters := strings.Join(describe.Parameters(candidate.Parameters), "\n")
 		candidateTable.Add(candidate.Name, candidate.Kind, candidate.Model, candidate.BaseURL, parameters)
 	}
 	var out page
@@ -75,8 +73,7 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 
 // printRemainder shows what a resume would do.
 func printRemainder(c *cli.Context, batch *pipeline.Batch) error {
-	toAsk := countAttempts(batch.Attempts, func(a results.Attempt) bool { return !a.Answered })
-	toGrade := len(batch.Attempts) - toAsk
+	toAsk, toGrade := batch.Remaining()
 	if c.Bool("json") {
 		return printJSON(c, map[string]any{"run": batch.Run.ID, "to_ask": toAsk, "to_grade": toGrade})
 	}

@@ -67,7 +67,7 @@ func readShard(c *cli.Context) (results.Shard, error) {
 func readCandidates(c *cli.Context, file config.Config) ([]config.Candidate, error) {
 	var candidates []config.Candidate
 	for _, name := range c.StringSlice("model") {
-		candidates = append(candidates, modelNamed(file, strings.TrimSpace(name)))
+		candidates = append(candidates, pipeline.CandidateNamed(file, strings.TrimSpace(name)))
 	}
 	for _, written := range c.StringSlice("agent") {
 		name, command, _ := strings.Cut(written, "=")

@@ -8,6 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/internal/display"
 	"killpoint/internal/text"
 	"killpoint/results"
@@ -30,7 +31,7 @@ Examples:
 }
 
 type runLine struct {
-	// Reference repeats the id under the name that a verdict gives it.
+	// Reference repeats the id as "run", which is its name in the JSON of a verdict.
 	Reference string `json:"run"`
 	results.Run
 	Finished bool `json:"finished"`
@@ -63,8 +64,8 @@ func listRuns(c *cli.Context) error {
 				return err
 			}
 		}
-		table.Add(joinNonEmpty("\n", run.ID, text.Line(run.Name)), display.Time(run.Started),
-			firstNames(run.Candidates), firstNames(run.Packets), strconv.Itoa(run.Passed), strconv.Itoa(run.Failed), runState(run))
+		table.Add(describe.Join("\n", run.ID, text.Line(run.Name)), display.Time(run.Started),
+			firstNames(run.Candidates), firstNames(run.Packets), strconv.Itoa(run.Passed), strconv.Itoa(run.Failed), describe.RunState(run))
 	}
 	if c.Bool("json") {
 		return nil
@@ -72,7 +73,7 @@ func listRuns(c *cli.Context) error {
 	return table.Write(c.App.Writer)
 }
 
-// firstNames gives a name a line, and counts the rest of a long list.
+// firstNames puts each name on a line, and ends a long list with a count of the rest.
 func firstNames(names []string) string {
 	const most = 3
 	var lines []string
@@ -84,26 +85,6 @@ func firstNames(names []string) string {
 		lines = append(lines, text.Line(name))
 	}
 	return strings.Join(lines, "\n")
-}
-
-func runState(run results.Run) string {
-	states := []string{"finished"}
-	if !run.Finished() {
-		states[0] = "unfinished"
-	}
-	if run.Pending > 0 {
-		states = append(states, fmt.Sprintf("%d to do", run.Pending))
-	}
-	if run.Unconfirmed > 0 {
-		states = append(states, fmt.Sprintf("%d unconfirmed", run.Unconfirmed))
-	}
-	if len(run.MissingShards) > 0 {
-		states = append(states, text.Count(len(run.MissingShards), "shard")+" missing")
-	}
-	if run.Baseline {
-		states = append(states, "baseline")
-	}
-	return strings.Join(states, "\n")
 }
 
 type attemptLine struct {
@@ -125,7 +106,7 @@ func listAttempts(c *cli.Context, store *results.Store) error {
 				return err
 			}
 		}
-		table.Add(a.ID, candidateLabel(a.Candidate), packetLabel(a.Packet), strconv.Itoa(a.Number), outcomeLabel(a.Outcome, a.Reason, a.Score, a.MaxScore))
+		table.Add(a.ID, describe.Candidate(a.Candidate), describe.Packet(a.Packet), strconv.Itoa(a.Number), describe.Outcome(a.Outcome, a.Reason, a.Score, a.MaxScore))
 	}
 	if c.Bool("json") {
 		return nil

@@ -6,10 +6,10 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
 	"killpoint/internal/display"
@@ -44,9 +44,10 @@ Examples:
 	}
 }
 
-// dossier is all that the store holds on one attempt. Its Grading is empty if there is no verdict.
-type dossier struct {
+// storedAttempt is all that the store holds on one attempt. Its Grading is empty if there is no verdict.
+type storedAttempt struct {
 	pipeline.Result
+	// others are the verdicts that do not count.
 	others  []results.Grading
 	reviews []results.Review
 }
@@ -64,47 +65,47 @@ func showAttempt(c *cli.Context) error {
 		return err
 	}
 	defer store.Close()
-	d, err := readDossier(c, store)
+	s, err := readAttempt(c, store)
 	switch {
 	case err != nil:
 		return err
 	case c.Bool("points"):
-		return printPoints(c, d)
+		return printPoints(c, s)
 	case len(views) == 1:
-		return printPart(c, d, views[0])
+		return printPart(c, s, views[0])
 	case c.Bool("json"):
-		return printJSON(c, d.line())
+		return printJSON(c, s.line())
 	}
-	return printDossier(c, d)
+	return printAttempt(c, s)
 }
 
-// readDossier reads the attempt that the first argument names.
-func readDossier(c *cli.Context, store *results.Store) (d dossier, err error) {
+// readAttempt reads the attempt that the first argument names.
+func readAttempt(c *cli.Context, store *results.Store) (s storedAttempt, err error) {
 	reference := c.Args().First()
-	if d.Attempt, err = store.Attempt(c.Context, reference); err != nil {
+	if s.Attempt, err = store.Attempt(c.Context, reference); err != nil {
 		if run, runErr := store.Run(c.Context, reference); runErr == nil {
-			return d, withHint(err, "that names a run; list its attempts with: "+commandText(c, "runs", run.ID))
+			return s, withHint(err, "that names a run; list its attempts with: "+commandText(c, "runs", run.ID))
 		}
-		return d, withHint(err, "list a run's attempts with: "+commandText(c, "runs", "latest"))
+		return s, withHint(err, "list a run's attempts with: "+commandText(c, "runs", "latest"))
 	}
-	if d.Answer, err = store.Answer(c.Context, d.Attempt.ID); err != nil {
-		return d, err
+	if s.Answer, err = store.Answer(c.Context, s.Attempt.ID); err != nil {
+		return s, err
 	}
-	if d.reviews, err = store.Reviews(c.Context, d.Attempt.ID); err != nil {
-		return d, err
+	if s.reviews, err = store.Reviews(c.Context, s.Attempt.ID); err != nil {
+		return s, err
 	}
-	counting, err := store.Verdict(c.Context, d.Attempt.ID)
+	counting, err := store.Verdict(c.Context, s.Attempt.ID)
 	if err != nil || counting == nil {
-		d.Grading.PacketDigest = d.Attempt.Packet.Digest
-		return d, err
+		s.Grading.PacketDigest = s.Attempt.Packet.Digest
+		return s, err
 	}
-	d.Grading = *counting
-	all, err := store.Verdicts(c.Context, d.Attempt.ID)
-	d.others = slices.DeleteFunc(all, func(g results.Grading) bool { return g.ID == counting.ID })
-	return d, err
+	s.Grading = *counting
+	all, err := store.Verdicts(c.Context, s.Attempt.ID)
+	s.others = slices.DeleteFunc(all, func(g results.Grading) bool { return g.ID == counting.ID })
+	return s, err
 }
 
-type dossierLine struct {
+type showLine struct {
 	verdictLine
 	Reply      string            `json:"reply"`
 	Reasoning  string            `json:"reasoning,omitempty"`
@@ -113,24 +114,24 @@ type dossierLine struct {
 	Reviews    []results.Review  `json:"reviews"`
 }
 
-func (d dossier) line() dossierLine {
-	line := dossierLine{verdictLine: fullLine(d.Result), Others: neverNil(d.others), Reviews: neverNil(d.reviews)}
-	if d.Answer != nil {
-		line.Reply, line.Reasoning, line.Transcript = d.Answer.Reply, d.Answer.Reasoning, d.Answer.Transcript
+func (s storedAttempt) line() showLine {
+	line := showLine{verdictLine: fullLine(s.Result), Others: neverNil(s.others), Reviews: neverNil(s.reviews)}
+	if s.Answer != nil {
+		line.Reply, line.Reasoning, line.Transcript = s.Answer.Reply, s.Answer.Reasoning, s.Answer.Transcript
 	}
 	return line
 }
 
 // printPart writes one part byte for byte, except to a terminal.
-func printPart(c *cli.Context, d dossier, view string) error {
-	line := d.line()
+func printPart(c *cli.Context, s storedAttempt, view string) error {
+	line := s.line()
 	parts := map[string]string{"reply": line.Reply, "reasoning": line.Reasoning, "transcript": line.Transcript, "output": line.Output}
 	if line.Patch != nil {
 		parts["diff"] = line.Patch.Diff
 	}
 	part := parts[view]
 	if part == "" {
-		notef(c, "attempt %s has no %s", d.Attempt.ID, view)
+		notef(c, "attempt %s has no %s", s.Attempt.ID, view)
 	}
 	if isTerminal(c.App.Writer) {
 		part = text.Block(part)
@@ -139,10 +140,10 @@ func printPart(c *cli.Context, d dossier, view string) error {
 	return err
 }
 
-func printDossier(c *cli.Context, d dossier) error {
-	attempt, verdict := d.Attempt, d.Grading.Verdict
+func printAttempt(c *cli.Context, s storedAttempt) error {
+	attempt, verdict := s.Attempt, s.Grading.Verdict
 	var out page
-	out.Paragraph(fmt.Sprintf("%s  %s on %s", verdictLabel(verdict), candidateLabel(attempt.Candidate), packetLabel(attempt.Packet)))
+	out.Paragraph(fmt.Sprintf("%s  %s on %s", describe.Verdict(verdict), describe.Candidate(attempt.Candidate), describe.Packet(attempt.Packet)))
 	if verdict.Outcome == "" {
 		out.Line("To grade it: " + commandText(c, "run", "--resume", attempt.Run))
 	} else if verdict.Detail != "" {
@@ -156,14 +157,14 @@ func printDossier(c *cli.Context, d dossier) error {
 		}
 		out.Paragraph("Patch:")
 		out.diff(c, cmp.Or(patch.Diff, "no change"))
-	} else if d.Answer != nil && d.Answer.Reply != "" {
+	} else if s.Answer != nil && s.Answer.Reply != "" {
 		out.Paragraph("The reply begins (--reply prints all of it):")
-		out.Hang("  ", text.Cut(strings.TrimSpace(d.Answer.Reply), 4*text.Columns))
+		out.Hang("  ", text.Cut(strings.TrimSpace(s.Answer.Reply), 4*text.Columns))
 	}
 	if verdict.Outcome != "" {
 		out.evidence(verdict, attempt.Packet.Rubric)
 	}
-	if verdict.Outcome == evaluate.Fail && slices.ContainsFunc(verdict.Criteria, hasCounterexample) {
+	if verdict.Outcome == evaluate.Fail && slices.ContainsFunc(verdict.Criteria, pipeline.HasCounterexample) {
 		out.Gap()
 		out.Line("To play it again in real processes: " + commandText(c, "replay", attempt.ID))
 	}
@@ -173,21 +174,21 @@ func printDossier(c *cli.Context, d dossier) error {
 		pointers = append(pointers, fmt.Sprintf("%s:%d %s: %s", pointer.Path, pointer.Line, pointer.Topic, pointer.Text))
 	}
 	out.TitledList("Lines that a reviewer may want to read, which cost no marks:", pointers)
-	for _, other := range d.others {
-		line := fmt.Sprintf("%s  %s  under %s", display.Time(other.Time), verdictLabel(other.Verdict), shortDigest(other.PacketDigest))
+	for _, other := range s.others {
+		line := fmt.Sprintf("%s  %s  under %s", display.Time(other.Time), describe.Verdict(other.Verdict), describe.Digest(other.PacketDigest))
 		if other.Verdict.Depth > 0 {
 			line += fmt.Sprintf(" at depth %d", other.Verdict.Depth)
 		}
 		others = append(others, line)
 	}
 	out.TitledList("Earlier or unconfirmed verdicts, which do not count:", others)
-	for _, review := range d.reviews {
+	for _, review := range s.reviews {
 		out.Gap()
 		out.Add(results.ReviewText(review, attempt.Packet.Rubric))
 	}
 
 	out.Gap()
-	for _, fact := range d.facts() {
+	for _, fact := range s.facts() {
 		if fact.value != "" {
 			out.Hang(text.Pad(fact.name, 12), text.Line(fact.value))
 		}
@@ -206,63 +207,4 @@ func (p *page) diff(c *cli.Context, diff string) {
 			p.Line(strings.TrimRight("  "+row, " "))
 		}
 	}
-}
-
-type fact struct{ name, value string }
-
-func (d dossier) facts() []fact {
-	line := fullLine(d.Result)
-	source := line.Source
-	if line.Line > 0 {
-		source += fmt.Sprintf(", line %d", line.Line)
-	}
-	facts := []fact{
-		{"attempt", fmt.Sprintf("%s, number %d in run %s", line.Attempt, line.Number, line.Run)},
-		{"source", source},
-		{"model", joinNonEmpty(" at ", line.Model, line.BaseURL)},
-		{"served as", line.ServedModel},
-		{"parameters", strings.Join(parameterLabels(line.Parameters), ", ")},
-		{"answer", d.usage()},
-		{"packet", line.PacketDigest},
-		{"message", line.MessageHash},
-		{"explored", explored(line.Verdict)},
-		{"sandbox", joinNonEmpty(", ", line.Sandbox, line.Image, line.NodeVersion)},
-	}
-	if line.Outcome != "" {
-		took := time.Duration(line.GradingMS) * time.Millisecond
-		facts = append(facts, fact{"graded", fmt.Sprintf("%s in %s, seed %d, killpoint %s", display.Time(d.Grading.Time), took, line.Seed, line.Harness)})
-	}
-	if line.Output != "" {
-		facts = append(facts, fact{"output", text.Count(len(line.Output), "byte") + "; --output prints it"})
-	}
-	if d.Answer != nil && d.Answer.Transcript != "" {
-		facts = append(facts, fact{"transcript", text.Count(len(d.Answer.Transcript), "byte") + "; --transcript prints it"})
-	}
-	return facts
-}
-
-func (d dossier) usage() string {
-	if d.Answer == nil || d.Answer.Usage.LatencyMS == nil {
-		return ""
-	}
-	usage := d.Answer.Usage
-	parts := []string{
-		(time.Duration(*usage.LatencyMS) * time.Millisecond).String(),
-		"tokens in " + orUnknown("%d", usage.InputTokens) + " and out " + orUnknown("%d", usage.OutputTokens),
-		"cost " + orUnknown("$%.4f", usage.Cost),
-	}
-	if requests := pipeline.ExtraOf(d.Answer).Requests; requests > 1 {
-		parts = append(parts, text.Count(requests, "request"))
-	}
-	if d.Answer.FinishReason != "" {
-		parts = append(parts, "ended by "+d.Answer.FinishReason)
-	}
-	return strings.Join(parts, ", ")
-}
-
-func orUnknown[T any](format string, value *T) string {
-	if value == nil {
-		return "unknown"
-	}
-	return fmt.Sprintf(format, *value)
 }

@@ -17,8 +17,8 @@ import (
 )
 
 // printPoints prints the packet's named points or, where it names none, every distinct state.
-func printPoints(c *cli.Context, d dossier) error {
-	verdict := d.Grading.Verdict
+func printPoints(c *cli.Context, s storedAttempt) error {
+	verdict := s.Grading.Verdict
 	// Scripts take every line of standard output for a point, so the rest goes to standard error.
 	if verdict.Exploration != nil && len(verdict.Exploration.Searches) > 0 {
 		if err := searchTable(verdict.Exploration.Searches).Write(c.App.ErrWriter); err != nil {
@@ -26,7 +26,7 @@ func printPoints(c *cli.Context, d dossier) error {
 		}
 	}
 	if verdict.Exploration == nil || len(verdict.Exploration.Replays)+len(verdict.Exploration.Points) == 0 {
-		notef(c, "attempt %s has no kill points: %s", d.Attempt.ID, cmp.Or(verdict.Detail, "its program was never killed"))
+		notef(c, "attempt %s has no kill points: %s", s.Attempt.ID, cmp.Or(verdict.Detail, "its program was never killed"))
 		return nil
 	}
 	points := verdict.Exploration.Replays

@@ -46,7 +46,7 @@ type verdictLine struct {
 	pipeline.Extra
 }
 
-// fullLine never has null where a list belongs.
+// fullLine gives the whole verdict, with [] and not null for an empty list.
 func fullLine(result pipeline.Result) verdictLine {
 	attempt := result.Attempt
 	line := verdictLine{
@@ -66,8 +66,8 @@ func fullLine(result pipeline.Result) verdictLine {
 	return line
 }
 
-// briefLine leaves out what is bulky, which `show --json` has.
-func briefLine(result pipeline.Result) verdictLine {
+// compactLine leaves out the program's output and the list of states, which `show --json` has.
+func compactLine(result pipeline.Result) verdictLine {
 	line := fullLine(result)
 	line.Output = ""
 	if line.Exploration != nil {
@@ -75,11 +75,4 @@ func briefLine(result pipeline.Result) verdictLine {
 		line.Exploration.Points = nil
 	}
 	return line
-}
-
-func neverNil[T any](list []T) []T {
-	if list == nil {
-		return []T{}
-	}
-	return list
 }

@@ -12,8 +12,8 @@ import (
 	"killpoint/sandbox"
 )
 
-// maxScrap bounds what is kept of an answer that broke off.
-const maxScrap = 1 << 20
+// maxPartial bounds what is kept of an answer that broke off.
+const maxPartial = 1 << 20
 
 func (w *work) prepareAnswerers(ctx context.Context, box *sandbox.Sandbox) error {
 	var secrets []string
@@ -56,10 +56,10 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 	if failure != nil && answer.Unscored == "" {
 		w.giveUp(c.Name, failure)
 		verdict := evaluate.Unscored(w.Packet(attempt), failure.Reason, failure.Error())
-		scrap := cmp.Or(answer.Transcript, answer.Reply)
-		verdict.Output = scrap[:min(len(scrap), maxScrap)]
-		if len(scrap) > maxScrap {
-			verdict.Output += fmt.Sprintf("\n[%d more bytes were not kept]\n", len(scrap)-maxScrap)
+		partial := cmp.Or(answer.Transcript, answer.Reply)
+		verdict.Output = partial[:min(len(partial), maxPartial)]
+		if len(partial) > maxPartial {
+			verdict.Output += fmt.Sprintf("\n[%d more bytes were not kept]\n", len(partial)-maxPartial)
 		}
 		w.record(ctx, attempt, nil, verdict)
 		return
@@ -94,8 +94,8 @@ func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidat
 	return answer, failure, true
 }
 
-// isFinal reports whether an unconfirmed attempt did get its reply, cut off or filtered. Asking for
-// another would be rerunning until green.
+// isFinal reports whether an unconfirmed attempt did get its reply, cut off or filtered. It is never
+// asked for again, since retrying only bad replies would raise the pass rate.
 func isFinal(reason string) bool {
 	return reason == prompts.ReasonTokenLimit || reason == prompts.ReasonFiltered
 }
@@ -116,7 +116,7 @@ func toRecord(given prompts.Answer, c *candidate) results.Answer {
 	return answer
 }
 
-// giveUp notes a failure that ends a candidate. Its further attempts fail at once, with no request.
+// giveUp notes a failure that ends a candidate. Its endpoint then refuses further attempts without a request.
 func (w *work) giveUp(name string, failure *prompts.Failure) {
 	w.mu.Lock()
 	defer w.mu.Unlock()

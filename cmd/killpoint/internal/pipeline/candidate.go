@@ -16,8 +16,16 @@ import (
 type candidate struct {
 	config.Candidate
 	record results.Candidate
-	// allowHost is the user's leave to run an agent outside a container.
+	// allowHost is the user's permission to run an agent outside a container.
 	allowHost bool
+}
+
+// CandidateNamed returns the config file's candidate of that name, or else a model with no settings.
+func CandidateNamed(file config.Config, name string) config.Candidate {
+	if listed, found := file.Candidate(name); found {
+		return listed
+	}
+	return config.Candidate{Name: name, Model: name}
 }
 
 func newCandidate(c config.Candidate, allowHost bool) (*candidate, error) {

@@ -49,7 +49,7 @@ func PlanGrade(request Request, p *packets.Packet, submissions []submission.Subm
 		c := results.Candidate{Name: cmp.Or(as, s.Candidate, fileNames[s.Source]), Kind: results.KindSubmission}
 		if s.IsSample {
 			c = results.Candidate{Name: s.Candidate, Model: s.Candidate, Kind: results.KindSample}
-			if len(submissions) == 1 { // among others it would be pooled with a person's work
+			if len(submissions) == 1 { // with other submissions, the name would pool the sample with a person's work
 				c.Name = cmp.Or(as, c.Name)
 			}
 		} else if strings.HasPrefix(c.Name, "sample:") {

@@ -13,7 +13,7 @@ import (
 	"killpoint/results"
 )
 
-// lockWait outlasts the moment in which a killed process still holds its files.
+// lockWait is long enough for a process that was just killed to let go of its lock.
 const lockWait = 2 * time.Second
 
 // lock keeps two processes from asking for the same attempts. The system frees it if its holder dies.

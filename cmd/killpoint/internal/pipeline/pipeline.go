@@ -2,11 +2,7 @@
 // both. Each step starts from what the store holds, so a run that was killed anywhere can be resumed.
 package pipeline
 
-import (
-	"killpoint/cmd/killpoint/internal/config"
-	"killpoint/packets"
-	"killpoint/results"
-)
+import "killpoint/results"
 
 // Pipeline makes batches of work on one store.
 type Pipeline struct {
@@ -18,7 +14,7 @@ type Pipeline struct {
 
 // Observer hears how a batch is going. Its methods are called one at a time.
 type Observer interface {
-	// Begin is called once the sandbox is proved, as the work starts.
+	// Begin is called as the work starts, once the sandbox is known to run every packet.
 	Begin()
 	// Note is progress or a warning. It may quote a server.
 	Note(message string)
@@ -33,34 +29,4 @@ type Result struct {
 	// Answer is nil if none came.
 	Answer  *results.Answer
 	Grading results.Grading
-}
-
-// Batch is the attempts of one run that one command works on. It holds the run's lock until Close.
-type Batch struct {
-	Run      results.Run
-	Attempts []results.Attempt
-	Settings config.Settings
-	// Sandbox is the kind of sandbox that the run was started with, if it was not left to choose.
-	Sandbox string
-
-	pipeline *Pipeline
-	// packets holds the packet to grade by, under the digest of the one that was planned.
-	packets    map[string]*packets.Packet
-	candidates map[string]*candidate
-	// spent is what the run's stored answers have cost.
-	spent float64
-	locks []*lock
-}
-
-// Close lets other processes work on the run.
-func (b *Batch) Close() {
-	for _, held := range b.locks {
-		held.release()
-	}
-	b.locks = nil
-}
-
-// Packet returns the packet that one of the batch's attempts is graded by.
-func (b *Batch) Packet(attempt results.Attempt) *packets.Packet {
-	return b.packets[attempt.Asked.Digest]
 }

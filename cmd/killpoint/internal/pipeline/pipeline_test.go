@@ -148,7 +148,7 @@ func TestResumeLeavesWhatTheAnswerItselfLeftUnconfirmed(t *testing.T) {
 	}
 }
 
-func TestLeaveForHostAgentsDoesNotTravel(t *testing.T) {
+func TestPermissionForHostAgentsDoesNotTravel(t *testing.T) {
 	for host, allowed := range map[string]bool{thisHost(): true, "another machine": false} {
 		p := open(t, "")
 		plan := must(PlanRun(Request{AllowHostAgents: true, Config: config.Config{

@@ -16,7 +16,7 @@ import (
 	"killpoint/results"
 )
 
-// maxAttempts refuses a plan that can only be a slip of the keyboard.
+// maxAttempts refuses a plan that can only be a typing mistake.
 const maxAttempts = 1_000_000
 
 // Request is what the user asked to run.
@@ -28,7 +28,7 @@ type Request struct {
 	Vary            string
 	Sandbox         string
 	AllowHostAgents bool
-	// Preview makes a plan that is only to be shown, so a key or leave that it still lacks is a note.
+	// Preview makes a plan that is only to be shown, so a missing key or permission is a note, not an error.
 	Preview bool
 }
 
@@ -81,6 +81,14 @@ func PlanRun(request Request) (*Plan, error) {
 	return plan, nil
 }
 
+// Share counts the attempts that this machine makes: all of them, unless the plan is dealt out to shards.
+func (plan *Plan) Share() int {
+	if shard := plan.Shard; shard.Count > 1 {
+		return (len(plan.Attempts) + shard.Count - shard.Index) / shard.Count
+	}
+	return len(plan.Attempts)
+}
+
 func (plan *Plan) loadPackets(sources []string, vary string) error {
 	if len(sources) == 0 {
 		sources = packets.Builtin()
@@ -131,7 +139,7 @@ func (plan *Plan) addCandidate(c config.Candidate, request Request) error {
 		return fmt.Errorf("the candidate %q is named twice\nhint: repeat attempts with -n, or name each in a config file", c.Name)
 	}
 	if c.IsAgent() && c.Image == "" {
-		// With no file this is the current folder, which a resume may not share.
+		// The folder is the config file's or else the current one. It is stored, since a resume may start elsewhere.
 		c.Folder, _ = filepath.Abs(filepath.Dir(c.File))
 		plan.recipe.HostAgents = thisHost()
 	}
@@ -194,9 +202,10 @@ func (p *Pipeline) Start(ctx context.Context, plan *Plan) (*Batch, error) {
 	mine := slices.DeleteFunc(slices.Clone(run.Parts), func(part results.Part) bool {
 		return part.Shard.Index != cmp.Or(plan.Shard.Index, 1)
 	})
-	batch := &Batch{
-		Run: run, Attempts: attempts, Settings: plan.recipe.Settings, Sandbox: plan.recipe.Sandbox,
-		pipeline: p, packets: plan.packets, candidates: plan.candidates,
+	batch := p.newBatch(run, plan.recipe)
+	batch.Attempts, batch.packets, batch.candidates = attempts, plan.packets, plan.candidates
+	for _, attempt := range attempts {
+		batch.scope[attempt.ID] = true
 	}
 	if err := batch.lock(ctx, mine); err != nil {
 		return nil, err

@@ -23,9 +23,12 @@ type recipe struct {
 	Candidates []config.Candidate `json:"candidates,omitempty"`
 	Settings   config.Settings    `json:"settings"`
 	Sandbox    string             `json:"sandbox,omitempty"`
-	// HostAgents marks the machine on which the user allowed agents outside a container. That leave
+	// HostAgents marks the machine on which the user allowed agents outside a container. That permission
 	// does not travel: a run imported from elsewhere must not run its commands here unasked.
 	HostAgents string `json:"host_agents,omitempty"`
+
+	// given holds the packets that the user named in place of those in Packets. It is never stored.
+	given []*packets.Packet
 }
 
 type packetSource struct {
@@ -34,6 +37,7 @@ type packetSource struct {
 	Source string `json:"source"`
 }
 
+// thisHost identifies this machine and user without naming them.
 func thisHost() string {
 	name, _ := os.Hostname()
 	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%s %d", name, os.Getuid())))
@@ -59,17 +63,17 @@ func recipeOf(run results.Run, reference string) (recipe, error) {
 	return r, nil
 }
 
-// loadPacket loads today's form of a planned packet: from one of the given ones, or from where it was.
-func (r recipe) loadPacket(planned *results.Packet, given []*packets.Packet) (*packets.Packet, error) {
-	p, err := r.findPacket(planned.ID, given)
+// loadPacket loads a planned packet as it is now: from the given ones, or else from where it was.
+func (r recipe) loadPacket(planned *results.Packet) (*packets.Packet, error) {
+	p, err := r.findPacket(planned.ID)
 	if err != nil || planned.Variation == "" {
 		return p, err
 	}
 	return p.Varied(planned.Variation)
 }
 
-func (r recipe) findPacket(id string, given []*packets.Packet) (*packets.Packet, error) {
-	for _, p := range given {
+func (r recipe) findPacket(id string) (*packets.Packet, error) {
+	for _, p := range r.given {
 		if p.ID == id {
 			return p, nil
 		}

@@ -32,8 +32,8 @@ func (p *Pipeline) rescuePaths(attempt string) []string {
 	return paths
 }
 
-// rescue saves an answer outside the store, and says where it is. With nowhere to save it, what it
-// says holds the answer itself.
+// rescue saves an answer outside the store, and returns a message that says where. If it cannot be
+// saved anywhere, the message holds the answer itself.
 func (p *Pipeline) rescue(attempt string, answer results.Answer) string {
 	data, _ := json.Marshal(rescued{rescueFormat, attempt, answer.Reply, answer})
 	paths := p.rescuePaths(attempt)
@@ -46,8 +46,8 @@ func (p *Pipeline) rescue(attempt string, answer results.Answer) string {
 	return fmt.Sprintf("the answer of attempt %s could not be saved anywhere; put the next line in %s before you resume\n%s", attempt, paths[0], data)
 }
 
-// recover stores an attempt's rescued answer, if it has one, and returns the attempt as it then is.
-func (p *Pipeline) recover(ctx context.Context, attempt results.Attempt) (results.Attempt, error) {
+// storeRescued stores an attempt's rescued answer, if it has one, and returns the attempt as it then is.
+func (p *Pipeline) storeRescued(ctx context.Context, attempt results.Attempt) (results.Attempt, error) {
 	if attempt.Answered {
 		return attempt, nil
 	}

@@ -16,8 +16,8 @@ type wallet struct {
 	spent   float64
 	dearest map[string]float64
 	open    map[string]int
-	// blind names a candidate whose reply came with no token counts, after which no limit can be kept.
-	blind string
+	// uncounted names a candidate whose reply came with no token counts, after which no limit can be kept.
+	uncounted string
 }
 
 // newWallet takes a limit of 0 as none.
@@ -40,7 +40,7 @@ func (w *wallet) reserve(candidate string) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for w.limit > 0 {
-		if w.spent >= w.limit || w.blind != "" {
+		if w.spent >= w.limit || w.uncounted != "" {
 			return false
 		}
 		if w.hasRoom() {
@@ -73,7 +73,7 @@ func (w *wallet) settle(candidate string, cost *float64, billed bool) {
 		w.spent += *cost
 		w.dearest[candidate] = max(w.dearest[candidate], *cost)
 	} else if billed {
-		w.blind = candidate
+		w.uncounted = candidate
 	}
 	w.settled.Broadcast()
 }
@@ -82,8 +82,8 @@ func (w *wallet) settle(candidate string, cost *float64, billed bool) {
 func (w *wallet) refusal() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.blind != "" {
-		return fmt.Sprintf("%s reported no token counts, so the cost is unknown and --max-cost cannot be kept", w.blind)
+	if w.uncounted != "" {
+		return fmt.Sprintf("%s reported no token counts, so the cost is unknown and --max-cost cannot be kept", w.uncounted)
 	}
 	return fmt.Sprintf("the run has cost %.6g, which reaches --max-cost %g", w.spent, w.limit)
 }

@@ -15,18 +15,8 @@ import (
 	"killpoint/sandbox"
 )
 
-// DefaultAskJobs is few enough for a provider's lowest rate limit and a local server's queue.
-const DefaultAskJobs = 4
-
-// Ending says what cut a batch short, besides a signal.
-type Ending struct {
-	// Stopped holds, for each candidate that was given up, the failure that ended it.
-	Stopped map[string]*prompts.Failure
-	// OverBudget says why some attempts were not asked, or is empty if the cost limit held none back.
-	OverBudget string
-	// StoreErr is the first write that the store refused.
-	StoreErr error
-}
+// defaultAskJobs is few enough for a provider's lowest rate limit and a local server's queue.
+const defaultAskJobs = 4
 
 // work is one execution of a batch. Askers store answers; graders read them back and store verdicts.
 type work struct {
@@ -86,7 +76,7 @@ func (b *Batch) Work(ctx context.Context, box *sandbox.Sandbox, observer Observe
 	close(unanswered)
 
 	observer.Begin()
-	askers := w.start(ctx, cmp.Or(b.Settings.AskJobs, DefaultAskJobs), unanswered, w.ask)
+	askers := w.start(ctx, cmp.Or(b.Settings.AskJobs, defaultAskJobs), unanswered, w.ask)
 	graders := w.start(ctx, gradeJobs, w.answered, w.grade)
 	askers.Wait()
 	close(w.answered)
@@ -94,7 +84,7 @@ func (b *Batch) Work(ctx context.Context, box *sandbox.Sandbox, observer Observe
 	return w.ending, nil
 }
 
-// prepareGraders proves the sandbox for every packet, before any token is spent.
+// prepareGraders checks that the sandbox runs every packet, before any token is spent.
 func (w *work) prepareGraders(ctx context.Context, box *sandbox.Sandbox, jobs int) error {
 	counts := map[string]int{}
 	for _, attempt := range w.Attempts {
@@ -137,7 +127,7 @@ func (w *work) start(ctx context.Context, jobs int, queue <-chan results.Attempt
 	return &group
 }
 
-// halted stops new steps only. A request that is open when the store breaks is paid for, so it runs on.
+// halted stops new steps only. A request that is open when the store breaks is already paid for, so it is left to finish.
 func (w *work) halted(ctx context.Context) bool {
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"killpoint/packets"
 )
 
-// maxChanges ends the walk of a folder that is far beyond what the grader accepts.
+// maxChanges ends the walk of a huge folder early. The grader refuses far fewer changes as too many.
 const maxChanges = 1000
 
 // readFolder returns the files that differ from the packet's. A file that the folder lacks stays as supplied.
@@ -25,7 +25,7 @@ func readFolder(p *packets.Packet, folder string) ([]packets.Change, error) {
 
 	changes := []packets.Change{}
 	filter := litter.For(p.Repo)
-	room, known := maxKept, false
+	room, belongs := maxKept, false
 	err = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case filter.Ignores(name) && entry.IsDir():
@@ -43,13 +43,13 @@ func readFolder(p *packets.Packet, folder string) ([]packets.Change, error) {
 		}
 		content = asInRepo(p, name, content)
 		original, supplied := p.Repo[name]
-		known = known || supplied || p.CanEdit(name)
+		belongs = belongs || supplied || p.CanEdit(name)
 		if !supplied || !bytes.Equal(content, original) {
 			changes = append(changes, packets.Change{Path: name, Content: content})
 			room -= len(content)
 		}
 		if room <= 0 || len(changes) > maxChanges {
-			known = true
+			belongs = true // it is the grader that refuses a folder this large
 			return fs.SkipAll
 		}
 		return nil
@@ -57,7 +57,7 @@ func readFolder(p *packets.Packet, folder string) ([]packets.Change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("in the folder %s: %w", folder, err)
 	}
-	if !known {
+	if !belongs {
 		return nil, fmt.Errorf("the folder %s has no file that belongs to %s, such as %s\n"+
 			"hint: a folder is one submission, laid over the packet's repo; to grade each file in it, pass %s",
 			folder, p.ID, p.Main, filepath.Join(folder, "*"))

@@ -19,14 +19,14 @@ var (
 	candidateFields = []string{"candidate", "model", "model_name_or_path", "name"}
 )
 
-// between is what may stand between records: space, an array's punctuation, the marks of joined
-// files, comments, and a code fence that was pasted along.
+// between matches what may stand between records: space, an array's punctuation, comments, a code fence that
+// was pasted along, and the byte-order marks and Ctrl-Z that joining files leaves in the middle.
 var between = regexp.MustCompile(`\A(?:[\s,\[\]\x{feff}\x1a]+|(?:#|//|\x60{3})[^\r\n]*)*`)
 
 // record is one JSON object, with its keys in lower case.
 type record map[string]json.RawMessage
 
-// holdsReplies tells JSON Lines of replies from one reply in JSON, whose objects have a path.
+// holdsReplies tells JSON Lines of replies from a single reply that gives its files as JSON objects, each with a path.
 func holdsReplies(data []byte) bool {
 	data = bytes.TrimLeft(data, " \t\r\n[")
 	if !bytes.HasPrefix(data, []byte("{")) {

@@ -122,8 +122,8 @@ func isSource(p *packets.Packet, name string, data []byte) bool {
 	return opensAsCode.Match(data) && !replyMarker.Match(data)
 }
 
-// asInRepo undoes the line endings that a Windows checkout gives a supplied file, so that they count
-// as no change.
+// asInRepo undoes the line endings and the encoding that Windows tools give a supplied file, so that
+// they count as no change.
 func asInRepo(p *packets.Packet, name string, content []byte) []byte {
 	original, supplied := p.Repo[name]
 	if !supplied || bytes.ContainsAny(original, "\r\x00") {

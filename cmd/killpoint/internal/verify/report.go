@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"killpoint/cmd/killpoint/internal/tally"
 	"killpoint/evaluate"
 	"killpoint/packets"
 )
@@ -54,6 +55,17 @@ func (r Report) Failed() bool {
 	return r.FalsePasses+r.FalseFails+r.WrongReasons+len(r.Problems) > 0
 }
 
+// Outcome is Fail if any packet was shown to be wrong, Pass if all are Clean, and otherwise Unconfirmed.
+func Outcome(reports ...Report) evaluate.Outcome {
+	switch {
+	case slices.ContainsFunc(reports, Report.Failed):
+		return evaluate.Fail
+	case slices.ContainsFunc(reports, func(r Report) bool { return !r.Clean }):
+		return evaluate.Unconfirmed
+	}
+	return evaluate.Pass
+}
+
 // Faults lists all that keeps the packet from being Clean, a sentence each.
 func (r Report) Faults() []string {
 	var faults []string
@@ -65,25 +77,26 @@ func (r Report) Faults() []string {
 	return append(faults, r.Problems...)
 }
 
-// Lost lists the criteria on which the sample lost points. A reply with no usable patch never met them.
+// Lost lists the criteria on which the sample lost points. It is empty for a sample that never ran.
 func (s Sample) Lost() []string {
 	var lost []string
 	for _, criterion := range s.Verdict.Criteria {
-		if !criterion.Passed && s.judged() {
+		if !criterion.Passed && s.ran() {
 			lost = append(lost, criterion.ID)
 		}
 	}
 	return lost
 }
 
-func (s Sample) judged() bool {
-	return s.Verdict.Outcome == evaluate.Pass || s.Verdict.Reason == "criteria"
+// ran reports whether the marks come from running the sample.
+func (s Sample) ran() bool {
+	return s.Verdict.Outcome == evaluate.Pass || s.Verdict.Reason == tally.ReasonCriteria
 }
 
 func (s Sample) mark(id string) (evaluate.Criterion, bool) {
 	for _, criterion := range s.Verdict.Criteria {
 		if criterion.ID == id {
-			return criterion, s.judged()
+			return criterion, s.ran()
 		}
 	}
 	return evaluate.Criterion{}, false
@@ -91,7 +104,7 @@ func (s Sample) mark(id string) (evaluate.Criterion, bool) {
 
 // explain says why the verdict is not a clean pass.
 func (s Sample) explain() string {
-	if !s.judged() {
+	if !s.ran() {
 		return strings.TrimSuffix(s.Verdict.Reason+": "+s.Verdict.Detail, ": ")
 	}
 	var reasons []string
@@ -146,7 +159,7 @@ func newReport(p *packets.Packet, samples []Sample) Report {
 	counts := map[Status]int{}
 	for _, s := range samples {
 		counts[s.Status]++
-		// These two hold whatever their labels say.
+		// The starter must fail and the reference must pass, whatever their labels say.
 		if s.Name == "starter" && s.Verdict.Outcome == evaluate.Pass {
 			r.Problems = append(r.Problems, "the starter passes, so a candidate need change nothing")
 		}
@@ -162,6 +175,7 @@ func newReport(p *packets.Packet, samples []Sample) Report {
 	return r
 }
 
+// checkCoverage wants a reference, and a sample that breaks each required criterion.
 func (r *Report) checkCoverage(p *packets.Packet) {
 	if _, err := p.Sample("reference"); err != nil {
 		r.Problems = append(r.Problems, "there is no reference sample; add a correct solution as samples/reference"+path.Ext(p.Main))

@@ -92,3 +92,16 @@ func TestReport(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedPacketOutweighsAnUnconfirmedOne(t *testing.T) {
+	clean, unconfirmed, failed := Report{Clean: true}, Report{Unconfirmed: 1}, Report{FalsePasses: 1}
+	for want, reports := range map[evaluate.Outcome][]Report{
+		evaluate.Pass:        {clean, clean},
+		evaluate.Unconfirmed: {clean, unconfirmed},
+		evaluate.Fail:        {unconfirmed, failed, clean},
+	} {
+		if got := Outcome(reports...); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

@@ -1,4 +1,4 @@
-// Package verify grades a packet's samples and holds the verdicts against their labels: it tests
+// Package verify grades a packet's samples and checks the verdicts against their labels: it tests
 // the judge, not the submissions. It records nothing.
 package verify
 
@@ -19,7 +19,7 @@ import (
 type Options struct {
 	Grading evaluate.Options
 	Jobs    int
-	// Only names the samples to grade. What needs all of them is then not checked.
+	// Only names the samples to grade. With only some, the checks of the packet's coverage are skipped.
 	Only []string
 	// Graded, if set, is called after each sample, from several goroutines.
 	Graded func(Sample)

@@ -1,7 +1,6 @@
-package main
+package describe
 
 import (
-	"strings"
 	"testing"
 
 	"killpoint/evaluate"
@@ -22,14 +21,8 @@ func TestExploredGivesTheDepthAndWhatWasSampled(t *testing.T) {
 		"depth 2 completed, 40 histories, " + counts:                                                &whole,
 		"depth 1 of 2 completed, 900 histories, " + counts + `; "race" was only sampled at depth 2`: &sampled,
 	} {
-		if got := explored(evaluate.Verdict{Depth: 2, Exploration: exploration}); got != want {
+		if got := Explored(evaluate.Verdict{Depth: 2, Exploration: exploration}); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
-	}
-
-	var table strings.Builder
-	must(t, searchTable(searches).Write(&table))
-	if got := strings.Join(strings.Fields(table.String()), " "); !strings.HasSuffix(got, "calm none 2 1 race kill, hold 1 (depth 2 sampled) 899") {
-		t.Errorf("the table is:\n%s", &table)
 	}
 }

@@ -1,0 +1,85 @@
+package describe
+
+import (
+	"fmt"
+	"strings"
+
+	"killpoint/cmd/killpoint/internal/tally"
+	"killpoint/evaluate"
+	"killpoint/internal/text"
+)
+
+// Outcome gives "PASS 10/10", "FAIL no_patch" or "UNCONFIRMED endpoint".
+func Outcome(outcome evaluate.Outcome, reason string, score, maxScore int) string {
+	word := strings.ToUpper(string(outcome))
+	switch {
+	case outcome == "":
+		return "no verdict"
+	case tally.Ran(reason):
+		return fmt.Sprintf("%s %d/%d", word, score, maxScore)
+	}
+	return word + " " + reason
+}
+
+// Verdict is Outcome for a whole verdict.
+func Verdict(v evaluate.Verdict) string {
+	return Outcome(v.Outcome, v.Reason, v.Score, v.MaxScore)
+}
+
+// Criterion gives a criterion's id, and says if its score is an estimate.
+func Criterion(id string, estimate bool) string {
+	if estimate {
+		return id + " (estimate)"
+	}
+	return id
+}
+
+// Mark gives "ok" or "FAIL" for a criterion of one point, and "1/2" for one of more.
+func Mark(passed bool, score, most int) string {
+	switch {
+	case most > 1:
+		return fmt.Sprintf("%d/%d", score, most)
+	case passed:
+		return "ok"
+	}
+	return "FAIL"
+}
+
+// MarksLost lists the criteria that lost points or, for an answer that never ran, says why it did not.
+func MarksLost(verdict evaluate.Verdict) string {
+	if !tally.Ran(verdict.Reason) {
+		return text.Cut(verdict.Detail, text.Columns)
+	}
+	var lost []string
+	for _, criterion := range verdict.Criteria {
+		if !criterion.Passed {
+			lost = append(lost, Criterion(criterion.ID, criterion.Estimate))
+		}
+	}
+	return strings.Join(lost, ", ")
+}
+
+// Explored says how much was searched. Verdicts that an older release stored have no depth and no histories.
+func Explored(verdict evaluate.Verdict) string {
+	e := verdict.Exploration
+	if e == nil {
+		return ""
+	}
+	var depth, sampled string
+	if e.Histories > 0 {
+		depth = fmt.Sprintf("depth %d", e.Depth)
+		if e.Depth < verdict.Depth {
+			depth += fmt.Sprintf(" of %d", verdict.Depth)
+		}
+		depth += " completed, " + text.Count(e.Histories, "history")
+	}
+	for _, search := range e.Searches {
+		if search.Sampled {
+			sampled = Join("; ", sampled, fmt.Sprintf("%q was only sampled at depth %d", search.Scenario, search.Depth+1))
+		}
+	}
+	processes := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
+	counts := Join(", ", depth, text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
+		text.Count(e.States, "distinct state"), processes)
+	return Join("; ", counts, sampled, e.Fallback)
+}
