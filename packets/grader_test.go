@@ -14,7 +14,7 @@ import (
 )
 
 // judgingFolders, under evaluate/internal, hold the judging that every packet shares.
-var judgingFolders = []string{"probe", "referee", "search", "disk", "stores"}
+var judgingFolders = []string{"probe", "protocol", "referee", "search", "disk", "stores"}
 
 // The judging that every packet shares is not in its digest: graderVersion stands for it.
 func TestSharedJudgingIsPinnedToTheGraderVersion(t *testing.T) {

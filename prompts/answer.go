@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"killpoint/internal/reasons"
 	"killpoint/packets"
 )
 
@@ -48,11 +49,11 @@ type Usage struct {
 
 // The reasons of a Failure, which are those of an unconfirmed verdict.
 const (
-	ReasonEndpoint    = "endpoint"
-	ReasonTokenLimit  = "token_limit"
-	ReasonFiltered    = "filtered"
-	ReasonSandbox     = "sandbox"
-	ReasonInterrupted = "interrupted"
+	ReasonEndpoint    = reasons.Endpoint
+	ReasonTokenLimit  = reasons.TokenLimit
+	ReasonFiltered    = reasons.Filtered
+	ReasonSandbox     = reasons.Sandbox
+	ReasonInterrupted = reasons.Interrupted
 )
 
 // Stop says why a candidate will not be asked again in this run.

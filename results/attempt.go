@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/packets"
 )
 
@@ -52,7 +53,7 @@ func (s *Summary) Scored() bool { return s.Outcome == evaluate.Pass || s.Outcome
 // Judged reports whether the verdict follows from the answer alone, so that grading it again gives the
 // same: a pass, a fail, or a program that the harness cannot search or model.
 func (s *Summary) Judged() bool {
-	return s.Scored() || s.Reason == "search" || s.Reason == "unmodelled"
+	return s.Scored() || s.Reason == reasons.Search || s.Reason == reasons.Unmodelled
 }
 
 // CriterionScore is the harness's mark for one row of the rubric.

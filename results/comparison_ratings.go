@@ -6,6 +6,7 @@ import (
 
 	"killpoint/evaluate"
 	"killpoint/internal/marks"
+	"killpoint/internal/reasons"
 )
 
 // ratedDraft is a distinct draft with all that was said of it. Its attempt is the copy that was scored
@@ -65,7 +66,7 @@ func compareScores(a, b Attempt) int {
 func harnessRating(attempt Attempt) rating {
 	harness := rating{rater: rater{Name: marks.Harness, Kind: marks.Harness, Label: marks.Harness}}
 	harness.Verdict, harness.PacketDigest = string(attempt.Outcome), attempt.Packet.Digest
-	if attempt.Outcome == evaluate.Fail && attempt.Reason != "criteria" {
+	if attempt.Outcome == evaluate.Fail && attempt.Reason != reasons.Criteria {
 		return harness // there was no patch to run, so it marked nothing
 	}
 	for _, criterion := range attempt.Criteria {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"killpoint/internal/display"
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 	"killpoint/results/internal/stats"
 )
@@ -151,13 +152,13 @@ func (c *gateCheck) judgePower(alpha float64) {
 
 func remedies(row *reportRow, run string) string {
 	advice := ""
-	if row.UnconfirmedBy["token_limit"] > 0 {
+	if row.UnconfirmedBy[reasons.TokenLimit] > 0 {
 		advice += "; the endpoint cut replies off, so raise its token limit"
 	}
-	if row.UnconfirmedBy["endpoint"]+row.UnconfirmedBy["sandbox"] > 0 {
+	if row.UnconfirmedBy[reasons.Endpoint]+row.UnconfirmedBy[reasons.Sandbox] > 0 {
 		advice += fmt.Sprintf("; once the outage is over, `killpoint run --resume %s` tries them again", run)
 	}
-	if row.UnconfirmedBy["search"]+row.UnconfirmedBy["unmodelled"] > 0 {
+	if row.UnconfirmedBy[reasons.Search]+row.UnconfirmedBy[reasons.Unmodelled] > 0 {
 		advice += "; search and unmodelled come from the answers themselves, so a resume or a regrade gives the same"
 	}
 	return advice
@@ -201,7 +202,7 @@ func (c *gateCheck) explainFall() {
 	if len(fell) > 0 {
 		c.Reasons = append(c.Reasons, "criteria that fell: "+strings.Join(fell, ", "))
 	}
-	if c.now.FailedBy["criteria"] < c.now.Failed {
+	if c.now.FailedBy[reasons.Criteria] < c.now.Failed {
 		c.Reasons = append(c.Reasons, "some replies held no usable patch; the fails by reason: "+reasonCounts(c.now.FailedBy))
 	}
 	c.Example = cmp.Or(c.Example, c.now.Example)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -173,7 +174,7 @@ func (r *report) junitCase(row *reportRow, a Attempt) junitCase {
 
 func problemOf(v evaluate.Verdict) junitProblem {
 	problem := junitProblem{Type: text.Line(v.Reason)}
-	if v.Reason != "criteria" {
+	if v.Reason != reasons.Criteria {
 		problem.Message = text.Cut(fmt.Sprintf("%s: %s", v.Reason, cmp.Or(v.Detail, string(v.Outcome))), 300)
 		problem.Body = text.Block(v.Detail)
 		return problem

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"killpoint/internal/display"
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -172,7 +173,7 @@ func (r *report) findingsTable(rows []*reportRow) text.Table {
 // mistakes lists a row's findings, the commonest first, with the reasons for having no usable patch.
 func mistakes(row *reportRow) []string {
 	counts := maps.Clone(row.FailedBy)
-	delete(counts, "criteria")
+	delete(counts, reasons.Criteria)
 	for _, finding := range row.Findings {
 		counts[finding.ID] = finding.Attempts
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 )
 
 // usualKs are the values of k that a row always lists, as far as it has attempts.
@@ -180,7 +181,7 @@ func (t *rowTally) addScore(a Attempt) {
 		}
 	}
 	t.summaries[a.Summary]++
-	if t.summaries[a.Summary] > 1 || a.Reason != "criteria" {
+	if t.summaries[a.Summary] > 1 || a.Reason != reasons.Criteria {
 		return
 	}
 	for _, mark := range a.Criteria {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/results/internal/database"
 )
 
@@ -17,7 +18,7 @@ const (
 )
 
 // interrupted is the one reason for an unconfirmed verdict that leaves its run unfinished.
-const interrupted = "interrupted"
+const interrupted = reasons.Interrupted
 
 // AddVerdict adds a verdict to an attempt's earlier ones, even after ctx is cancelled.
 func (s *Store) AddVerdict(ctx context.Context, attempt string, g Grading) error {

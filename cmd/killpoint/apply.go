@@ -11,6 +11,7 @@ import (
 
 	"killpoint/cmd/killpoint/internal/submission"
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -87,7 +88,7 @@ func refuseReply(c *cli.Context, refusal *evaluate.Refusal, main string) error {
 		}
 	}
 	hint := ""
-	if refusal.Reason == "no_patch" && main == "" {
+	if refusal.Reason == reasons.NoPatch && main == "" {
 		hint = "if the reply is a new version of one file and does not name it, name it with --main"
 	}
 	return withHint(exitf(exitFailed, "%v; no file was changed", refusal), hint)

@@ -1,15 +1,19 @@
 package patch
 
-import "fmt"
+import (
+	"fmt"
+
+	"killpoint/internal/reasons"
+)
 
 // Reasons for a Refusal.
 const (
-	NoPatch      = "no_patch"
-	Ambiguous    = "ambiguous"
-	DoesNotApply = "does_not_apply"
-	UnsafePath   = "unsafe_path"
-	Truncated    = "truncated"
-	TooLarge     = "too_large"
+	NoPatch      = reasons.NoPatch
+	Ambiguous    = reasons.Ambiguous
+	DoesNotApply = reasons.DoesNotApply
+	UnsafePath   = reasons.UnsafePath
+	Truncated    = reasons.Truncated
+	TooLarge     = reasons.TooLarge
 )
 
 // Refusal says why an answer holds no usable patch.

@@ -10,8 +10,8 @@ import (
 
 	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/cmd/killpoint/internal/describe"
-	"killpoint/cmd/killpoint/internal/tally"
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
@@ -37,7 +37,7 @@ func ChooseCriterion(graded Result, id string) (chosen evaluate.Criterion, nothi
 	if !graded.Attempt.Scored() {
 		return chosen, "", fmt.Errorf("attempt %s has %w: %s", graded.Attempt.ID, ErrNoScore, describe.Verdict(verdict))
 	}
-	if verdict.Outcome == evaluate.Fail && verdict.Reason != tally.ReasonCriteria {
+	if verdict.Outcome == evaluate.Fail && verdict.Reason != reasons.Criteria {
 		return chosen, "the answer held no usable patch, so it never ran", nil
 	}
 

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )
 
@@ -20,7 +21,7 @@ func ReadReply(r io.Reader) (string, error) {
 		return "", fmt.Errorf("read the reply: %w", err)
 	}
 	if len(data) > maxReplyFile {
-		return "", &evaluate.Refusal{Reason: "too_large", Detail: "the reply is over 64 MiB; an answer may have 2 MiB"}
+		return "", &evaluate.Refusal{Reason: reasons.TooLarge, Detail: "the reply is over 64 MiB; an answer may have 2 MiB"}
 	}
 	data, _ = text.Decode(data, text.AsIs)
 	return string(data), nil

@@ -6,11 +6,9 @@ import (
 	"cmp"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/results"
 )
-
-// ReasonCriteria is the reason of a fail that ran and lost marks. Any other fail had no usable patch.
-const ReasonCriteria = "criteria"
 
 // Tally is the sum of some attempts. One that is unconfirmed or pending adds nothing to the marks.
 type Tally struct {
@@ -64,7 +62,7 @@ func (t *Tally) addOutcome(attempt results.Attempt) {
 		t.Passed++
 	case evaluate.Fail:
 		t.Failed++
-		if attempt.Reason != ReasonCriteria {
+		if attempt.Reason != reasons.Criteria {
 			t.NoPatch++
 		}
 	case evaluate.Unconfirmed:
@@ -95,14 +93,14 @@ func (t Tally) Scored() int { return t.Passed + t.Failed }
 func (t Tally) MeanScore() float64 { return float64(t.Points) / float64(t.Scored()) }
 
 // Ran reports whether a verdict with this reason comes from running the answer, so that its marks mean something.
-func Ran(reason string) bool { return reason == "" || reason == ReasonCriteria }
+func Ran(reason string) bool { return reason == "" || reason == reasons.Criteria }
 
 // MostTelling returns the id of the attempt to look at first: one that lost marks, since it has a
 // timeline, or else any that has a verdict other than a pass. It is "" if there is none.
 func MostTelling(attempts []results.Attempt) string {
 	other := ""
 	for _, attempt := range attempts {
-		if attempt.Reason == ReasonCriteria {
+		if attempt.Reason == reasons.Criteria {
 			return attempt.ID
 		}
 		if attempt.Reason != "" {

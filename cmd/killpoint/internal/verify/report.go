@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/cmd/killpoint/internal/tally"
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/packets"
 )
 
@@ -90,7 +90,7 @@ func (s Sample) Lost() []string {
 
 // ran reports whether the marks come from running the sample.
 func (s Sample) ran() bool {
-	return s.Verdict.Outcome == evaluate.Pass || s.Verdict.Reason == tally.ReasonCriteria
+	return s.Verdict.Outcome == evaluate.Pass || s.Verdict.Reason == reasons.Criteria
 }
 
 func (s Sample) mark(id string) (evaluate.Criterion, bool) {
