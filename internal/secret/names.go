@@ -36,7 +36,7 @@ func IsSecretName(name string) bool {
 }
 
 // IsSuspectName reports whether a variable or field of that name may hold a secret.
-func IsSuspectName(name string) bool { return suspectName.MatchString(name) }
+func IsSuspectName(name string) bool { return IsSecretName(name) || suspectName.MatchString(name) }
 
 // IsPublicHeader reports whether a header surely holds no secret.
 func IsPublicHeader(name string) bool { return slices.Contains(publicHeaders, strings.ToLower(name)) }

@@ -9,6 +9,7 @@ func TestNames(t *testing.T) {
 	for name, want := range map[string]struct{ sure, suspect bool }{
 		"OPENAI_API_KEY":   {true, true},
 		"--auth-token":     {true, true},
+		"GH_PAT":           {true, true},
 		"GIT_AUTHOR_NAME":  {false, true},
 		"XDG_SESSION_TYPE": {false, true},
 		"max_tokens":       {false, false},
