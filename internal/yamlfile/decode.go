@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"sort"
 
 	"github.com/goccy/go-yaml/ast"
 )
@@ -99,21 +100,29 @@ func (f *File) resolve(node ast.Node, at Place) ast.Node {
 	case *ast.TagNode:
 		return f.resolve(node.Value, at)
 	case *ast.AnchorNode:
-		value := f.resolve(node.Value, at)
-		if !f.isConfig {
-			f.anchors[node.Name.GetToken().Value] = value
-		}
-		return value
+		return f.resolve(node.Value, at)
 	case *ast.AliasNode:
-		name := node.Value.GetToken().Value
-		value, ok := f.anchors[name]
-		if !ok {
-			f.report(lineOf(node), f.rules.UnknownAlias(at, name))
-		}
-		return f.resolve(value, at)
+		return f.resolve(f.follow(node, at), at)
 	}
 	return node
 }
+
+// follow returns the value of the nearest anchor above an alias, as YAML prescribes.
+func (f *File) follow(alias *ast.AliasNode, at Place) ast.Node {
+	name := alias.Value.GetToken().Value
+	anchors := f.anchors[name]
+	above := sort.Search(len(anchors), func(i int) bool { return offsetOf(anchors[i]) > offsetOf(alias) })
+	switch {
+	case above > 0:
+		return anchors[above-1].Value
+	case f.isConfig && len(anchors) > 0:
+		return anchors[len(anchors)-1].Value
+	}
+	f.report(lineOf(alias), f.rules.UnknownAlias(at, name))
+	return nil
+}
+
+func offsetOf(node ast.Node) int { return node.GetToken().Position.Offset }
 
 func taggedFields(target reflect.Value) Fields {
 	fields := Fields{}

@@ -13,7 +13,7 @@
 //	a lone value for a list         refused                      a list of one
 //	an empty item of a list         kept                         left out
 //	a map also merged in by "<<"    gains the merged entries     replaces them
-//	an alias refers to              the nearest anchor above     the file's last anchor of that name
+//	an alias above its anchor       refused                      accepted
 //	problems reported               up to ten                    the first
 package yamlfile
 
@@ -33,8 +33,8 @@ type File struct {
 	name     string
 	isConfig bool
 	rules    Rules
-	lines    map[string]int // by path, such as "criteria[2].id"
-	anchors  map[string]ast.Node
+	lines    map[string]int               // by path, such as "criteria[2].id"
+	anchors  map[string][]*ast.AnchorNode // in the file's order
 	visits   int
 	problems []error
 }
@@ -84,16 +84,15 @@ func DecodeConfig(name string, data []byte, fields Fields, rules Rules) error {
 }
 
 func (f *File) read(data []byte, target any) {
-	f.lines, f.anchors = map[string]int{}, map[string]ast.Node{}
+	f.lines, f.anchors = map[string]int{}, map[string][]*ast.AnchorNode{}
 	root := f.parse(data)
 	if root == nil {
 		return
 	}
-	if f.isConfig {
-		for _, node := range ast.Filter(ast.AnchorType, root) {
-			anchor := node.(*ast.AnchorNode)
-			f.anchors[anchor.Name.GetToken().Value] = anchor.Value
-		}
+	for _, node := range ast.Filter(ast.AnchorType, root) {
+		anchor := node.(*ast.AnchorNode)
+		name := anchor.Name.GetToken().Value
+		f.anchors[name] = append(f.anchors[name], anchor)
 	}
 	f.decode(root, target, Place{Name: "the file"})
 }

@@ -76,7 +76,8 @@ func TestWhereTheKindsOfFileDiffer(t *testing.T) {
 		"list: [!x a]":                   {nil, list("a")},
 		"list: a":                        {nil, list("a")},
 		"list: [a, null]":                {list("a", ""), list("a")},
-		"list: [&x a, *x, &x b]":         {list("a", "a", "b"), list("a", "b", "b")},
+		"list: [&x a, *x, &x b]":         {list("a", "a", "b"), list("a", "a", "b")},
+		"list: [*x, &x a]":               {nil, list("a", "a")},
 		"<<: [{list: [a]}, {list: [b]}]": {list("a"), list("a")},
 		"<<: {map: {a: 1}}\nmap: {b: 2}": {&document{Map: map[string]int{"a": 1, "b": 2}}, &document{Map: map[string]int{"b": 2}}},
 	} {
