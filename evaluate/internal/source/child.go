@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/child"
+	"killpoint/internal/reexec"
 )
 
 const (
-	childVariable = "KILLPOINT_PARSER"
+	childVariable = reexec.Parser
 
 	maxStack   = 16 << 20
 	maxMemory  = 160 << 20
@@ -21,12 +22,9 @@ const (
 	exitTime   = 72
 )
 
-// init turns the process into the child, so that any binary that imports this package can be one.
-func init() {
-	child.Become(childVariable, serve)
-}
+func init() { reexec.Parser.Dispatch(serve) }
 
-// serve writes each result as soon as it has it, so that the parent knows which file killed it.
+// serve is the parser's process. It writes each result at once, so that if it dies the parent knows on which file.
 func serve() error {
 	debug.SetMaxStack(maxStack)
 	// A usual run ends before it needs to collect garbage at all.

@@ -11,9 +11,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// executable holds even when the binary has been replaced since the run began.
-func executable() (string, error) { return "/proc/self/exe", nil }
-
 // adoptOrphans makes this process the parent of any descendant that loses its own, whatever
 // session or group it has moved to.
 func adoptOrphans() {
@@ -23,7 +20,7 @@ func adoptOrphans() {
 // killOrphans works down the tree: each child that dies hands its own children to this process.
 // Only unreaped children are signalled, so no id can have passed to another process.
 func killOrphans() {
-	// A child that runs as another user, under sudo say, cannot be killed.
+	// The deadline is for a child that cannot be killed, such as one that runs under sudo.
 	deadline := time.Now().Add(5 * time.Second)
 	for time.Now().Before(deadline) {
 		reaped, err := syscall.Wait4(-1, nil, syscall.WNOHANG, nil)

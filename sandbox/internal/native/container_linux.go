@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"killpoint/internal/reexec"
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -75,17 +76,13 @@ func (s *sandbox) initCommand(stderr io.Writer) *exec.Cmd {
 		Setsid: true,
 	}
 	if !s.identity.switchUser {
-		// A user other than root would lose these, which the setup needs, by starting it.
+		// The setup needs these capabilities, which a user other than root would otherwise lose at exec.
 		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SETPCAP}
 	}
-	return &exec.Cmd{
-		Path:        "/proc/self/exe",
-		Args:        []string{initName},
-		Env:         []string{"GOMAXPROCS=1", "GOGC=off"}, // for a quick start; the command sees neither
-		Dir:         "/",
-		Stderr:      stderr,
-		SysProcAttr: attributes,
-	}
+	env := []string{"GOMAXPROCS=1", "GOGC=off"} // for a quick start; the command sees neither
+	cmd := reexec.SandboxInit.Command(context.Background(), env)
+	cmd.Dir, cmd.Stderr, cmd.SysProcAttr = "/", stderr, attributes
+	return cmd
 }
 
 // launch starts the container's first process and returns the socket on which it awaits its plan.

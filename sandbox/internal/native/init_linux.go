@@ -2,6 +2,7 @@ package native
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -11,16 +12,16 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"killpoint/internal/reexec"
 	"killpoint/sandbox/internal/backend"
 	"killpoint/sandbox/internal/hostroot"
 )
 
 const (
-	// initName is the name under which the binary sets up a container instead of running main.
-	initName = "killpoint-sandbox-init"
 	// ready is all that a successful setup reports.
 	ready = "\x00"
 
+	// controlFD is the socket on which the plan arrives and the outcome of the setup leaves.
 	controlFD     = 3
 	firstCgroupFD = 4
 )
@@ -29,20 +30,25 @@ const (
 type plan struct {
 	Entries []hostroot.Entry
 	// Command is empty for a trial of the setup alone.
-	Command    []string
-	Path       string
-	Limits     backend.Limits
+	Command []string
+	Path    string
+	Limits  backend.Limits
+	// PipeStdout makes stdout a pipe, which a program can open as /dev/stdout, instead of a socket.
 	PipeStdout bool
+	// SwitchUser is set if the setup runs as root, and so has to become "nobody".
 	SwitchUser bool
 	// Cgroups counts the open files, from firstCgroupFD on, by which the process joins its cgroups.
 	Cgroups       int
 	ProcessRlimit bool
 }
 
-// The hook is an init function so that any binary with this package, a test too, can be a sandbox.
-func init() {
-	if len(os.Args) != 1 || os.Args[0] != initName || os.Getpid() != 1 {
-		return
+func init() { reexec.SandboxInit.Dispatch(initMain) }
+
+// initMain is a container's first process. It reads its plan, confines itself, and becomes the command.
+func initMain() error {
+	// Anywhere but in new namespaces, the setup would change the host's own mounts.
+	if os.Getpid() != 1 {
+		return errors.New("only the first process of a new container can set it up")
 	}
 	// Users, capabilities and filters are set for this thread alone; exec ends the others.
 	runtime.LockOSThread()
@@ -56,13 +62,14 @@ func init() {
 		fmt.Fprint(control, err)
 		os.Exit(1)
 	}
-	// This fails if the harness died before the signal for its death was asked for.
+	// From here on the kernel kills this process when the harness dies. If it has died already, this write fails.
 	if _, err := control.WriteString(ready); err != nil || len(p.Command) == 0 {
 		os.Exit(0)
 	}
-	fmt.Fprintln(os.Stderr, become(p))
+	fmt.Fprintln(os.Stderr, execCommand(p))
 	runtime.KeepAlive(control)
 	os.Exit(127) // as a shell does for a command that it cannot find
+	return nil
 }
 
 func confine(p plan) error {
@@ -82,11 +89,11 @@ func confine(p plan) error {
 			return fmt.Errorf("%s: %w", step.name, err)
 		}
 	}
-	// Last, because a change of user clears it.
+	// The signal for the harness's death is asked for last, because a change of user clears it.
 	return unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)
 }
 
-func become(p plan) error {
+func execCommand(p plan) error {
 	if err := os.Setenv("PATH", p.Path); err != nil {
 		return err
 	}
@@ -136,7 +143,7 @@ func applyLimits(p plan) error {
 			return fmt.Errorf("joining a cgroup: %w", err)
 		}
 	}
-	_ = unix.Unshare(unix.CLONE_NEWCGROUP) // only hides the names of the host's cgroups
+	_ = unix.Unshare(unix.CLONE_NEWCGROUP) // may fail, as it only hides the names of the host's cgroups
 
 	rlimits := map[int]int64{
 		unix.RLIMIT_CORE:   0,
@@ -147,8 +154,8 @@ func applyLimits(p plan) error {
 		rlimits[unix.RLIMIT_NPROC] = int64(p.Limits.Processes)
 	}
 	if p.Cgroups == 0 {
-		// A backstop for when the watchdog is late. It counts memory reserved and never used,
-		// of which Node has much, so it cannot be the limit itself.
+		// This stops a process that grows faster than the watchdog looks. It is far above the memory limit,
+		// because it also counts memory that is reserved and never used, of which Node has much.
 		rlimits[unix.RLIMIT_DATA] = 2*p.Limits.MemoryBytes() + 2<<30
 	}
 	for resource, wanted := range rlimits {

@@ -1,9 +1,10 @@
 // Package interpreter runs a packet's referee.js in goja. It has a process of its own, so that nothing a referee
 // does can take the harness down, and no I/O but the questions that it puts to the harness.
 //
-// The harness sends a line of tab-separated fields: a function's name, its argument as JSON, a count, and pairs of a
-// question and its answer. That many pairs are how the call is known to begin; the others only save asking. Each
-// line back starts with one of the marks below.
+// The harness calls a function by sending a line of tab-separated fields: the function's name, its argument as JSON,
+// a count, and pairs of a question and its answer. The first count pairs are "known": a call like this one asked them
+// before, so this one must too, in that order. The rest are sent "ahead" in case it asks them, to save a round
+// trip. Each line back starts with one of the marks below.
 package interpreter
 
 import (
@@ -19,30 +20,31 @@ import (
 
 	"github.com/dop251/goja"
 
-	"killpoint/evaluate/internal/child"
+	"killpoint/internal/reexec"
 )
 
-// Role is the variable that makes this binary an interpreter.
-const Role = "KILLPOINT_REFEREE"
+// Role starts this binary as an interpreter.
+const Role = reexec.Referee
 
-// The marks. A question is answered with a line of JSON; after Failed, the process ends.
+// The marks that start a line to the harness.
 const (
+	// Asks puts a question, which the harness answers with a line of JSON.
 	Asks = '?'
-	// Read names a question whose answer was sent ahead, and needs no other.
-	Read     = '.'
+	// Read names a question whose answer was sent ahead. The harness does not reply.
+	Read = '.'
+	// Returned ends a call, and gives its result.
 	Returned = '='
-	Failed   = '!'
+	// Failed gives an error, after which the process ends.
+	Failed = '!'
 )
 
-// Start is the argument of "load", which gives a verdict a new interpreter and returns its scenarios.
+// Start is the argument of the call "load", which loads the referee into a new JavaScript runtime and returns its scenarios.
 type Start struct {
 	Format      int
 	Seed, Epoch int64
 }
 
-func init() {
-	child.Become(Role, serve)
-}
+func init() { Role.Dispatch(serve) }
 
 type server struct {
 	lines *bufio.Reader
@@ -99,7 +101,7 @@ func (s *server) call(name, argument string) (string, error) {
 
 func (s *server) ask(question string) string {
 	if strings.HasPrefix(question, `["skip"`) || strings.HasPrefix(question, `["writeFile"`) {
-		s.ahead = nil // these change the answers
+		s.ahead = nil // moving the clock or writing a file makes the answers sent ahead stale
 	}
 	if len(s.known) == 0 {
 		if i := slices.Index(s.ahead, question); i >= 0 && i%2 == 0 {
