@@ -110,9 +110,9 @@ func testClose(t *testing.T, image *sandbox.Image) {
 		_, err := c.Write(make([]byte, 32<<20))
 		blocked <- err
 	}()
-	brief, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	short, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if _, err := c.Wait(brief); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := c.Wait(short); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("Wait on a running command gave %v", err)
 	}
 

@@ -48,7 +48,7 @@ func (l Limits) withDefaults() (backend.Limits, error) {
 
 // Spec describes a container to talk to.
 type Spec struct {
-	// Command becomes process 1: the container ends with it, orphans fall to it, and no process
+	// Command becomes process 1: the container ends with it, it adopts orphans, and no process
 	// inside can kill it. It must exit when its stdin ends, as that is how a container on Docker
 	// learns that the harness died. A command that does not exist exits with 127.
 	Command []string

@@ -85,7 +85,7 @@ func startRegistry(t *testing.T) (address string) {
 	config := filepath.Join(t.TempDir(), "config.yml")
 	check(t, os.WriteFile(config, fmt.Appendf(nil, "version: 0.1\nstorage: {inmemory: {}}\nhttp: {addr: %q}\n", address), 0o644))
 	startProgram(t, exec.Command(program, "serve", config))
-	eventually(t, patience, "the registry listens", func() bool {
+	eventually(t, testTimeout, "the registry listens", func() bool {
 		conn, err := net.Dial("tcp", address)
 		return err == nil && conn.Close() == nil
 	})

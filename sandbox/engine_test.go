@@ -21,8 +21,8 @@ import (
 	"killpoint/sandbox"
 )
 
-// relayEngine serves the test's engine at another address. cut ends that as a dying engine would.
-func relayEngine(t *testing.T, listener net.Listener) (cut func()) {
+// relayEngine serves the test's engine at another address. disconnect ends that as a dying engine would.
+func relayEngine(t *testing.T, listener net.Listener) (disconnect func()) {
 	need(t, sandbox.Docker)
 	network, address, _ := strings.Cut(cmp.Or(os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock"), "://")
 	gone := make(chan struct{})
@@ -46,15 +46,15 @@ func relayEngine(t *testing.T, listener net.Listener) (cut func()) {
 			}()
 		}
 	}()
-	cut = sync.OnceFunc(func() {
+	disconnect = sync.OnceFunc(func() {
 		listener.Close()
 		close(gone)
 	})
-	t.Cleanup(cut)
-	return cut
+	t.Cleanup(disconnect)
+	return disconnect
 }
 
-func relayBySocket(t *testing.T) (host string, cut func()) {
+func relayBySocket(t *testing.T) (host string, disconnect func()) {
 	socket := filepath.Join(t.TempDir(), "s")
 	return "unix://" + socket, relayEngine(t, must(net.Listen("unix", socket))(t))
 }
@@ -140,7 +140,7 @@ func TestNamedEngineIsDead(t *testing.T) {
 }
 
 func TestEngineIsLost(t *testing.T) {
-	host, cut := relayBySocket(t)
+	host, disconnect := relayBySocket(t)
 	t.Cleanup(func() { removeOwnContainers(t) })
 	t.Setenv("DOCKER_HOST", host)
 	box, _ := open(t, sandbox.Docker)
@@ -153,7 +153,7 @@ func TestEngineIsLost(t *testing.T) {
 	echo := startEcho(t, image)
 	check(t, box.Healthy(t.Context()))
 
-	cut()
+	disconnect()
 	_, readErr := echo.Read(make([]byte, 1))
 	_, waitErr := echo.Wait(t.Context())
 	_, startErr := image.Start(t.Context(), sandbox.Spec{Command: []string{"node"}})
@@ -163,7 +163,7 @@ func TestEngineIsLost(t *testing.T) {
 }
 
 func removeOwnContainers(t *testing.T) {
-	eventually(t, patience, "the lost containers are removed", func() bool {
+	eventually(t, testTimeout, "the lost containers are removed", func() bool {
 		none := true
 		for line := range strings.Lines(docker(t, "ps", "--all", "--format", `{{.ID}} {{.Label "killpoint.owner"}}`)) {
 			if strings.Contains(line, fmt.Sprintf(".%d.", os.Getpid())) {

@@ -57,7 +57,7 @@ func TestKilledHarness(t *testing.T) {
 		harness := exec.Command(must(os.Executable())(t), tag)
 		harness.Env, harness.Stdout = append(os.Environ(), harnessVariable+"="+kind), t.Output()
 		startProgram(t, harness)
-		eventually(t, patience, "both daemons start", func() bool { return len(processesWith(tag+"-daemon")) == 2 })
+		eventually(t, testTimeout, "both daemons start", func() bool { return len(processesWith(tag+"-daemon")) == 2 })
 		before := leftovers(t, kind, harness.Process.Pid)
 		if kind == sandbox.Docker && before != 2 {
 			t.Fatalf("the harness has %d containers", before)
@@ -99,7 +99,7 @@ func TestJobKilledFromTheHostRunsAgain(t *testing.T) {
 		}()
 		var last int
 		for _, signal := range []syscall.Signal{syscall.SIGKILL, syscall.SIGCONT} {
-			eventually(t, patience, "a new command stops itself", func() bool {
+			eventually(t, testTimeout, "a new command stops itself", func() bool {
 				for _, pid := range processesWith(tag) {
 					if stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)); pid != last && bytes.Contains(stat, []byte(") T ")) {
 						last = pid
@@ -149,7 +149,7 @@ func leftovers(t *testing.T, kind string, pid int) int {
 	return count
 }
 
-// It counts what the whole process holds, so it must not run beside other tests.
+// This test counts what the whole process holds, so it must not run beside other tests.
 func TestNothingIsLeft(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind string) {
 		temp := t.TempDir()

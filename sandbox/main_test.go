@@ -32,8 +32,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// patience is far more than any step needs, even on a busy machine.
-const patience = 60 * time.Second
+// testTimeout is far more than any step needs, even on a busy machine.
+const testTimeout = 60 * time.Second
 
 func must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
@@ -120,7 +120,7 @@ func startNode(t testing.TB, image *sandbox.Image, limits sandbox.Limits, script
 	t.Helper()
 	command := append([]string{"node", "-e", script}, args...)
 	c := must(image.Start(t.Context(), sandbox.Spec{Command: command, Limits: limits}))(t)
-	deadline := time.AfterFunc(patience, func() { _ = c.Close() })
+	deadline := time.AfterFunc(testTimeout, func() { _ = c.Close() })
 	t.Cleanup(func() {
 		deadline.Stop()
 		_ = c.Close()

@@ -30,7 +30,7 @@ type Job struct {
 	Network bool
 }
 
-// Result is what a job left. All of it is the word of untrusted code.
+// Result is what a job left. All of it comes from untrusted code.
 type Result struct {
 	Exit     Exit
 	TimedOut bool
@@ -90,7 +90,7 @@ func (i *Image) runOnce(ctx context.Context, script *job.Script, j Job) (_ Resul
 	}, outcome.Doubtful(), nil
 }
 
-// jobContainer lets a job close its container, which must happen only once.
+// jobContainer gives a job the Close of Container, which unlike a backend's may be called twice.
 type jobContainer struct {
 	backend.Container
 	close func() error

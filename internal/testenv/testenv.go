@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// No test asks a public registry: its image is made from the host's Node.
+// Tests never pull from a public registry. Their Docker image is made from the host's Node instead.
 func init() {
 	if os.Getenv("KILLPOINT_PULL") == "" {
 		_ = os.Setenv("KILLPOINT_PULL", "never")

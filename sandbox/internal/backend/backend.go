@@ -14,6 +14,7 @@ const (
 	WorkDir      = "/work"
 	TempDir      = "/tmp"
 	ToolchainDir = "/node_modules"
+	ToolchainBin = ToolchainDir + "/.bin"
 	Hostname     = "sandbox"
 	// User is the user and group id of "nobody", which nearly every image knows.
 	User      = 65534
@@ -49,7 +50,7 @@ type Container interface {
 type Runtime struct {
 	// Image is empty for the default one.
 	Image string
-	// Programs of the host may stand in for Image. If there are none, nothing may.
+	// Programs names the host's programs that may stand in for Image. With none, there is no stand-in.
 	Programs    []string
 	PackageJSON []byte
 	PackageLock []byte
@@ -66,8 +67,9 @@ type Spec struct {
 	Limits  Limits
 	// Stderr is written to until Wait or Close returns.
 	Stderr io.Writer
-	// Job marks a container for any program, which may need the name localhost and /dev/stdout.
-	// Others do without, as the first slows a start on Docker and the second exposes their channel.
+	// Job gives the container what an arbitrary program may need: the name localhost, and /dev/stdout.
+	// Others do without, since localhost slows a start on Docker, and through /dev/stdout any process
+	// inside could write into the conversation with the harness.
 	Job bool
 	// Network gives the container a network, and the variables of its image.
 	Network bool
@@ -95,13 +97,4 @@ func (l Limits) ScratchOptions() string {
 	const filesPerMB = 256
 	return fmt.Sprintf("size=%dk,nr_inodes=%d,mode=755,uid=%d,gid=%d",
 		l.MountKB(), l.ScratchMB*filesPerMB, User, User)
-}
-
-// Killed is the exit code after SIGKILL.
-const Killed = 137
-
-// Exit is how a container ended.
-type Exit struct {
-	Code        int
-	OutOfMemory bool
 }

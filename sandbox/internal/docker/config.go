@@ -13,8 +13,8 @@ import (
 	"killpoint/sandbox/internal/backend"
 )
 
-// sealed are the options of a mount that covers a folder which the engine would make writable.
-const sealed = "ro,size=4k"
+// readOnlyMount holds the options of an empty tmpfs, to cover a folder that the engine would make writable.
+const readOnlyMount = "ro,size=4k"
 
 func (i *image) config(spec backend.Spec) *containers.Config {
 	command := spec.Command
@@ -45,9 +45,9 @@ func (i *image) config(spec backend.Spec) *containers.Config {
 
 func (i *image) hostConfig(limits backend.Limits) *containers.HostConfig {
 	scratch := "rw,exec,nosuid,nodev," + limits.ScratchOptions()
-	mounts := map[string]string{"/dev/mqueue": sealed}
+	mounts := map[string]string{"/dev/mqueue": readOnlyMount}
 	for _, volume := range i.volumes {
-		mounts[volume] = sealed
+		mounts[volume] = readOnlyMount
 	}
 	mounts[backend.WorkDir], mounts[backend.TempDir] = scratch, scratch
 	host := &containers.HostConfig{
@@ -78,14 +78,14 @@ func ulimit(name string, value int64) *containers.Ulimit {
 }
 
 func (e *engine) adaptToPodman(host *containers.HostConfig, limits backend.Limits) {
-	// Its tmpfs takes neither an owner nor a number of files; the memory limit bounds the latter.
+	// Podman's tmpfs takes neither an owner nor a limit on files, so the memory limit has to bound their number.
 	scratch := fmt.Sprintf("rw,exec,nosuid,nodev,size=%dk,mode=1777", limits.MountKB())
 	host.Tmpfs[backend.WorkDir], host.Tmpfs[backend.TempDir] = scratch, scratch
-	// It makes these writable beside a read-only root, unless something else is mounted there.
+	// Podman makes these writable beside a read-only root, unless something else is mounted there.
 	for _, dir := range []string{"/run", "/var/tmp", "/dev/shm"} {
-		host.Tmpfs[dir] = sealed
+		host.Tmpfs[dir] = readOnlyMount
 	}
-	// As root it asks for millions, which fails where it may not raise its own limits.
+	// As root, Podman asks for millions of processes, which fails where it may not raise its own limits.
 	if !slices.Contains(e.info.SecurityOptions, "name=rootless") {
 		host.Ulimits = append(host.Ulimits, ulimit("nproc", 32768))
 	}

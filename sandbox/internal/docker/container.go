@@ -19,19 +19,15 @@ import (
 )
 
 type container struct {
+	backend.Ending
 	engine *engine
 	name   string
 	stream types.HijackedResponse
 	// stdout is a real pipe, whose buffer lets a short command end before anyone reads.
 	stdout *os.File
-	// open ends with Close.
+	// open is cancelled by Close.
 	open context.Context
 	stop context.CancelFunc
-
-	// done is closed when the stream has ended and the fields below are set.
-	done chan struct{}
-	exit backend.Exit
-	err  error
 }
 
 func (i *image) Start(ctx context.Context, spec backend.Spec) (backend.Container, error) {
@@ -53,9 +49,9 @@ func (e *engine) run(ctx context.Context, config *containers.Config, host *conta
 	if err != nil {
 		return nil, nil, err
 	}
-	c := &container{engine: e, name: name, done: make(chan struct{})}
+	c := &container{engine: e, name: name, Ending: backend.Ending{Done: make(chan struct{})}}
 	if err := c.start(ctx, stderr); err != nil {
-		_ = e.remove(name) // the first error says more
+		_ = e.remove(name) // the failure to start matters more than a failure to remove
 		return nil, nil, err
 	}
 	return c, warnings, nil
@@ -114,15 +110,16 @@ func (c *container) attach(ctx context.Context) (types.HijackedResponse, error) 
 // relay splits the engine's stream into stdout and stderr, and then finds out why it ended.
 func (c *container) relay(stdout *os.File, stderr io.Writer) {
 	defer stdout.Close()
-	defer close(c.done)
+	defer close(c.Done)
 	// An error here proves nothing: a command that ends with input unread resets the connection.
 	_, _ = stdcopy.StdCopy(stdout, stderr, c.stream.Reader)
-	c.exit, c.err = c.findExit()
-	if c.err != nil && c.open.Err() != nil {
-		c.err = backend.ErrClosed
+	c.Exit, c.Err = c.findExit()
+	if c.Err != nil && c.open.Err() != nil {
+		c.Err = backend.ErrClosed
 	}
 }
 
+// findExit asks the engine how the command ended. An end that the command did not cause is an error.
 func (c *container) findExit() (backend.Exit, error) {
 	// The stream ends with the command, so a longer wait means that the connection was lost.
 	ctx, cancel := context.WithTimeout(c.open, removeTime)
@@ -156,7 +153,8 @@ func (c *container) findExit() (backend.Exit, error) {
 	return backend.Exit{Code: details.State.ExitCode, OutOfMemory: details.State.OOMKilled}, nil
 }
 
-// killedOnRequest looks in the engine's log, where nothing inside a container can write.
+// killedOnRequest reports whether a client told the engine to kill the container. It looks in the engine's
+// log, where nothing inside a container can write.
 func (c *container) killedOnRequest(details containers.InspectResponse) bool {
 	// The entry may come just after the container's end.
 	ctx, cancel := context.WithTimeout(c.open, time.Second)
@@ -181,9 +179,9 @@ func (c *container) Read(p []byte) (int, error) {
 	if c.open.Err() != nil {
 		return n, backend.ErrClosed
 	}
-	<-c.done
-	if c.err != nil {
-		return n, c.err
+	<-c.Done
+	if c.Err != nil {
+		return n, c.Err
 	}
 	return n, err
 }
@@ -192,19 +190,10 @@ func (c *container) Write(p []byte) (int, error) { return c.stream.Conn.Write(p)
 
 func (c *container) CloseStdin() error { return c.stream.CloseWrite() }
 
-func (c *container) Wait(ctx context.Context) (backend.Exit, error) {
-	select {
-	case <-c.done:
-		return c.exit, c.err
-	case <-ctx.Done():
-		return backend.Exit{}, ctx.Err()
-	}
-}
-
 func (c *container) Close() error {
 	c.stop()
 	c.stream.Close()
 	_ = c.stdout.Close()
-	<-c.done
+	<-c.Done
 	return c.engine.remove(c.name)
 }

@@ -35,7 +35,7 @@ func findEndpoints() ([]endpoint, error) {
 	configDir := cmp.Or(os.Getenv("DOCKER_CONFIG"), filepath.Join(home, ".docker"))
 	if host := os.Getenv("DOCKER_HOST"); host != "" {
 		named := endpoint{host: host, origin: "DOCKER_HOST"}
-		// The client library would drop TLS, or its verification, unless both were set.
+		// Either variable turns on verified TLS. The client library would drop TLS, or its verification, unless both were set.
 		if os.Getenv("DOCKER_TLS_VERIFY") != "" || os.Getenv("DOCKER_CERT_PATH") != "" {
 			named.certificates = cmp.Or(os.Getenv("DOCKER_CERT_PATH"), configDir)
 		}
@@ -99,8 +99,8 @@ func (e endpoint) String() string {
 	return fmt.Sprintf("%s (from %s)", host, e.origin)
 }
 
-// patience is how long the engine may take to answer a new connection.
-func (e endpoint) patience() time.Duration {
+// connectTime is how long the engine may take to answer a new connection.
+func (e endpoint) connectTime() time.Duration {
 	if strings.HasPrefix(e.host, "ssh://") {
 		return 4 * pingTime
 	}

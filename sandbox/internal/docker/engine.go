@@ -85,7 +85,7 @@ func (e *engine) identify(ctx context.Context) error {
 	if e.info.OSType != "linux" {
 		return fmt.Errorf("the engine at %s runs %s containers; switch it to Linux containers", e.endpoint, e.info.OSType)
 	}
-	// Podman has no containerd, and leaves this out.
+	// Podman has no containerd, so an engine that names one need not be asked for its components.
 	e.podman = e.info.ContainerdCommit.ID == "" && e.hasComponent(ctx, "Podman")
 	return nil
 }
@@ -115,7 +115,7 @@ func (e *engine) Healthy(ctx context.Context) error {
 		return err
 	}
 	defer api.Close()
-	limited, cancel := context.WithTimeout(ctx, e.endpoint.patience())
+	limited, cancel := context.WithTimeout(ctx, e.endpoint.connectTime())
 	defer cancel()
 	_, err = api.Ping(limited)
 	switch {
@@ -124,7 +124,7 @@ func (e *engine) Healthy(ctx context.Context) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case limited.Err() != nil:
-		return fmt.Errorf("the engine at %s gave no answer in %s; restart it, or name another with DOCKER_HOST", e.endpoint, e.endpoint.patience())
+		return fmt.Errorf("the engine at %s gave no answer in %s; restart it, or name another with DOCKER_HOST", e.endpoint, e.endpoint.connectTime())
 	case strings.Contains(err.Error(), "permission denied"):
 		return fmt.Errorf("this user may not use the engine at %s; join the group that owns its socket, or use a rootless engine", e.endpoint)
 	case strings.Contains(err.Error(), "Cannot connect to the Docker daemon"):

@@ -13,7 +13,7 @@ import (
 	"killpoint/sandbox/internal/backend"
 )
 
-// These tests are of what a healthy engine cannot be made to show, so the engine is a mock.
+// openMock serves the tests of failures that a real engine cannot be made to show.
 func openMock(t *testing.T, routes *http.ServeMux, info string) backend.Backend {
 	routes.HandleFunc("/_ping", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Api-Version", "1.41") })
 	routes.HandleFunc("/v1.41/info", answer(info))

@@ -76,7 +76,7 @@ func (e *engine) baseImage(ctx context.Context, runtime backend.Runtime) (*image
 		return nil, fmt.Errorf("KILLPOINT_PULL is %q; use missing, always or never", policy)
 	}
 	if runtime.Image == "" && !slices.Equal(runtime.Programs, []string{"node"}) {
-		return e.findStandIn(ctx, runtime.Programs).obtain(ctx) // the default image lacks them
+		return e.findStandIn(ctx, runtime.Programs).obtain(ctx) // the default image has only Node
 	}
 	name := cmp.Or(runtime.Image, defaultImage)
 	if _, err := reference.ParseAnyReference(name); err != nil {

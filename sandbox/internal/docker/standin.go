@@ -18,7 +18,7 @@ type standIn struct {
 	engine *engine
 	root   *hostroot.Root
 	digest string
-	// err says why there can be none.
+	// err says why the host's programs cannot make an image.
 	err error
 }
 
@@ -81,7 +81,7 @@ func (s standIn) obtain(ctx context.Context) (*image, error) {
 	return s.present(ctx)
 }
 
-// streamed gives what write writes without holding it in memory.
+// streamed turns a function that writes into a reader, without holding its output in memory.
 func streamed(write func(io.Writer) error) io.ReadCloser {
 	reader, writer := io.Pipe()
 	go func() { _ = writer.CloseWithError(write(writer)) }()

@@ -41,11 +41,11 @@ func (e *engine) addToolchain(ctx context.Context, base *image, runtime backend.
 		}
 	}
 	base.id, base.toolchain = layered.id, true
-	base.path += ":" + backend.ToolchainDir + "/.bin"
+	base.path += ":" + backend.ToolchainBin
 	return nil
 }
 
-// layerFromHost copies what the host's npm installed into a container that never starts.
+// layerFromHost installs with the host's npm, copies the result into a container that never starts, and saves that as tag.
 func (e *engine) layerFromHost(ctx context.Context, base *image, tools *toolchain.Toolchain, tag string) error {
 	name, _, err := e.create(ctx, &containers.Config{Image: base.id, Cmd: []string{"sh"}, NetworkDisabled: true}, &containers.HostConfig{})
 	if err != nil {
@@ -128,17 +128,10 @@ func npmRegistry() string {
 }
 
 func (e *engine) commit(ctx context.Context, container, tag string) error {
-	// The owner's label would pass to the containers that anyone makes of this image.
+	// The owner's label is blanked. Otherwise anyone's container of this image would inherit it, and be swept away.
 	options := containers.CommitOptions{Reference: tag, Changes: []string{`LABEL ` + ownerLabel + `=""`}}
 	if _, err := e.api.ContainerCommit(ctx, container, options); err != nil {
 		return e.failed("saving the toolchain's image", err)
 	}
 	return nil
-}
-
-// discard removes a container whose leftover is no reason to fail.
-func (e *engine) discard(name string) {
-	if err := e.remove(name); err != nil {
-		e.progress(err.Error())
-	}
 }

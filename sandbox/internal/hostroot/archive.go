@@ -27,7 +27,7 @@ func (r *Root) Digest() (string, error) {
 		fmt.Fprintf(sum, "%q %q\n", entry.Source, entry.Text)
 	}
 	err := walk(r.Entries, scratchDirs, func(h *tar.Header, _ func(io.Writer) error) error {
-		// Python adds to its caches as it is used.
+		// Python's caches grow with use, and must not change the digest.
 		if !strings.Contains(h.Name, "__pycache__") {
 			fmt.Fprintf(sum, "%q %q %o %d %d\n", h.Name, h.Linkname, h.Mode, h.Size, h.ModTime.UnixNano())
 		}
@@ -49,7 +49,7 @@ func writeTar(w io.Writer, entries []Entry, openDirs []string) error {
 	archive := tar.NewWriter(w)
 	err := walk(entries, openDirs, func(header *tar.Header, content func(io.Writer) error) error {
 		header.Name = strings.TrimPrefix(header.Name, "/")
-		// The writer would round it, and Python compares its caches with the whole seconds.
+		// The writer would round the time up, and Python would then take its compiled files for stale.
 		header.ModTime = header.ModTime.Truncate(time.Second)
 		if err := archive.WriteHeader(header); err != nil || content == nil {
 			return err

@@ -11,7 +11,7 @@ import (
 // loadedLibrary matches a line of the loader's list: "libc.so.6 => /lib/libc.so.6 (0x7f00)".
 var loadedLibrary = regexp.MustCompile(`(?m)^\s*(\S+) => (/.*) \(0x[0-9a-f]+\)$`)
 
-// lateLibraries are parts of glibc that no list shows: it loads some by itself, and the native
+// lateLibraries are parts of glibc that the loader does not list: glibc loads some later, and the native
 // add-ons of a toolchain take the others for granted.
 var lateLibraries = []string{
 	"libgcc_s.so.1", "libnss_files.so.2", "libnss_dns.so.2", "libresolv.so.2",
@@ -20,13 +20,13 @@ var lateLibraries = []string{
 
 // addLibraries asks the program's own loader what it would load, which runs none of the program.
 func (l layout) addLibraries(ctx context.Context, found program) error {
-	list, err := ask(ctx, found.loader, "--list", found.file)
+	list, err := outputOf(ctx, found.loader, "--list", found.file)
 	if err != nil {
 		return err
 	}
 	for _, plugin := range found.plugins {
 		// A plugin whose library is missing does not work on the host either.
-		more, _ := ask(ctx, found.loader, "--list", plugin)
+		more, _ := outputOf(ctx, found.loader, "--list", plugin)
 		list += "\n" + more
 	}
 	if err := l.addFile(found.loader, found.loader); err != nil {
@@ -51,7 +51,7 @@ func (l layout) addLibraries(ctx context.Context, found program) error {
 			l.addNodeBuiltins(file)
 		}
 		if strings.HasPrefix(name, "libicudata.") {
-			_ = l.addFile("/usr/share/icu", "/usr/share/icu") // only where the library is a stub
+			_ = l.addFile("/usr/share/icu", "/usr/share/icu") // exists only where the library holds no data of its own
 		}
 	}
 	for _, name := range lateLibraries {

@@ -17,14 +17,14 @@ func findNode(ctx context.Context, onPath string) (program, error) {
 	if err != nil || !strings.HasPrefix(filepath.Base(node.file), "node") {
 		// A version manager's shim is a script, or a link to the manager itself.
 		var file string
-		if file, err = ask(ctx, onPath, "-p", "process.execPath"); err != nil {
+		if file, err = outputOf(ctx, onPath, "-p", "process.execPath"); err != nil {
 			return program{}, err
 		}
 		if node, err = readProgram(file); err != nil {
 			return program{}, err
 		}
 	}
-	if node.version, err = ask(ctx, node.file, "--version"); err != nil {
+	if node.version, err = outputOf(ctx, node.file, "--version"); err != nil {
 		return program{}, err
 	}
 	return node, checkNodeVersion(onPath, node.version)
@@ -41,7 +41,7 @@ func checkNodeVersion(file, version string) error {
 
 var builtinModule = regexp.MustCompile(`^/usr/(share|lib|lib64)/node[\w@./-]+\.js$`)
 
-// addNodeBuiltins serves distributions that keep some of Node's built-in modules in files
+// addNodeBuiltins is for Linux distributions that keep some of Node's built-in modules in files
 // of their own. The paths are recorded nowhere but among the strings of libnode.
 func (l layout) addNodeBuiltins(libnode string) {
 	file, err := os.Open(libnode)

@@ -77,8 +77,8 @@ func readProgram(name string) (program, error) {
 	return found, nil
 }
 
-// ask runs a host program for what it prints, without the variables that would load more into it.
-func ask(ctx context.Context, file string, args ...string) (string, error) {
+// outputOf runs a host program for what it prints, without the variables that would inject code into it.
+func outputOf(ctx context.Context, file string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	var complaint strings.Builder

@@ -19,7 +19,7 @@ print(sysconfig.get_path("platstdlib", vars={"platbase": sys.base_exec_prefix}))
 var notStandardLibrary = []string{"site-packages", "dist-packages", "test", "idlelib", "ensurepip", "config-*"}
 
 func findPython(ctx context.Context, onPath string) (program, error) {
-	answer, err := ask(ctx, onPath, "-I", "-S", "-c", describePython)
+	answer, err := outputOf(ctx, onPath, "-I", "-S", "-c", describePython)
 	if err != nil {
 		return program{}, err
 	}

@@ -17,8 +17,8 @@ import (
 // SearchPath is the PATH on which every program of a root is found.
 const SearchPath = "/usr/bin:/bin"
 
-// helpers are in every root, since a one-shot job is a shell script that uses them.
-var helpers = []string{"sh", "env", "tar", "head", "rm", "mkdir"}
+// shellTools are in every root, since a one-shot job is a shell script that uses them.
+var shellTools = []string{"sh", "env", "tar", "head", "rm", "mkdir"}
 
 // Entry is one path of the root. Exactly one of Source, Link and Text is set.
 type Entry struct {
@@ -46,7 +46,7 @@ func Find(ctx context.Context, names []string) (*Root, error) {
 	entries := layout{}
 	root := &Root{}
 	var titles []string
-	for i, name := range slices.Concat(names, helpers) {
+	for i, name := range slices.Concat(names, shellTools) {
 		found, err := findProgram(ctx, name)
 		if err != nil {
 			return nil, err

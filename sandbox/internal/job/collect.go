@@ -67,8 +67,7 @@ func unpackCollected(stream io.Reader, exclude ...string) Collected {
 	return collected
 }
 
-// endWatcher tells an archive that was cut between two files from one that reached its closing
-// blocks, which package tar does not.
+// endWatcher notices an archive that was truncated between two files. Package tar takes that for a proper end.
 type endWatcher struct {
 	io.Reader
 	ranDry bool

@@ -22,7 +22,7 @@ const (
 	// collectTime is what a container gets to answer once the command's time is up.
 	collectTime = 4 * time.Second
 
-	// stdinEnded is an exit code of job.sh.
+	// stdinEnded is the exit code of job.sh when it loses its connection to the harness.
 	stdinEnded = 98
 )
 
@@ -36,28 +36,29 @@ type Outcome struct {
 	Collected
 }
 
-// Doubtful reports whether the job ended as the host too could have ended it: in silence, or by a
-// SIGKILL that no limit explains.
+// Doubtful reports whether the host, and not the command, may have caused the outcome: the container
+// stopped answering, or got a SIGKILL that no limit explains.
 func (o Outcome) Doubtful() bool {
 	return o.Abandoned || o.Exit.Code == backend.Killed && !o.Exit.OutOfMemory && !o.TimedOut
 }
 
-// Drive takes a container that runs s.Command through the job.
+// Drive sends the job to a container that runs s.Command, and reads back what it left. job.sh has the protocol.
 func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() string, clock *awake.Clock) (Outcome, error) {
 	// Closing the container is the only way to end a read or write that it blocks.
-	patience, giveUp := context.WithCancel(ctx)
+	waiting, giveUp := context.WithCancel(ctx)
 	defer giveUp()
-	defer context.AfterFunc(patience, func() { _ = c.Close() })()
+	defer context.AfterFunc(waiting, func() { _ = c.Close() })()
 
 	output := bufio.NewReaderSize(c, 64<<10)
-	unpacked := clock.AfterFunc(unpackTime, giveUp)
-	err := s.unpack(patience, c, output, stderr)
-	if unpacked(); err != nil {
+	stopUnpackTimer := clock.AfterFunc(unpackTime, giveUp)
+	err := s.unpack(waiting, c, output, stderr)
+	stopUnpackTimer()
+	if err != nil {
 		return Outcome{}, errors.Join(ctx.Err(), err)
 	}
 
 	defer clock.AfterFunc(s.job.Timeout+collectTime, giveUp)()
-	ticking, stopTicking := context.WithCancel(patience)
+	ticking, stopTicking := context.WithCancel(waiting)
 	defer stopTicking()
 	var timedOut atomic.Bool
 	defer clock.AfterFunc(s.job.Timeout, func() { timedOut.Store(true) })()
@@ -66,19 +67,19 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 	var stdout backend.Output
 	code, reported := s.readOutput(output, &stdout)
 	stopTicking()
-	// A command that ended by itself was in time, however late a stalled engine brings the news.
+	// A command that ended by itself did not time out, even if a stalled engine delivered its exit code late.
 	outcome := Outcome{TimedOut: timedOut.Load() && (code == backend.Killed || !reported), Stdout: stdout.String()}
 	if len(s.job.Collect) > 0 {
 		outcome.Collected = unpackCollected(output, s.job.Exclude...)
 		outcome.Incomplete = outcome.Incomplete || !reported
 	}
-	_, _ = io.Copy(io.Discard, output) // Wait reports a lost engine
+	_, _ = io.Copy(io.Discard, output) // if the engine was lost, Wait says so
 
-	outcome.Exit, err = c.Wait(patience)
+	outcome.Exit, err = c.Wait(waiting)
 	switch {
 	case ctx.Err() != nil:
 		return Outcome{}, ctx.Err()
-	case patience.Err() != nil:
+	case waiting.Err() != nil:
 		outcome.Abandoned, outcome.TimedOut = true, true
 		outcome.Exit.Code = backend.Killed
 	case err != nil:
@@ -96,7 +97,7 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 // unpack sends the files and waits until the command is about to start.
 func (s *Script) unpack(ctx context.Context, c backend.Container, output *bufio.Reader, stderr func() string) error {
 	go func() {
-		// A failure to write shows below, with its cause.
+		// If a write fails, no marker comes back, and the code below finds the cause.
 		_, _ = fmt.Fprintf(c, "%s %d\n", s.marker, len(s.archive))
 		_, _ = c.Write(s.archive)
 	}()

@@ -39,7 +39,7 @@ type Job struct {
 // Script is a job that is ready to be sent.
 type Script struct {
 	job Job
-	// marker divides stdout. It is random so that no output holds it by chance.
+	// marker separates the command's output from the script's own. It is random so that no output holds it by chance.
 	marker  string
 	archive []byte
 }
@@ -83,14 +83,14 @@ func writeSettings(job Job) ([]byte, error) {
 		script.WriteString("mkdir -p node_modules\n")
 	}
 	if len(job.Exclude) > 0 {
-		// Not every tar can. It only saves time, as the names are left out on arrival too.
+		// Not every tar has --exclude. It only saves time, since unpackCollected leaves the names out too.
 		script.WriteString("tar -cf /dev/null --exclude=x /tmp/.job 2>/dev/null && can_exclude=yes\n")
 	}
 	script.WriteString("set_variables() {\nunset PWD OLDPWD SHLVL\n")
 	for i, variable := range job.Env {
 		name, value, paired := strings.Cut(variable, "=")
 		if !paired || !variableName.MatchString(name) || strings.ContainsRune(value, 0) {
-			// It may be a secret, so it is not quoted.
+			// The variable may be a secret, so the message does not show it.
 			return nil, fmt.Errorf("the job's variable number %d is not of the form NAME=value", i+1)
 		}
 		fmt.Fprintf(&script, "export %s=%s\n", name, quote(value))

@@ -1,6 +1,7 @@
 # Process 1 of a job's container. Its arguments are the command.
 #
-# stdin:  a line with a marker and a size, a tar archive of that size, then a line a tick.
+# stdin:  a line with a marker and a size, a tar archive of that size, then a line now and then: an empty
+#         one to make the script check on the command, or "stop" when its time is up.
 # stdout: the marker, the command's output, the marker and the exit code, a tar archive.
 # It exits with 98 if stdin ends while the command runs.
 

@@ -30,7 +30,7 @@ type cgroupParents map[string]string
 
 func findCgroupParents() cgroupParents {
 	parents := cgroupParents{}
-	for line := range strings.Lines(setting("/proc/self/cgroup")) {
+	for line := range strings.Lines(readKernelFile("/proc/self/cgroup")) {
 		fields := strings.SplitN(strings.TrimSpace(line), ":", 3)
 		if len(fields) != 3 {
 			continue
@@ -42,7 +42,7 @@ func findCgroupParents() cgroupParents {
 		}
 		for controller := range strings.SplitSeq(fields[1], ",") {
 			dir := filepath.Join(cgroupRoot, controller, fields[2])
-			// A cpu cgroup needs no setting: it gives each container one share, however many processes spin in it.
+			// A cpu cgroup needs no limit: it gives each container one share, however many processes spin in it.
 			if slices.Contains([]string{"memory", "pids", "cpu"}, controller) && writable(dir) {
 				parents[controller] = dir
 			}
@@ -54,11 +54,11 @@ func findCgroupParents() cgroupParents {
 	return parents
 }
 
-// unifiedParent tries the harness's parent too, since in cgroup v2 only the root can both
-// hold processes and hand controllers to its children.
+// unifiedParent finds where to make cgroups under cgroup v2. It also tries the parent of the harness's own,
+// since only the root cgroup can both hold processes and hand controllers to its children.
 func unifiedParent(own string) string {
 	for _, dir := range []string{own, filepath.Dir(own)} {
-		offered := strings.Fields(setting(filepath.Join(dir, "cgroup.subtree_control")))
+		offered := strings.Fields(readKernelFile(filepath.Join(dir, "cgroup.subtree_control")))
 		if slices.Contains(offered, "memory") && slices.Contains(offered, "pids") && writable(dir) {
 			return dir
 		}
@@ -87,7 +87,7 @@ type cgroup struct{ dirs map[string]string }
 
 var cgroupCount atomic.Int64
 
-// create returns a cgroup to remove even when it fails.
+// create makes a container's cgroup. Even after an error, the caller must remove what it returns.
 func (parents cgroupParents) create(limits backend.Limits) (*cgroup, error) {
 	group := &cgroup{dirs: map[string]string{}}
 	name := fmt.Sprintf("%s%s-%d", cgroupPrefix, owner.Self(), cgroupCount.Add(1))
@@ -117,8 +117,8 @@ func limit(controller, dir string, limits backend.Limits) error {
 		err := set("memory.limit_in_bytes", limits.MemoryBytes())
 		_ = set("memory.memsw.limit_in_bytes", limits.MemoryBytes())
 		_ = set("memory.swappiness", 0)
-		// A parent may have turned the killer off, which would freeze the container instead.
-		if strings.Contains(setting(filepath.Join(dir, "memory.oom_control")), "oom_kill_disable 1") {
+		// A parent cgroup may have turned the out-of-memory killer off. The container would then freeze at its limit.
+		if strings.Contains(readKernelFile(filepath.Join(dir, "memory.oom_control")), "oom_kill_disable 1") {
 			err = errors.Join(err, set("memory.oom_control", 0))
 		}
 		return err
@@ -128,11 +128,11 @@ func limit(controller, dir string, limits backend.Limits) error {
 	return nil
 }
 
-// doors opens the files to which a process writes "0" to join the cgroup.
-func (group *cgroup) doors() ([]*os.File, error) {
+// openJoinFiles opens the files to which a process writes "0" to join the cgroup.
+func (group *cgroup) openJoinFiles() ([]*os.File, error) {
 	var files []*os.File
 	for controller, dir := range group.dirs {
-		name := "tasks" // moves one thread, which spares a lock that takes milliseconds
+		name := "tasks" // moves only the writing thread, which avoids a kernel lock that takes milliseconds
 		if controller == unified {
 			name = "cgroup.procs"
 		}
@@ -148,7 +148,7 @@ func (group *cgroup) doors() ([]*os.File, error) {
 func (group *cgroup) outOfMemory() bool {
 	for controller, file := range map[string]string{unified: "memory.events", "memory": "memory.oom_control"} {
 		if dir, exists := group.dirs[controller]; exists {
-			return number(setting(filepath.Join(dir, file)), "oom_kill ") > 0
+			return tableValue(readKernelFile(filepath.Join(dir, file)), "oom_kill ") > 0
 		}
 	}
 	return false
@@ -171,12 +171,4 @@ func (group *cgroup) remove() error {
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// number finds the line of a kernel table that starts with label, and gives its value or 0.
-func number(table, label string) int64 {
-	_, rest, _ := strings.Cut("\n"+table, "\n"+label)
-	rest, _, _ = strings.Cut(rest, "\n")
-	value, _ := strconv.ParseInt(strings.TrimSpace(strings.TrimSuffix(rest, "kB")), 10, 64)
-	return value
 }

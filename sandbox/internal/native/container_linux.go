@@ -22,16 +22,13 @@ const namespaces = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID |
 	unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS
 
 type container struct {
+	backend.Ending
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
 	cgroup        *cgroup
 	watchdog      watchdog
 	closed        atomic.Bool
-
-	// done is closed when every process is gone and the fields below are set.
-	done       chan struct{}
-	exit       backend.Exit
-	err        error
+	// cleanupErr is set before Done is closed, which is when every process is gone.
 	cleanupErr error
 }
 
@@ -43,7 +40,7 @@ func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (*contain
 	p.Cgroups = len(s.cgroups)
 	p.ProcessRlimit = p.Cgroups == 0 && s.processRlimit
 
-	c := &container{cmd: s.initCommand(stderr), done: make(chan struct{})}
+	c := &container{cmd: s.initCommand(stderr), Ending: backend.Ending{Done: make(chan struct{})}}
 	control, err := c.launch(s.cgroups, p)
 	if err != nil {
 		return nil, fmt.Errorf("starting a native container: %w", err)
@@ -54,7 +51,7 @@ func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (*contain
 
 	err = setUp(control, p)
 	if err == nil && p.Cgroups == 0 && len(p.Command) > 0 {
-		err = c.watchdog.start(c.cmd.Process, p, c.done)
+		err = c.watchdog.start(c.cmd.Process, p, c.Done)
 	}
 	if err != nil {
 		_ = c.Close()
@@ -87,6 +84,7 @@ func (s *sandbox) initCommand(stderr io.Writer) *exec.Cmd {
 
 // launch starts the container's first process and returns the socket on which it awaits its plan.
 func (c *container) launch(parents cgroupParents, p plan) (control *os.File, err error) {
+	// Each channel has an end that the harness keeps, and one that the container inherits.
 	var ours, theirs []*os.File
 	defer func() {
 		closeAll(theirs)
@@ -109,8 +107,8 @@ func (c *container) launch(parents cgroupParents, p plan) (control *os.File, err
 	if c.cgroup, err = parents.create(p.Limits); err != nil {
 		return nil, err
 	}
-	doors, err := c.cgroup.doors()
-	theirs = append(theirs, doors...)
+	joinFiles, err := c.cgroup.openJoinFiles()
+	theirs = append(theirs, joinFiles...)
 	if err != nil {
 		return nil, err
 	}
@@ -122,7 +120,7 @@ func (c *container) launch(parents cgroupParents, p plan) (control *os.File, err
 	return control, <-started
 }
 
-// socketPair stands in for a pipe, which any process in the container could open again through /proc/1/fd.
+// socketPair is used instead of a pipe, because any process in the container could open a pipe again through /proc/1/fd.
 func socketPair() (ours, theirs *os.File, err error) {
 	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
@@ -144,6 +142,7 @@ func closeAll(files []*os.File) {
 	}
 }
 
+// supervise starts the container's first process, waits for it, and records how it ended.
 func (c *container) supervise(started chan<- error) {
 	// The kernel kills the container when the thread that started it ends, so that thread is held.
 	runtime.LockOSThread()
@@ -153,22 +152,22 @@ func (c *container) supervise(started chan<- error) {
 	if err != nil {
 		return
 	}
-	defer close(c.done)
+	defer close(c.Done)
 
 	// The end of a pid namespace's first process is reported only once all the others are gone.
 	err = c.cmd.Wait()
-	c.exit.OutOfMemory = c.cgroup.outOfMemory() || c.watchdog.outOfMemory.Load()
+	c.Exit.OutOfMemory = c.cgroup.outOfMemory() || c.watchdog.outOfMemory.Load()
 	c.cleanupErr = c.cgroup.remove()
 	if c.cmd.ProcessState == nil {
-		c.err = err
+		c.Err = err
 		return
 	}
 	status := c.cmd.ProcessState.Sys().(syscall.WaitStatus)
-	c.exit.Code = status.ExitStatus()
+	c.Exit.Code = status.ExitStatus()
 	if status.Signaled() {
-		c.exit.Code = 128 + int(status.Signal())
+		c.Exit.Code = 128 + int(status.Signal())
 		if c.closed.Load() {
-			c.err = backend.ErrClosed
+			c.Err = backend.ErrClosed
 		}
 	}
 }
@@ -202,20 +201,11 @@ func (c *container) Write(p []byte) (int, error) { return c.stdin.Write(p) }
 
 func (c *container) CloseStdin() error { return c.stdin.Close() }
 
-func (c *container) Wait(ctx context.Context) (backend.Exit, error) {
-	select {
-	case <-c.done:
-		return c.exit, c.err
-	case <-ctx.Done():
-		return backend.Exit{}, ctx.Err()
-	}
-}
-
 func (c *container) Close() error {
 	c.closed.Store(true)
 	_ = c.stdout.Close()
 	_ = c.cmd.Process.Kill() // fails only if it has ended
 	_ = c.stdin.Close()
-	<-c.done
+	<-c.Done
 	return c.cleanupErr
 }

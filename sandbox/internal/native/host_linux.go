@@ -6,8 +6,6 @@ import (
 	"strings"
 	"syscall"
 
-	"golang.org/x/sys/unix"
-
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -33,10 +31,10 @@ func chooseIdentity() identity {
 	}
 }
 
-// ownIDs maps every id of the harness's namespace to itself, so that root's setup can reach
-// a Node in anybody's home. It also reports whether the container's user is among them.
+// ownIDs maps every id of the harness's namespace to itself, so that a setup that runs as root can read
+// a Node in anybody's home folder. It also reports whether the container's user is among them.
 func ownIDs(mapFile string) (ids []syscall.SysProcIDMap, hasUser bool) {
-	for line := range strings.Lines(setting(mapFile)) {
+	for line := range strings.Lines(readKernelFile(mapFile)) {
 		var first, outside, count int64
 		if _, err := fmt.Sscan(line, &first, &outside, &count); err != nil {
 			continue
@@ -48,31 +46,15 @@ func ownIDs(mapFile string) (ids []syscall.SysProcIDMap, hasUser bool) {
 	return ids, hasUser
 }
 
-func kernelAtLeast(major, minor int) bool {
-	var name unix.Utsname
-	if unix.Uname(&name) != nil {
-		return false
-	}
-	var hasMajor, hasMinor int
-	_, _ = fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &hasMajor, &hasMinor)
-	return hasMajor > major || hasMajor == major && hasMinor >= minor
-}
-
 // remedy says what to change on a host where no container can be set up.
 func remedy() string {
 	switch {
-	case setting("/proc/sys/user/max_user_namespaces") == "0":
+	case readKernelFile("/proc/sys/user/max_user_namespaces") == "0":
 		return "user namespaces are off: turn them on with `sudo sysctl user.max_user_namespaces=15000`, or use Docker"
-	case setting("/proc/sys/kernel/unprivileged_userns_clone") == "0":
+	case readKernelFile("/proc/sys/kernel/unprivileged_userns_clone") == "0":
 		return "user namespaces are off for ordinary users: turn them on with `sudo sysctl kernel.unprivileged_userns_clone=1`, or use Docker"
-	case setting("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
+	case readKernelFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
 		return "AppArmor restricts user namespaces: allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or use Docker"
 	}
 	return "the native sandbox needs user namespaces and a /proc of its own, which most containers forbid: run killpoint on the host, or set DOCKER_HOST to an engine"
-}
-
-// setting reads a kernel file, and gives "" for one that this kernel lacks.
-func setting(file string) string {
-	value, _ := os.ReadFile(file)
-	return strings.TrimSpace(string(value))
 }

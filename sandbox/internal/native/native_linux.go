@@ -29,7 +29,7 @@ func Open(ctx context.Context, progress func(string)) (backend.Backend, error) {
 	s.cgroups.sweep()
 	err := s.Healthy(ctx)
 	if err != nil && len(s.cgroups) > 0 {
-		// Only trying shows whether a process may be moved into a cgroup that could be made.
+		// A user may be able to make a cgroup and yet not to join it, so try again without cgroups.
 		s.cgroups = nil
 		err = s.Healthy(ctx)
 	}
@@ -76,7 +76,7 @@ func (s *sandbox) Prepare(ctx context.Context, wanted backend.Runtime) (backend.
 			return nil, err
 		}
 		prepared.entries = append(slices.Clip(root.Entries), hostroot.Entry{Path: backend.ToolchainDir, Source: dir})
-		prepared.path += ":" + backend.ToolchainDir + "/.bin"
+		prepared.path += ":" + backend.ToolchainBin
 	}
 	return prepared, nil
 }

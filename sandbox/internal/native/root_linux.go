@@ -53,7 +53,7 @@ func enterEmptyRoot() error {
 	if err := mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return err
 	}
-	// Any folder will do: the pivot takes the new mount away and uncovers it again.
+	// Any existing folder will do as a mount point, since pivot_root moves the new mount off it again.
 	const stage = "/dev"
 	if err := mount("tmpfs", stage, "tmpfs", restricted, "mode=755"); err != nil {
 		return err

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// forbidden calls reach into other processes, change mounts or namespaces, or open up parts
+// forbiddenCalls reach into other processes, change mounts or namespaces, or open up parts
 // of the kernel that no test needs.
-var forbidden = []string{
+var forbiddenCalls = []string{
 	"ptrace", "process_vm_readv", "process_vm_writev", "process_madvise", "pidfd_getfd", "kcmp",
 	"mount", "umount", "umount2", "pivot_root", "chroot", "mount_setattr", "move_mount", "open_tree",
 	"fsopen", "fsconfig", "fsmount", "fspick", "name_to_handle_at", "open_by_handle_at",
@@ -24,11 +24,11 @@ var forbidden = []string{
 	"settimeofday", "clock_settime",
 }
 
-// absent calls fail as on an old kernel, so that programs fall back to ones that a filter can see into.
-var absent = []string{"clone3", "io_uring_setup", "io_uring_enter", "io_uring_register"}
+// absentCalls fail as on an old kernel, so that programs fall back to calls whose arguments a filter can read.
+var absentCalls = []string{"clone3", "io_uring_setup", "io_uring_enter", "io_uring_register"}
 
-// uncounted calls hold memory that belongs to no process, where the watchdog would miss it.
-var uncounted = []string{"memfd_create", "memfd_secret", "shmget", "msgget", "semget", "mq_open"}
+// uncountedCalls hold memory that belongs to no process, where the watchdog would miss it.
+var uncountedCalls = []string{"memfd_create", "memfd_secret", "shmget", "msgget", "semget", "mq_open"}
 
 const failAsAbsent = seccomp.ActionErrno | seccomp.Action(unix.ENOSYS)
 
@@ -43,19 +43,20 @@ func loadFilters(p plan) error {
 			return !exists
 		})
 	}
-	missing := absent
+	missing := absentCalls
 	if p.Cgroups == 0 {
-		missing = slices.Concat(absent, uncounted)
+		missing = slices.Concat(absentCalls, uncountedCalls)
 	}
 	byName := []seccomp.SyscallGroup{
-		{Action: seccomp.ActionErrno, Names: known(forbidden)},
+		{Action: seccomp.ActionErrno, Names: known(forbiddenCalls)},
 		{Action: failAsAbsent, Names: known(missing)},
 	}
 	newNamespace := forbidWhen("clone", seccomp.BitsSet, namespaces|unix.CLONE_NEWCGROUP)
 	// Some of the rarer socket families, such as vsock, reach past a network namespace.
 	rareSocket := forbidWhen("socket", seccomp.GreaterThan, unix.AF_NETLINK)
 
-	// The library forgets the call's number once it has read an argument, so each such rule ends a filter.
+	// A rule on an argument must be the last of its filter, because the code that the library generates
+	// overwrites the call's number with the argument. Hence two filters.
 	if err := loadFilter(cpu, append(byName, newNamespace)); err != nil {
 		return err
 	}

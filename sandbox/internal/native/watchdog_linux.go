@@ -18,6 +18,7 @@ const watchInterval = 25 * time.Millisecond
 type watchdog struct {
 	outOfMemory atomic.Bool
 
+	// first is process 1, whose death ends the whole container.
 	first *os.Process
 	// proc is the container's own /proc, which lists its processes and no others.
 	proc *os.File
@@ -60,8 +61,8 @@ func (w *watchdog) check() {
 	var resident, threads int64
 	for _, pid := range pids {
 		status := w.read(pid + "/status")
-		resident += (number(status, "RssAnon:") + number(status, "RssShmem:") + number(status, "VmSwap:")) << 10
-		threads += number(status, "Threads:")
+		resident += residentBytes(status) + tableValue(status, "VmSwap:")<<10
+		threads += tableValue(status, "Threads:")
 	}
 	if !w.plan.ProcessRlimit && threads > int64(w.plan.Limits.Processes) {
 		_ = w.first.Kill()
@@ -94,11 +95,15 @@ func (w *watchdog) enforceMemory(pids []string) {
 
 func (w *watchdog) proportionalBytes(pid string) int64 {
 	rollup := w.read(pid + "/smaps_rollup")
-	if used := number(rollup, "Pss_Anon:") + number(rollup, "Pss_Shmem:") + number(rollup, "SwapPss:"); used > 0 {
+	if used := tableValue(rollup, "Pss_Anon:") + tableValue(rollup, "Pss_Shmem:") + tableValue(rollup, "SwapPss:"); used > 0 {
 		return used << 10
 	}
-	status := w.read(pid + "/status") // older kernels have no such summary
-	return (number(status, "RssAnon:") + number(status, "RssShmem:")) << 10
+	return residentBytes(w.read(pid + "/status")) // older kernels have no smaps_rollup
+}
+
+// residentBytes reads a process's status file. It leaves out mapped files, which the kernel can drop.
+func residentBytes(status string) int64 {
+	return (tableValue(status, "RssAnon:") + tableValue(status, "RssShmem:")) << 10
 }
 
 func (w *watchdog) pids() []string {

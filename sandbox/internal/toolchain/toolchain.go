@@ -29,8 +29,8 @@ type Platform struct {
 	Musl         bool
 }
 
-// needs are the fields by which one package asks for others.
-type needs struct {
+// dependencies are the fields by which one package asks for others.
+type dependencies struct {
 	Dependencies         map[string]string `json:"dependencies,omitempty"`
 	DevDependencies      map[string]string `json:"devDependencies,omitempty"`
 	OptionalDependencies map[string]string `json:"optionalDependencies,omitempty"`
@@ -52,7 +52,7 @@ func New(packageJSON, packageLock []byte) (*Toolchain, error) {
 	if len(packageJSON) == 0 || len(packageLock) == 0 {
 		return nil, errors.New("a toolchain needs both package.json and package-lock.json; `npm install --package-lock-only` writes the second")
 	}
-	var wanted needs
+	var wanted dependencies
 	err := json.Unmarshal(packageJSON, &wanted)
 	if err == nil {
 		err = wanted.check()
@@ -76,8 +76,8 @@ func New(packageJSON, packageLock []byte) (*Toolchain, error) {
 	}, nil
 }
 
-func (n needs) check() error {
-	for _, ranges := range []map[string]string{n.Dependencies, n.DevDependencies, n.OptionalDependencies, n.PeerDependencies, n.Overrides} {
+func (d dependencies) check() error {
+	for _, ranges := range []map[string]string{d.Dependencies, d.DevDependencies, d.OptionalDependencies, d.PeerDependencies, d.Overrides} {
 		for name, wanted := range ranges {
 			if !registryRange.MatchString(wanted) || archiveName.MatchString(wanted) {
 				return fmt.Errorf("%q asks for %q, but a toolchain takes only versions from the npm registry", name, wanted)
@@ -112,7 +112,7 @@ func cleanLock(data []byte) ([]byte, error) {
 
 func checkLocked(place string, fields map[string]json.RawMessage) error {
 	// Fields are read by their exact names, as npm reads them; a struct would match any case.
-	var locked needs
+	var locked dependencies
 	var version, integrity string
 	var link, bundled bool
 	for name, value := range map[string]any{
