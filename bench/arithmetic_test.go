@@ -44,7 +44,7 @@ func TestMisjudged(t *testing.T) {
 }
 
 func TestTally(t *testing.T) {
-	of := func(place int, outcome string) verdict { return verdict{ServedModel: label(place), Outcome: outcome} }
+	of := func(index int, outcome string) verdict { return verdict{ServedModel: label(index), Outcome: outcome} }
 	passes, flipped, wrong := tally(rightAndWrong, []verdict{
 		of(0, "pass"), of(1, "fail"), of(0, "pass"), of(1, "unconfirmed"), of(0, "fail"), of(1, "fail"),
 	})

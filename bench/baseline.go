@@ -11,7 +11,7 @@ import (
 	"killpoint/packets"
 )
 
-// baselineCommit is the release that searched only kills.
+// baselineCommit is the first release, which searched kill points but no faults or races.
 const baselineCommit = "87b24a9"
 
 // baseline times each packet's sound samples with the binary and with that release, in turn.
@@ -22,9 +22,9 @@ func (l *lab) baseline(ctx context.Context) error {
 	}
 	figures := newTable("Packet", "Sandbox", "Answers", baselineCommit, "This binary", "Ratio", "Peak memory")
 	for _, sandbox := range l.sandboxes {
-		all := pairing{before: make([]float64, l.rounds), after: make([]float64, l.rounds)}
+		all := comparison{before: make([]float64, l.rounds), after: make([]float64, l.rounds)}
 		for _, id := range l.chosenPackets() {
-			one, err := l.pair(ctx, released, sandbox, id)
+			one, err := l.compare(ctx, released, sandbox, id)
 			if err != nil {
 				return err
 			}
@@ -38,14 +38,14 @@ func (l *lab) baseline(ctx context.Context) error {
 	return nil
 }
 
-// pairing holds each round's seconds for the release and for the binary.
-type pairing struct {
+// comparison holds each round's seconds for the release and for the binary.
+type comparison struct {
 	answers       int
 	before, after []float64
 	peakMiB       float64
 }
 
-func (p *pairing) include(other pairing) {
+func (p *comparison) include(other comparison) {
 	p.answers, p.peakMiB = p.answers+other.answers, max(p.peakMiB, other.peakMiB)
 	for round := range p.before {
 		p.before[round] += other.before[round]
@@ -53,19 +53,19 @@ func (p *pairing) include(other pairing) {
 	}
 }
 
-func (p *pairing) cells(name, sandbox string) []any {
+func (p *comparison) cells(name, sandbox string) []any {
 	return []any{
 		name, sandbox, p.answers, inSeconds(median(p.before)), inSeconds(median(p.after)),
 		fmt.Sprintf("%.2f", medianRatio(p.after, p.before)), fmt.Sprintf("%.0f MiB", p.peakMiB),
 	}
 }
 
-func (l *lab) pair(ctx context.Context, released, sandbox, id string) (pairing, error) {
+func (l *lab) compare(ctx context.Context, released, sandbox, id string) (comparison, error) {
 	answers, err := l.writeSoundSamples(id)
 	if err != nil {
-		return pairing{}, err
+		return comparison{}, err
 	}
-	result := pairing{answers: len(answers)}
+	result := comparison{answers: len(answers)}
 	grade := func(binary string, answers []string) (trial, error) {
 		dir, err := l.newFolder()
 		if err != nil {

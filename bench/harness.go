@@ -13,9 +13,9 @@ type harness struct {
 	grade func(ctx context.Context, dir string, submissions []submission) ([]judgement, error)
 }
 
-// judgement is a harness's word on the submission at a place in the list.
+// judgement says whether a harness passed the submission with that index.
 type judgement struct {
-	place  int
+	index  int
 	passed bool
 }
 
@@ -26,22 +26,19 @@ type trial struct {
 	falsePasses, falseFails []string
 }
 
-// rivals returns the harnesses that run only the supplied tests, the yardstick first.
-func (l *lab) rivals() ([]harness, error) {
-	if !slices.Contains(l.sandboxes, "docker") {
-		return nil, nil
-	}
-	rivals := []harness{{"Yardstick: bare `docker run`", l.yardstick}}
-	if l.peers == "" {
-		return rivals, nil
-	}
-	peers, err := l.installedPeers()
-	return append(rivals, peers...), err
-}
-
-// harnesses returns all that speed and accuracy compare.
+// harnesses returns all that speed and accuracy compare, the yardstick first.
 func (l *lab) harnesses() ([]harness, error) {
-	all, err := l.rivals()
+	var all []harness
+	if slices.Contains(l.sandboxes, "docker") {
+		all = append(all, harness{"Yardstick: bare `docker run`", l.yardstick})
+	}
+	if l.peers != "" {
+		peers, err := l.installedPeers()
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, peers...)
+	}
 	for _, sandbox := range l.sandboxes {
 		all = append(all, l.killpoint(sandbox))
 	}
@@ -52,7 +49,7 @@ func (l *lab) harnesses() ([]harness, error) {
 			all = append(all, h)
 		}
 	}
-	return all, err
+	return all, nil
 }
 
 // try times a harness from its start to its exit, with an endpoint that takes delay over each reply.
@@ -99,10 +96,10 @@ func misjudged(submissions []submission, judgements []judgement) (falsePasses, f
 	if len(judgements) != len(submissions) {
 		return nil, nil, fmt.Errorf("%d verdicts for %d submissions", len(judgements), len(submissions))
 	}
-	slices.SortFunc(judgements, func(a, b judgement) int { return a.place - b.place })
+	slices.SortFunc(judgements, func(a, b judgement) int { return a.index - b.index })
 	for i, s := range submissions {
 		switch j := judgements[i]; {
-		case j.place != i:
+		case j.index != i:
 			return nil, nil, fmt.Errorf("not every submission has one verdict; see %s", label(i))
 		case j.passed && !s.correct:
 			falsePasses = append(falsePasses, s.sample)

@@ -40,7 +40,7 @@ func (l *lab) killpoint(sandbox string, flags ...string) harness {
 		verdicts, err := readVerdicts(l.runCommand(ctx, dir, sandbox, len(submissions), flags...))
 		var judgements []judgement
 		for _, v := range verdicts {
-			judgements = append(judgements, judgement{placeOf(v.ServedModel), v.Outcome == "pass"})
+			judgements = append(judgements, judgement{indexOf(v.ServedModel), v.Outcome == "pass"})
 		}
 		return judgements, err
 	}

@@ -20,7 +20,7 @@ import (
 const (
 	packetID  = "ack-before-write"
 	modelName = "bench"
-	// frozenPacket is that packet as it was released, in format 1. It keeps times comparable between releases.
+	// frozenPacket is the same packet as it was released, in format 1. It keeps times comparable between releases.
 	frozenPacket = "evaluate/testdata/format1/" + packetID
 )
 
@@ -73,7 +73,7 @@ func (l *lab) prepare(ctx context.Context) (err error) {
 			l.node = verdicts[0].NodeVersion
 		}
 		if sandbox == "docker" {
-			// A remark may follow the name.
+			// The name of a stand-in image is followed by its programs, in brackets.
 			l.image, _, _ = strings.Cut(verdicts[0].Image, " ")
 		}
 	}
@@ -113,8 +113,8 @@ func (l *lab) newFolder() (string, error) {
 	return os.MkdirTemp(l.dir, "")
 }
 
-// serve makes the endpoint hand out each submission in turn. A reply gives its place in the list
-// twice, as the served model and in its last line, because harnesses report in any order.
+// serve makes the endpoint hand out each submission in turn. A reply gives its index in the list
+// twice, as the served model and in its last line, because harnesses report in any order and keep different parts.
 func (l *lab) serve(submissions []submission, delay time.Duration) {
 	var steps []testendpoint.Step
 	for i, s := range submissions {

@@ -19,7 +19,7 @@ import (
 type part struct {
 	name, about string
 	run         func(*lab, context.Context) error
-	// frozen makes it use frozenPacket.
+	// frozen makes the part grade frozenPacket instead of the built-in packet.
 	frozen bool
 }
 

@@ -95,7 +95,7 @@ func (l *lab) inspect(ctx context.Context, dir string, submissions []submission)
 	}
 	var judgements []judgement
 	for _, sample := range log.Samples {
-		judgements = append(judgements, judgement{placeOf(sample.Output.Completion), sample.Scores["supplied_tests"].Value == "C"})
+		judgements = append(judgements, judgement{indexOf(sample.Output.Completion), sample.Scores["supplied_tests"].Value == "C"})
 	}
 	return judgements, nil
 }
@@ -127,11 +127,11 @@ func (l *lab) promptfoo(ctx context.Context, dir string, submissions []submissio
 	}
 	var judgements []judgement
 	for _, result := range output.Results.Results {
-		// promptfoo counts a broken assertion as a failed answer. These words are supplied_tests.cjs's.
+		// promptfoo counts a broken assertion as a failed answer. supplied_tests.cjs gives a real failure these words.
 		if !result.Success && !strings.Contains(result.Error, "the supplied tests failed") {
 			return nil, errors.New(result.Error)
 		}
-		judgements = append(judgements, judgement{placeOf(result.Response.Output), result.Success})
+		judgements = append(judgements, judgement{indexOf(result.Response.Output), result.Success})
 	}
 	return judgements, nil
 }
@@ -154,15 +154,7 @@ func (l *lab) peerCommand(ctx context.Context, dir, program string, args ...stri
 	command.Dir = dir
 	// promptfoo needs a newer Node than killpoint does, so the peers' folder may hold one.
 	path := filepath.Join(l.peers, "node/bin") + ":" + os.Getenv("PATH")
-	// The home outlasts a round, so only the first pays for a peer's first start.
+	// All rounds share a home folder, so that a peer's first-run setup is paid for only once.
 	command.Env = []string{"PATH=" + path, "DOCKER_HOST=" + os.Getenv("DOCKER_HOST"), "HOME=" + l.dir}
 	return command, writeFiles(dir, files)
-}
-
-func readJSON(file string, into any) error {
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, into)
 }

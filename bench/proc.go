@@ -26,7 +26,7 @@ func watchMemory() (peakMiB func() float64) {
 				return
 			case <-ticker.C:
 				total := 0.0
-				for _, pid := range helpersOf(os.Getpid()) {
+				for _, pid := range descendantsOf(os.Getpid()) {
 					total += residentMiB(pid)
 				}
 				peak = max(peak, total)
@@ -36,13 +36,13 @@ func watchMemory() (peakMiB func() float64) {
 	return func() float64 { return <-result }
 }
 
-// helpersOf lists a process's descendants outside containers. It leaves out a child that has not yet
+// descendantsOf lists a process's descendants outside containers. It leaves out a child that has not yet
 // started its own program, which still shows its parent's memory.
-func helpersOf(parent int) []int {
+func descendantsOf(parent int) []int {
 	var found []int
 	for _, child := range childrenOf(parent) {
 		if !isContainer(child) && readText(procFile(child, "cmdline")) != readText(procFile(parent, "cmdline")) {
-			found = append(append(found, child), helpersOf(child)...)
+			found = append(append(found, child), descendantsOf(child)...)
 		}
 	}
 	return found
@@ -86,10 +86,4 @@ func procField(file, name string) string {
 		}
 	}
 	return ""
-}
-
-// readText gives nothing for a file that is gone, as those of a process are when it ends.
-func readText(file string) string {
-	data, _ := os.ReadFile(file)
-	return strings.TrimSpace(string(data))
 }

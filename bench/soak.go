@@ -123,7 +123,7 @@ func (r *soakRun) read(ctx context.Context) (reading, error) {
 	return reading{memory, float64(len(descriptors)), float64(containers), float64(files)}, err
 }
 
-// containers counts stopped ones too. A native one is a child process and, where it may be, a cgroup.
+// containers counts the run's containers, stopped ones too. A native one shows as a child process, a cgroup, or both.
 func (r *soakRun) containers(ctx context.Context) (int, error) {
 	owner := fmt.Sprintf(".%d.", r.pid)
 	if r.sandbox == "docker" {
@@ -151,17 +151,17 @@ func (r *soakRun) containers(ctx context.Context) (int, error) {
 func tally(samples []submission, verdicts []verdict) (passes, flipped, wrong int) {
 	first := map[int]string{}
 	for _, v := range verdicts {
-		place := placeOf(v.ServedModel)
-		if _, seen := first[place]; !seen {
-			first[place] = v.marks()
+		index := indexOf(v.ServedModel)
+		if _, seen := first[index]; !seen {
+			first[index] = v.marks()
 		}
-		if first[place] != v.marks() {
+		if first[index] != v.marks() {
 			flipped++
 		}
 		if v.Outcome == "pass" {
 			passes++
 		}
-		if place < 0 || v.Outcome == "unconfirmed" || (v.Outcome == "pass") != samples[place].correct {
+		if index < 0 || v.Outcome == "unconfirmed" || (v.Outcome == "pass") != samples[index].correct {
 			progress("%s is %s: %s", v.ServedModel, v.Outcome, v.Detail)
 			wrong++
 		}

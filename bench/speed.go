@@ -15,8 +15,8 @@ const (
 	askJobs     = 4
 )
 
-// contender is a row of the speed table.
-type contender struct {
+// speedRow is a row of the speed table.
+type speedRow struct {
 	harness
 	submissions []submission
 	seconds     []float64
@@ -28,16 +28,16 @@ func (l *lab) speed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var rows []*contender
+	var rows []*speedRow
 	for _, h := range harnesses {
-		rows = append(rows, &contender{harness: h, submissions: l.correctSubmissions(l.attempts, false)})
+		rows = append(rows, &speedRow{harness: h, submissions: l.correctSubmissions(l.attempts, false)})
 	}
 	for _, sandbox := range l.sandboxes {
 		h := l.killpoint(sandbox)
 		h.name += ", with own tests"
-		rows = append(rows, &contender{harness: h, submissions: l.correctSubmissions(l.attempts, true)})
+		rows = append(rows, &speedRow{harness: h, submissions: l.correctSubmissions(l.attempts, true)})
 	}
-	if err := l.race(ctx, rows); err != nil {
+	if err := l.runRounds(ctx, rows); err != nil {
 		return err
 	}
 
@@ -54,8 +54,8 @@ func (l *lab) speed(ctx context.Context) error {
 	return nil
 }
 
-// race runs every row once a round. An untimed start comes first, to fill the page cache.
-func (l *lab) race(ctx context.Context, rows []*contender) error {
+// runRounds runs every row once a round. An untimed start comes first, to fill the page cache.
+func (l *lab) runRounds(ctx context.Context, rows []*speedRow) error {
 	for _, row := range rows {
 		if _, err := l.tryCorrect(ctx, row.harness, row.submissions[:1], 0); err != nil {
 			return err

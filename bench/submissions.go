@@ -31,18 +31,18 @@ func (s submission) reply() string {
 
 var labelPattern = regexp.MustCompile(`submission-(\d+)\s*$`)
 
-func label(place int) string {
-	return fmt.Sprintf("submission-%d", place)
+func label(index int) string {
+	return fmt.Sprintf("submission-%d", index)
 }
 
-// placeOf reads the label that ends a text, or returns -1.
-func placeOf(text string) int {
+// indexOf reads the label that ends a text, or returns -1.
+func indexOf(text string) int {
 	match := labelPattern.FindStringSubmatch(text)
 	if match == nil {
 		return -1
 	}
-	place, _ := strconv.Atoi(match[1])
-	return place
+	index, _ := strconv.Atoi(match[1])
+	return index
 }
 
 // readSamples returns every sample of the packet, right and wrong. One that is written as a reply is

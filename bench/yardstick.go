@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"maps"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -22,7 +21,8 @@ func (l *lab) containerCommand(repo string) []string {
 	}
 }
 
-// yardstick is the least that any harness on Docker must do. It asks no endpoint and stores nothing.
+// yardstick does the least that any harness on Docker must: one container for each submission.
+// It asks no endpoint and stores nothing.
 func (l *lab) yardstick(ctx context.Context, dir string, submissions []submission) ([]judgement, error) {
 	judgements := make([]judgement, len(submissions))
 	var group errgroup.Group
@@ -50,17 +50,4 @@ func (l *lab) yardstick(ctx context.Context, dir string, submissions []submissio
 		})
 	}
 	return judgements, group.Wait()
-}
-
-func writeFiles(dir string, files map[string][]byte) error {
-	for path, content := range files {
-		file := filepath.Join(dir, path)
-		if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-			return err
-		}
-		if err := os.WriteFile(file, content, 0o644); err != nil {
-			return err
-		}
-	}
-	return nil
 }
