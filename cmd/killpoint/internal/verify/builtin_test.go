@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -16,23 +15,6 @@ import (
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
-
-func verifyOn(t *testing.T, p *packets.Packet, kind string, only ...string) verify.Report {
-	t.Helper()
-	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: kind})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer box.Close()
-	report, err := verify.Packet(t.Context(), p, box, verify.Options{Only: only, Jobs: runtime.NumCPU() + 1})
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, fault := range report.Faults() {
-		t.Error(fault)
-	}
-	return report
-}
 
 // withFurtherCases adds the cases under testdata/samples to a packet's own. They pin single checks of its referee.
 func withFurtherCases(t *testing.T, p *packets.Packet) *packets.Packet {
@@ -57,34 +39,32 @@ func withFurtherCases(t *testing.T, p *packets.Packet) *packets.Packet {
 	return p
 }
 
-// Every sample gets its label. CI shares them out, a packet's own to Docker and the further cases to the native
-// sandbox. The starter and the reference go to both, and must get the very same marks, timelines and kill points.
+// A sample that is graded on both sandboxes must get the very same marks, timelines and kill points on each.
 func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("the native sandbox needs Linux")
-	}
 	for _, id := range packets.Builtin() {
 		t.Run(id, func(t *testing.T) {
-			p, err := packets.Load(id)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if p.Runtime.Toolchain != "" && !testenv.InCI() {
-				t.Skip("its toolchain needs a package registry; set CI=true to run it")
-			}
-			whole := withFurtherCases(t, p)
-			if !testenv.InCI() {
-				verifyOn(t, whole, sandbox.Native)
-				return
-			}
-			testenv.NeedDocker(t)
-			native := []string{"starter", "reference"}
-			for _, sample := range whole.Samples {
-				if _, err := p.Sample(sample.Name); err != nil {
-					native = append(native, sample.Name)
+			p := load(t, id)
+			switch scope {
+			case quick:
+				if p.Runtime.Toolchain != "" && !testenv.InCI() {
+					t.Skip("its toolchain needs a package registry; set CI=true to run it")
 				}
+				verifyOn(t, p, sandbox.Native, starterAndReference...)
+			case full:
+				// The packet's own samples go to Docker and the further cases to the native sandbox.
+				// Only the starter and the reference go to both.
+				whole := withFurtherCases(t, p)
+				native := slices.Clone(starterAndReference)
+				for _, sample := range whole.Samples {
+					if _, err := p.Sample(sample.Name); err != nil {
+						native = append(native, sample.Name)
+					}
+				}
+				expectSameMarks(t, verifyOn(t, whole, sandbox.Native, native...), verifyOn(t, p, sandbox.Docker))
+			case both:
+				whole := withFurtherCases(t, p)
+				expectSameMarks(t, verifyOn(t, whole, sandbox.Native), verifyOn(t, whole, sandbox.Docker))
 			}
-			expectSameMarks(t, verifyOn(t, whole, sandbox.Native, native...), verifyOn(t, p, sandbox.Docker))
 		})
 	}
 }
