@@ -17,6 +17,7 @@ import (
 )
 
 // sshDialer reaches an engine as the docker command does: through a docker command at the far end.
+// docker/cli's connhelper would do this too, but it hands ssh a user name such as CORP\ann in literal quotes.
 func sshDialer(host string) (func(context.Context, string, string) (net.Conn, error), error) {
 	address, err := url.Parse(host)
 	if err != nil || address.Hostname() == "" || strings.Trim(address.Path, "/") != "" {
