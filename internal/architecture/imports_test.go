@@ -31,6 +31,12 @@ var confinedTo = map[string]string{
 	"modernc.org/sqlite":                "results",
 }
 
+// knowNoContainer lists the packages that search and judge, and containerSide what they must not import.
+var (
+	knowNoContainer = []string{"evaluate/internal/referee", "evaluate/internal/search"}
+	containerSide   = []string{"evaluate/internal/protocol", "evaluate/internal/probe", "sandbox"}
+)
+
 func TestImportsFollowTheDataPath(t *testing.T) {
 	root := os.DirFS("../..")
 	read := 0
@@ -67,17 +73,21 @@ func allowed(file, imported string) bool {
 		}
 	}
 	ours, isOurs := strings.CutPrefix(imported, "killpoint/")
+	if withinAny(file, knowNoContainer) && withinAny(ours, containerSide) {
+		return false
+	}
 	folder, _, _ := strings.Cut(file, "/")
 	return !isOurs || within(ours, "internal") || within(ours, folder) || slices.Contains(mayImport[folder], ours)
 }
 
 func TestTheRulesRefuseAnImportFromAbove(t *testing.T) {
 	for file, imported := range map[string]string{
-		"internal/text/text.go": "killpoint/packets",
-		"packets/load.go":       "killpoint/evaluate",
-		"results/store.go":      "killpoint/prompts",
-		"newcomer/new.go":       "killpoint/results",
-		"evaluate/grader.go":    "modernc.org/sqlite",
+		"internal/text/text.go":                "killpoint/packets",
+		"evaluate/internal/referee/referee.go": "killpoint/evaluate/internal/protocol",
+		"packets/load.go":                      "killpoint/evaluate",
+		"results/store.go":                     "killpoint/prompts",
+		"newcomer/new.go":                      "killpoint/results",
+		"evaluate/grader.go":                   "modernc.org/sqlite",
 	} {
 		if allowed(file, imported) {
 			t.Errorf("%s may import %s", file, imported)
@@ -87,4 +97,8 @@ func TestTheRulesRefuseAnImportFromAbove(t *testing.T) {
 
 func within(name, folder string) bool {
 	return name == folder || strings.HasPrefix(name, folder+"/")
+}
+
+func withinAny(name string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return within(name, folder) })
 }

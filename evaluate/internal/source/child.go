@@ -12,8 +12,6 @@ import (
 )
 
 const (
-	childVariable = reexec.Parser
-
 	maxStack   = 16 << 20
 	maxMemory  = 160 << 20
 	maxCPUTime = 4 * time.Second

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/child"
+	"killpoint/internal/reexec"
 )
 
 const (
@@ -75,7 +76,7 @@ func runChild(ctx context.Context, requests []request) ([]File, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, childDeadline)
 	defer cancel()
-	parser, err := child.Command(ctx, childVariable)
+	parser, err := child.Command(ctx, reexec.Parser)
 	if err != nil {
 		return nil, err
 	}
