@@ -12,12 +12,13 @@ import (
 	"testing"
 
 	"killpoint/internal/testendpoint"
+	"killpoint/internal/testenv"
 )
 
 // runnablePages are the reference pages whose commands are cheap and need nothing but an endpoint.
 // The guides have tests of their own, and the commands of the other pages are only parsed.
 var runnablePages = []manualPage{
-	"docs/commands.md", "docs/endpoints.md", "docs/replies.md", "docs/reports.md", "docs/store.md",
+	"docs/commands.md", "docs/endpoints.md", "docs/replies.md", "docs/reports.md", "docs/reviews.md", "docs/store.md",
 }
 
 var (
@@ -128,10 +129,21 @@ func TestCommandsInTheManualRun(t *testing.T) {
 				t.Error("the page has no command to run")
 			}
 			for _, line := range lines {
+				line, _, _ = strings.Cut(line, " | ") // the program after a pipe may not be installed
 				r.run("killpoint "+line, 0)
 			}
 		})
 	}
+}
+
+func TestTheManualsQueryOfAnExportListsOutcomes(t *testing.T) {
+	t.Parallel()
+	testenv.NeedProgram(t, "jq")
+	r := newReader(t)
+	r.server.Script("stuck", testendpoint.Step{Reply: noPatch})
+	r.run("killpoint run ack-before-write --model stuck", 0)
+	examples := manualPage("docs/store.md").blocks(t, "sh")
+	r.find(r.run(examples[len(examples)-1], 0), `\A\w{10}\tfail\n\z`)
 }
 
 func prepareForTheManual(t *testing.T) (folder string) {
