@@ -43,9 +43,6 @@ type applyOutcome struct {
 }
 
 func applyReply(c *cli.Context) error {
-	if err := needArgs(c, 2, 2); err != nil {
-		return err
-	}
 	dir := c.Args().Get(0)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return usagef(c, "%q is not a folder; the folder comes first, then the reply", dir)

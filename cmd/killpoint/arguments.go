@@ -223,13 +223,15 @@ func usagef(c *cli.Context, format string, args ...any) error {
 	return withHint(fmt.Errorf(format, args...), helpHint(path[min(1, len(path)):]))
 }
 
-// needArgs checks the number of arguments. A negative most means no limit.
-func needArgs(c *cli.Context, least, most int) error {
+// checkArgs counts the arguments against the command's usage line, where [NAME] may be left out and NAME... may repeat.
+func checkArgs(c *cli.Context) error {
+	usage := c.Command.ArgsUsage
+	named := len(strings.Fields(usage))
 	switch {
-	case c.NArg() < least:
-		return usagef(c, "missing argument; usage: %s %s", c.Command.HelpName, c.Command.ArgsUsage)
-	case most >= 0 && c.NArg() > most:
-		return usagef(c, "unexpected argument %q", c.Args().Get(most))
+	case c.NArg() < named-strings.Count(usage, "["):
+		return usagef(c, "missing argument; usage: %s %s", c.Command.HelpName, usage)
+	case c.NArg() > named && !strings.Contains(usage, "..."):
+		return usagef(c, "unexpected argument %q", c.Args().Get(named))
 	}
 	return nil
 }

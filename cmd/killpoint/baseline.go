@@ -26,9 +26,6 @@ Examples:
 }
 
 func baseline(c *cli.Context) error {
-	if err := needArgs(c, 0, 1); err != nil {
-		return err
-	}
 	store, err := openExistingStore(c)
 	if err != nil {
 		return err

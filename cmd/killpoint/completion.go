@@ -30,9 +30,6 @@ func completionCommand() *cli.Command {
   source <(killpoint completion zsh)
   killpoint completion fish | source`,
 		Action: func(c *cli.Context) error {
-			if err := needArgs(c, 1, 1); err != nil {
-				return err
-			}
 			script, err := completionScripts.ReadFile("completion/" + c.Args().First())
 			if err != nil {
 				return usagef(c, "no completion for %q: choose one of %s", c.Args().First(), strings.Join(shells, ", "))

@@ -93,9 +93,6 @@ func gateRun(c *cli.Context) error {
 }
 
 func gateOptions(c *cli.Context) (o results.GateOptions, err error) {
-	if err := needArgs(c, 0, 1); err != nil {
-		return o, err
-	}
 	o = results.GateOptions{
 		Run: c.Args().First(), Baseline: c.String("baseline"), Alpha: c.Float64("alpha"),
 		Candidates: c.StringSlice("candidate"), Packets: c.StringSlice("packet"),

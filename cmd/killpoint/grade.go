@@ -71,9 +71,6 @@ func finishGrade(c *cli.Context, batch *pipeline.Batch) error {
 
 // planGrade reads every submission first, so that a mistake in the last stops the command before any work.
 func planGrade(c *cli.Context) (*pipeline.Plan, error) {
-	if err := needArgs(c, 2, -1); err != nil {
-		return nil, err
-	}
 	request := pipeline.Request{Name: c.String("name")}
 	var err error
 	if request.Sandbox, err = sandboxKind(c); err != nil {

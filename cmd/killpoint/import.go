@@ -31,9 +31,6 @@ Examples:
 }
 
 func importRuns(c *cli.Context) error {
-	if err := needArgs(c, 1, -1); err != nil {
-		return err
-	}
 	var sources []results.Source
 	for _, path := range c.Args().Slice() {
 		source, closer, err := openExport(c, path)

@@ -85,6 +85,7 @@ Exit codes: 0 done, 1 failed or worse, 2 wrong usage, 3 unconfirmed, 130 interru
 	for _, leaf := range leaves(nil, app.Commands) {
 		leaf.HideHelpCommand = true
 		leaf.OnUsageError = onUsageError
+		leaf.Before = checkArgs
 	}
 	return app
 }

@@ -105,9 +105,6 @@ func summarizePacket(p *packets.Packet) packetSummary {
 }
 
 func listPackets(c *cli.Context) error {
-	if err := needArgs(c, 0, 0); err != nil {
-		return err
-	}
 	table := text.Table{Header: []string{"packet", "version", "points", "samples", "title"}, Right: []int{1, 2, 3}}
 	for _, id := range packets.Builtin() {
 		p, err := packets.Load(id)
@@ -129,9 +126,6 @@ func listPackets(c *cli.Context) error {
 }
 
 func showPacket(c *cli.Context) error {
-	if err := needArgs(c, 1, 1); err != nil {
-		return err
-	}
 	p, err := packets.Load(c.Args().First())
 	if err != nil {
 		return err
@@ -194,9 +188,6 @@ func writeRubric(out io.Writer, s packetSummary) error {
 }
 
 func exportPacket(c *cli.Context) error {
-	if err := needArgs(c, 2, 2); err != nil {
-		return err
-	}
 	p, err := packets.Load(c.Args().First())
 	if err != nil {
 		return err
@@ -213,9 +204,6 @@ func exportPacket(c *cli.Context) error {
 }
 
 func newPacket(c *cli.Context) error {
-	if err := needArgs(c, 1, 1); err != nil {
-		return err
-	}
 	dir := c.Args().First()
 	p, err := packets.New(dir)
 	if err != nil {

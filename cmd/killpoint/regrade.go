@@ -38,9 +38,6 @@ type regradeLine struct {
 }
 
 func regradeRun(c *cli.Context) error {
-	if err := needArgs(c, 1, -1); err != nil {
-		return err
-	}
 	store, err := openExistingStore(c)
 	if err != nil {
 		return err

@@ -45,9 +45,6 @@ type replayLine struct {
 }
 
 func replayAttempt(c *cli.Context) error {
-	if err := needArgs(c, 1, 2); err != nil {
-		return err
-	}
 	// A mistake in a flag is wrong usage even when there is nothing to play.
 	if _, err := sandboxKind(c); err != nil {
 		return err

@@ -39,9 +39,6 @@ func reviewShowCommand() *cli.Command {
 }
 
 func reviewShow(c *cli.Context) error {
-	if err := needArgs(c, 1, 1); err != nil {
-		return err
-	}
 	store, err := openExistingStore(c)
 	if err != nil {
 		return err

@@ -34,9 +34,6 @@ Examples:
 }
 
 func reviewAsk(c *cli.Context) error {
-	if err := needArgs(c, 0, 1); err != nil {
-		return err
-	}
 	model := c.String("model")
 	if model == "" {
 		return usagef(c, "name the reviewing model with --model")

@@ -35,9 +35,6 @@ Examples:
 }
 
 func reviewImport(c *cli.Context) error {
-	if err := needArgs(c, 1, 1); err != nil {
-		return err
-	}
 	options := results.SheetImportOptions{Reviewer: c.String("reviewer"), Kind: c.String("kind"), Again: c.Bool("again")}
 	if options.Kind != "human" && options.Kind != "model" {
 		return usagef(c, "--kind is human or model, not %q", options.Kind)

@@ -35,9 +35,6 @@ Examples:
 }
 
 func reviewSheet(c *cli.Context) error {
-	if err := needArgs(c, 0, 1); err != nil {
-		return err
-	}
 	output, folder := c.String("output"), c.String("drafts")
 	if output == "-" {
 		output = ""

@@ -38,9 +38,6 @@ type runLine struct {
 }
 
 func listRuns(c *cli.Context) error {
-	if err := needArgs(c, 0, 1); err != nil {
-		return err
-	}
 	store, err := openExistingStore(c)
 	if errors.Is(err, results.ErrNoStore) && !c.Args().Present() {
 		notef(c, "%v", err)

@@ -53,9 +53,6 @@ type storedAttempt struct {
 }
 
 func showAttempt(c *cli.Context) error {
-	if err := needArgs(c, 1, 1); err != nil {
-		return err
-	}
 	views := slices.DeleteFunc(slices.Clone(showViews), func(view string) bool { return !c.Bool(view) })
 	if len(views) > 1 || len(views) == 1 && views[0] != "points" && c.Bool("json") {
 		return usagef(c, "choose one of --%s and --json", strings.Join(showViews, ", --"))
