@@ -28,7 +28,7 @@ Examples:
   killpoint apply --main src/worker.js repo reply.md
   killpoint apply . - --json < reply.md`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "main", Usage: "the `FILE`, within DIR, that a block with no path replaces", TakesFile: true},
+			valueFlag("", "main", "the `FILE`, within DIR, that a block with no path replaces"),
 			jsonFlag(),
 		},
 		Action: applyReply,

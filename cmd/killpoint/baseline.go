@@ -21,17 +21,11 @@ Examples:
   killpoint baseline latest
   killpoint export baseline --output baseline.jsonl`,
 		Flags:  []cli.Flag{storeFlag(), jsonFlag()},
-		Action: baseline,
+		Action: withStore(baseline),
 	}
 }
 
-func baseline(c *cli.Context) error {
-	store, err := openExistingStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-
+func baseline(c *cli.Context, store *results.Store) (err error) {
 	var run results.Run
 	var warnings []string
 	if c.NArg() == 0 {
@@ -45,10 +39,6 @@ func baseline(c *cli.Context) error {
 	for _, warning := range warnings {
 		notef(c, "warning: %s", warning)
 	}
-	if c.Bool("json") {
-		return printJSON(c, run)
-	}
-	_, err = fmt.Fprint(c.App.Writer, text.Hang("", fmt.Sprintf("The baseline is run %s: %d of %s passed.",
-		describe.Run(run), run.Passed, text.Count(run.Passed+run.Failed, "scored attempt"))))
-	return err
+	summary := fmt.Sprintf("The baseline is run %s: %d of %s passed.", describe.Run(run), run.Passed, text.Count(run.Passed+run.Failed, "scored attempt"))
+	return printResult(c, run, text.Hang("", summary))
 }

@@ -17,25 +17,17 @@ const (
 	exitInterrupted = 130
 )
 
-// exitError ends a command with a code. With a nil err the command has already said why.
+// exitError ends a command with a code.
 type exitError struct {
 	code int
 	err  error
 }
 
-func (e *exitError) Error() string {
-	if e.err == nil {
-		return ""
-	}
-	return e.err.Error()
-}
-
+func (e *exitError) Error() string { return e.err.Error() }
 func (e *exitError) Unwrap() error { return e.err }
 
-// exitWith ends a command with a code and no message.
-func exitWith(code int) error {
-	return &exitError{code: code}
-}
+// exitWith ends a command that has already said why.
+func exitWith(code int) error { return exitf(code, "") }
 
 // exitf ends a command with a code and a message.
 func exitf(code int, format string, args ...any) error {

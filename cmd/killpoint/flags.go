@@ -18,7 +18,7 @@ const (
 
 // A flag holds state, so each command that lists one gets its own from a function.
 
-// valueFlag is a flag whose value readFlags checks, by the rules of the config file.
+// valueFlag takes any text. Where it stands for a number or a time, readFlags checks it by the rules of the config file.
 func valueFlag(group, name, usage string, aliases ...string) cli.Flag {
 	return &cli.StringFlag{Category: group, Name: name, Usage: usage, Aliases: aliases}
 }

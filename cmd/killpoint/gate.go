@@ -30,7 +30,7 @@ Examples:
   killpoint gate --baseline baseline.jsonl --min-pass-rate 0.8 nightly`,
 		Flags: slices.Concat(
 			[]cli.Flag{
-				&cli.StringFlag{Name: "baseline", Usage: "the `RUN` or exported file to compare with", DefaultText: "the pinned run", TakesFile: true},
+				&cli.StringFlag{Name: "baseline", Usage: "the `RUN` or exported file to compare with", DefaultText: "the pinned run"},
 				&cli.Float64Flag{Name: "alpha", Usage: "the `CHANCE` of a false alarm, over all comparisons", Value: results.DefaultAlpha},
 				valueFlag("", "min-pass-rate", "also fail any pass rate under this `RATE`, such as 0.8 or 80%"),
 				&cli.StringFlag{Name: "max-age", Usage: "refuse a run older than this `AGE`; 0 for no limit", DefaultText: "20h, or none for a run given by id"},

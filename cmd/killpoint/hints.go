@@ -13,7 +13,7 @@ import (
 
 // withHint adds the next step to an error, on a line of its own. An empty hint adds nothing.
 func withHint(err error, hint string) error {
-	if err == nil || hint == "" {
+	if hint == "" {
 		return err
 	}
 	return fmt.Errorf("%w\nhint: %s", err, hint)

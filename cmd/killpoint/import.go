@@ -50,12 +50,7 @@ func importRuns(c *cli.Context) error {
 		return fmt.Errorf("%w\nnothing was imported", err)
 	}
 	for _, run := range imported {
-		if c.Bool("json") {
-			err = printJSON(c, run)
-		} else {
-			_, err = io.WriteString(c.App.Writer, describe.Import(run))
-		}
-		if err != nil {
+		if err := printResult(c, run, describe.Import(run)); err != nil {
 			return err
 		}
 	}

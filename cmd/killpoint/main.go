@@ -14,30 +14,10 @@ import (
 // commands lists the commands in the order that help shows them.
 func commands() []*cli.Command {
 	return []*cli.Command{
-		// Ask and grade.
-		runCommand(), gradeCommand(), regradeCommand(), showCommand(), replayCommand(), runsCommand(),
-
-		// Apply a reply.
-		applyCommand(),
-
-		// Report and compare.
-		reportCommand(),
-		baselineCommand(),
-		gateCommand(),
-		exportCommand(),
-		importCommand(),
-
-		// Review.
-		reviewCommand(),
-
-		// View.
-		serveCommand(),
-
-		// Packets.
-		packetCommand(),
-
-		// Set up.
-		doctorCommand(), completionCommand(),
+		runCommand(), gradeCommand(), regradeCommand(), showCommand(), replayCommand(), runsCommand(), applyCommand(),
+		reportCommand(), baselineCommand(), gateCommand(), exportCommand(), importCommand(),
+		reviewCommand(), serveCommand(),
+		packetCommand(), doctorCommand(), completionCommand(),
 	}
 }
 

@@ -21,7 +21,7 @@ var formatOfExtension = map[string]string{
 }
 
 func outputFileFlag() cli.Flag {
-	return &cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE` instead of standard output", TakesFile: true}
+	return valueFlag("", "output", "write to `FILE` instead of standard output", "o")
 }
 
 func formatFlag(formats []string) cli.Flag {

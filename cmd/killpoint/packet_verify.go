@@ -47,7 +47,7 @@ func verifyPackets(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	box, err := openSandbox(c)
+	box, err := openSandbox(c, "")
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/internal/text"
@@ -26,7 +25,7 @@ Examples:
   killpoint regrade latest --depth 3
   killpoint regrade latest --real-processes`,
 		Flags:  gradingFlags(),
-		Action: regradeRun,
+		Action: withStore(regradeRun),
 	}
 }
 
@@ -37,16 +36,8 @@ type regradeLine struct {
 	Previous *results.Summary `json:"previous,omitempty"`
 }
 
-func regradeRun(c *cli.Context) error {
-	store, err := openExistingStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
-	batch, err := newPipeline(c, store).Regrade(c.Context, c.Args().First(), pipeline.Adjustments{
-		Packets:  c.Args().Tail(),
-		Settings: func(settings *config.Settings) error { return readSettings(c, settings) },
-	})
+func regradeRun(c *cli.Context, store *results.Store) error {
+	batch, err := newPipeline(c, store).Regrade(c.Context, c.Args().First(), adjustments(c, c.Args().Tail()))
 	if err != nil {
 		return err
 	}

@@ -113,17 +113,11 @@ func withReplayHint(c *cli.Context, attempt results.Attempt, err error) error {
 }
 
 func play(c *cli.Context, store *results.Store, graded pipeline.Result, criterion evaluate.Criterion) (replay evaluate.Replay, err error) {
-	replayer, err := newPipeline(c, store).Replayer(c.Context, graded, pipeline.Adjustments{
-		Packets:  c.Args().Tail(),
-		Settings: func(settings *config.Settings) error { return readSettings(c, settings) },
-	})
+	replayer, err := newPipeline(c, store).Replayer(c.Context, graded, adjustments(c, c.Args().Tail()))
 	if err != nil {
 		return replay, withReplayHint(c, graded.Attempt, err)
 	}
-	if err := preferSandbox(c, replayer.Sandbox); err != nil {
-		return replay, err
-	}
-	box, err := openSandbox(c)
+	box, err := openSandbox(c, replayer.Sandbox)
 	if err == nil {
 		defer box.Close()
 		replay, err = replayer.Play(c.Context, box, criterion)

@@ -1,24 +1,17 @@
 package main
 
 import (
-	"io"
-
 	"github.com/urfave/cli/v2"
 
 	"killpoint/internal/text"
+	"killpoint/results"
 )
 
 func reviewCommand() *cli.Command {
 	return &cli.Command{
-		Name:  "review",
-		Usage: "mark drafts by hand or by model, and compare the marks with the harness's",
-		Subcommands: []*cli.Command{
-			reviewSheetCommand(),
-			reviewShowCommand(),
-			reviewImportCommand(),
-			reviewAskCommand(),
-			reviewCompareCommand(),
-		},
+		Name:        "review",
+		Usage:       "mark drafts by hand or by model, and compare the marks with the harness's",
+		Subcommands: []*cli.Command{reviewSheetCommand(), reviewShowCommand(), reviewImportCommand(), reviewAskCommand(), reviewCompareCommand()},
 	}
 }
 
@@ -34,25 +27,17 @@ func reviewShowCommand() *cli.Command {
 			switchFlag("", "prompt", "print the message that the candidate received instead"),
 			storeFlag(), jsonFlag(),
 		},
-		Action: reviewShow,
+		Action: withStore(reviewShow),
 	}
 }
 
-func reviewShow(c *cli.Context) error {
-	store, err := openExistingStore(c)
+func reviewShow(c *cli.Context, store *results.Store) error {
+	draft, err := store.Draft(c.Context, c.Args().First())
 	if err != nil {
 		return err
 	}
-	defer store.Close()
-	draft, err := store.Draft(c.Context, c.Args().First())
-	switch {
-	case err != nil:
-	case c.Bool("json"):
-		err = printJSON(c, draft)
-	case c.Bool("prompt"):
-		_, err = io.WriteString(c.App.Writer, text.Block(draft.Prompt))
-	default:
-		_, err = io.WriteString(c.App.Writer, draft.Text())
+	if c.Bool("prompt") {
+		return printResult(c, draft, text.Block(draft.Prompt))
 	}
-	return err
+	return printResult(c, draft, draft.Text())
 }

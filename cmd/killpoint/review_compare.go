@@ -26,16 +26,11 @@ Examples:
   killpoint review compare
   killpoint review compare latest --json`,
 		Flags:  []cli.Flag{storeFlag(), jsonFlag()},
-		Action: reviewCompare,
+		Action: withStore(reviewCompare),
 	}
 }
 
-func reviewCompare(c *cli.Context) error {
-	store, err := openExistingStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
+func reviewCompare(c *cli.Context, store *results.Store) error {
 	comparison, err := store.CompareReviews(c.Context, c.Args().Slice()...)
 	if err != nil {
 		return err

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -64,17 +63,12 @@ func printSheetImport(c *cli.Context, imported results.SheetImport) error {
 		notef(c, "note: left alone %s revised since this same sheet was imported; --again puts the sheet's marks back",
 			text.Count(imported.Superseded, "review"))
 	}
-	if c.Bool("json") {
-		return printJSON(c, imported)
+	already := imported.Unchanged + imported.Superseded
+	summary := "Nothing is marked in this sheet, so nothing was imported."
+	if reviews := imported.Added + imported.Revised + already; reviews > 0 {
+		summary = fmt.Sprintf("Read %s in %s by %s: %d new, %d revised, %d already imported.",
+			text.Count(imported.Marks, "mark"), text.Count(reviews, "review"), strings.Join(imported.Reviewers, ", "),
+			imported.Added, imported.Revised, already)
 	}
-	reviews, alreadyImported := reviewing.Totals(imported)
-	if reviews == 0 {
-		_, err := fmt.Fprintln(c.App.Writer, "Nothing is marked in this sheet, so nothing was imported.")
-		return err
-	}
-	summary := fmt.Sprintf("Read %s in %s by %s: %d new, %d revised, %d already imported.",
-		text.Count(imported.Marks, "mark"), text.Count(reviews, "review"), strings.Join(imported.Reviewers, ", "),
-		imported.Added, imported.Revised, alreadyImported)
-	_, err := io.WriteString(c.App.Writer, text.Hang("", summary))
-	return err
+	return printResult(c, imported, text.Hang("", summary))
 }

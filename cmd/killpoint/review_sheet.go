@@ -23,11 +23,11 @@ Examples:
   killpoint review sheet > sheet.csv
   killpoint review sheet nightly --wide --reviewer Ann --output ann.xlsx --drafts drafts`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write a new `FILE`: .csv, .tsv or .xlsx", TakesFile: true},
+			valueFlag("", "output", "write a new `FILE`: .csv, .tsv or .xlsx", "o"),
 			switchFlag("", "wide", "one row a draft, with a column for each criterion"),
 			valueFlag("", "reviewer", "fill in the reviewer's `NAME`"),
 			switchFlag("", "new", "leave out the drafts that --reviewer has already reviewed"),
-			&cli.StringFlag{Name: "drafts", Usage: "also write the prompts and drafts as text files in `DIR`", TakesFile: true},
+			valueFlag("", "drafts", "also write the prompts and drafts as text files in `DIR`"),
 			storeFlag(),
 		},
 		Action: reviewSheet,

@@ -7,7 +7,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 )
@@ -90,12 +89,7 @@ func resumeRun(c *cli.Context) error {
 		return err
 	}
 	defer store.Close()
-	batch, err := newPipeline(c, store).Resume(c.Context, c.String("resume"), pipeline.Adjustments{
-		Packets:         c.Args().Slice(),
-		AllowHostAgents: c.Bool("allow-host-agent"),
-		Settings:        func(settings *config.Settings) error { return readSettings(c, settings) },
-		Candidate:       func(candidate *config.Candidate) error { return readResumeFlags(c, candidate) },
-	})
+	batch, err := newPipeline(c, store).Resume(c.Context, c.String("resume"), adjustments(c, c.Args().Slice()))
 	if err != nil {
 		return err
 	}
@@ -104,16 +98,6 @@ func resumeRun(c *cli.Context) error {
 		return printRemainder(c, batch)
 	}
 	return finishRun(c, batch)
-}
-
-// readResumeFlags lays the command line over a stored candidate.
-func readResumeFlags(c *cli.Context, candidate *config.Candidate) error {
-	for _, written := range c.StringSlice("agent") {
-		if name, command, _ := strings.Cut(written, "="); name == candidate.Name {
-			candidate.Agent = strings.TrimSpace(command)
-		}
-	}
-	return readCandidateFlags(c, candidate)
 }
 
 // finishRun works on a batch, then prints how its attempts stand.

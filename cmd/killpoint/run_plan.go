@@ -74,11 +74,7 @@ func printPlan(c *cli.Context, request pipeline.Request, plan *pipeline.Plan) er
 // printRemainder shows what a resume would do.
 func printRemainder(c *cli.Context, batch *pipeline.Batch) error {
 	toAsk, toGrade := batch.Remaining()
-	if c.Bool("json") {
-		return printJSON(c, map[string]any{"run": batch.Run.ID, "to_ask": toAsk, "to_grade": toGrade})
-	}
-	var out page
-	out.Paragraph(fmt.Sprintf("A resume of run %s would ask for %s and grade %s.",
-		batch.Run.ID, text.Count(toAsk, "answer"), text.Count(toGrade, "stored answer")))
-	return out.write(c)
+	summary := fmt.Sprintf("A resume of run %s would ask for %s and grade %s.",
+		batch.Run.ID, text.Count(toAsk, "answer"), text.Count(toGrade, "stored answer"))
+	return printResult(c, map[string]any{"run": batch.Run.ID, "to_ask": toAsk, "to_grade": toGrade}, text.Hang("", summary))
 }

@@ -116,3 +116,13 @@ func readCandidateFlags(c *cli.Context, candidate *config.Candidate) error {
 	}
 	return nil
 }
+
+// readResumeFlags lays the command line over a stored candidate.
+func readResumeFlags(c *cli.Context, candidate *config.Candidate) error {
+	for _, written := range c.StringSlice("agent") {
+		if name, command, _ := strings.Cut(written, "="); name == candidate.Name {
+			candidate.Agent = strings.TrimSpace(command)
+		}
+	}
+	return readCandidateFlags(c, candidate)
+}

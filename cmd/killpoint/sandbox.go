@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -21,10 +22,7 @@ func sandboxFlag() cli.Flag {
 
 // sandboxKind is the kind of sandbox that the command line or the environment names.
 func sandboxKind(c *cli.Context) (string, error) {
-	kind := c.String("sandbox")
-	if kind == "" {
-		return sandbox.Auto, nil
-	}
+	kind := cmp.Or(c.String("sandbox"), sandbox.Auto)
 	if !slices.Contains(sandboxKinds, kind) {
 		err := fmt.Errorf("unknown sandbox %q: --sandbox and KILLPOINT_SANDBOX take auto, docker or native", kind)
 		return "", withHint(err, text.DidYouMean(kind, sandboxKinds))
@@ -32,20 +30,16 @@ func sandboxKind(c *cli.Context) (string, error) {
 	return kind, nil
 }
 
-// preferSandbox chooses the kind that a run was started with, unless the user names one.
-func preferSandbox(c *cli.Context, kind string) error {
-	if c.IsSet("sandbox") || kind == "" {
-		return nil
-	}
-	return c.Set("sandbox", kind)
-}
-
 func sandboxOptions(c *cli.Context, kind string) sandbox.Options {
 	return sandbox.Options{Kind: kind, Progress: func(line string) { notef(c, "%s", line) }}
 }
 
-// openSandbox opens the sandbox that the command line names, and says which it is. The caller closes it.
-func openSandbox(c *cli.Context) (*sandbox.Sandbox, error) {
+// openSandbox opens the kind that the user names, or else the kind that a stored run was started with, if any.
+// It says which it is. The caller closes it.
+func openSandbox(c *cli.Context, startedWith string) (*sandbox.Sandbox, error) {
+	if !c.IsSet("sandbox") {
+		_ = c.Set("sandbox", startedWith) // it fails only for a flag that the command lacks
+	}
 	kind, err := sandboxKind(c)
 	if err != nil {
 		return nil, err

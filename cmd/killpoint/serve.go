@@ -38,16 +38,11 @@ Examples:
 			switchFlag("", "blind", "serve only the review queue: no page shows a name or a verdict ahead of a review"),
 			storeFlag(),
 		},
-		Action: serve,
+		Action: withStore(serve),
 	}
 }
 
-func serve(c *cli.Context) error {
-	store, err := openExistingStore(c)
-	if err != nil {
-		return err
-	}
-	defer store.Close()
+func serve(c *cli.Context, store *results.Store) error {
 	page := ""
 	if c.Args().Present() {
 		run, err := store.Run(c.Context, c.Args().First())
@@ -69,7 +64,7 @@ func serve(c *cli.Context) error {
 			notef(c, "On the first visit, open %s?token=TOKEN with the value of %s.", url, tokenVariable)
 		}
 	}
-	err = store.Serve(c.Context, options)
+	err := store.Serve(c.Context, options)
 	if errors.Is(err, results.ErrNeedsToken) {
 		return withHint(err, "set "+tokenVariable+" to a secret of 16 characters or more, or stay on 127.0.0.1")
 	}

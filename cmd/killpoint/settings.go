@@ -7,6 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/evaluate"
 )
 
@@ -76,4 +77,14 @@ func readSettings(c *cli.Context, settings *config.Settings) error {
 		delete(targets, "max-cost")
 	}
 	return readFlags(c, targets)
+}
+
+// adjustments lay the command line over a stored run. moved names the packets whose folders have moved.
+func adjustments(c *cli.Context, moved []string) pipeline.Adjustments {
+	return pipeline.Adjustments{
+		Packets:         moved,
+		AllowHostAgents: c.Bool("allow-host-agent"),
+		Settings:        func(settings *config.Settings) error { return readSettings(c, settings) },
+		Candidate:       func(candidate *config.Candidate) error { return readResumeFlags(c, candidate) },
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"path/filepath"
 
 	"github.com/urfave/cli/v2"
@@ -12,18 +13,12 @@ import (
 var defaultStore = filepath.Join(".killpoint", "results.db")
 
 func storeFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "store", Usage: "the results `FILE`", Value: defaultStore,
-		EnvVars: []string{"KILLPOINT_STORE"}, TakesFile: true,
-	}
+	return &cli.StringFlag{Name: "store", Usage: "the results `FILE`", Value: defaultStore, EnvVars: []string{"KILLPOINT_STORE"}}
 }
 
 // storePath is the store that the command line or the environment names.
 func storePath(c *cli.Context) string {
-	if path := c.String("store"); path != "" {
-		return path
-	}
-	return defaultStore
+	return cmp.Or(c.String("store"), defaultStore)
 }
 
 // openStore opens the store, and creates it if need be. The caller closes it.
@@ -34,6 +29,18 @@ func openStore(c *cli.Context) (*results.Store, error) {
 // openExistingStore is openStore for a command that has no use for an empty store.
 func openExistingStore(c *cli.Context) (*results.Store, error) {
 	return results.OpenExisting(c.Context, storePath(c))
+}
+
+// withStore opens the store for a command that has no flag to check first.
+func withStore(action func(*cli.Context, *results.Store) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		store, err := openExistingStore(c)
+		if err != nil {
+			return err
+		}
+		defer store.Close()
+		return action(c, store)
+	}
 }
 
 func newPipeline(c *cli.Context, store *results.Store) *pipeline.Pipeline {

@@ -34,10 +34,7 @@ func work(c *cli.Context, batch *pipeline.Batch, onVerdict func(pipeline.Result)
 	if len(batch.Attempts) == 0 {
 		return pipeline.Ending{}, nil
 	}
-	if err := preferSandbox(c, batch.Sandbox); err != nil {
-		return pipeline.Ending{}, err
-	}
-	box, err := openSandbox(c)
+	box, err := openSandbox(c, batch.Sandbox)
 	if err != nil {
 		return pipeline.Ending{}, err
 	}

@@ -34,12 +34,6 @@ func ReadSheet(path string, stdin io.Reader) ([]byte, error) {
 	return content, err
 }
 
-// Totals counts all the reviews in an imported sheet, and those of them that changed nothing.
-func Totals(imported results.SheetImport) (reviews, alreadyImported int) {
-	alreadyImported = imported.Unchanged + imported.Superseded
-	return imported.Added + imported.Revised + alreadyImported, alreadyImported
-}
-
 // WriteNewSheet refuses to replace a file with other content, which may hold hours of marks.
 func WriteNewSheet(path string, sheet []byte) error {
 	existing, err := os.Stat(path)
