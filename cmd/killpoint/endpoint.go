@@ -10,7 +10,6 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"killpoint/cmd/killpoint/internal/config"
-	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/prompts"
 )
 
@@ -116,7 +115,7 @@ func decodeJSON(written string, target any) error {
 
 // openEndpoint sets up one model from the config file and endpointFlags. It contacts nothing.
 func openEndpoint(c *cli.Context, file config.Config, name string) (*prompts.Endpoint, error) {
-	model := pipeline.CandidateNamed(file, name)
+	model := file.Candidate(name)
 	if !model.IsModel() {
 		return nil, usagef(c, "%q is not a model at an endpoint", name)
 	}

@@ -67,12 +67,12 @@ func readShard(c *cli.Context) (results.Shard, error) {
 func readCandidates(c *cli.Context, file config.Config) ([]config.Candidate, error) {
 	var candidates []config.Candidate
 	for _, name := range c.StringSlice("model") {
-		candidates = append(candidates, pipeline.CandidateNamed(file, strings.TrimSpace(name)))
+		candidates = append(candidates, file.Candidate(strings.TrimSpace(name)))
 	}
 	for _, written := range c.StringSlice("agent") {
 		name, command, _ := strings.Cut(written, "=")
 		agent := config.Candidate{Name: name, Agent: strings.TrimSpace(command)}
-		if inFile, found := file.Candidate(written); found && inFile.IsAgent() {
+		if inFile := file.Candidate(written); inFile.IsAgent() {
 			agent = inFile
 		}
 		if agent.Name == "" || !agent.IsAgent() || strings.Contains(name, " -") {

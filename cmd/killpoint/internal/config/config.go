@@ -125,7 +125,7 @@ func (config *Config) addCandidate(item yamlfile.Item) {
 	if err := c.Check(); err != nil {
 		item.Refuse(err)
 	}
-	if _, taken := config.Candidate(c.Name); taken {
+	if slices.ContainsFunc(config.Candidates, func(other Candidate) bool { return other.Name == c.Name }) {
 		item.Refuse(fmt.Errorf("two candidates are called %q; give each its own name", c.Name))
 	}
 	config.Candidates = append(config.Candidates, c)
@@ -159,11 +159,12 @@ func candidateFields(c *Candidate) yamlfile.Fields {
 	}
 }
 
-// Candidate finds a candidate by its name.
-func (config *Config) Candidate(name string) (Candidate, bool) {
-	index := slices.IndexFunc(config.Candidates, func(c Candidate) bool { return c.Name == name })
-	if index < 0 {
-		return Candidate{}, false
+// Candidate returns the listed candidate of that name, or else a model of that name with no settings.
+func (config *Config) Candidate(name string) Candidate {
+	for _, listed := range config.Candidates {
+		if listed.Name == name {
+			return listed
+		}
 	}
-	return config.Candidates[index], true
+	return Candidate{Name: name, Model: name}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"killpoint/cmd/killpoint/internal/config"
-	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/prompts"
 )
 
@@ -22,8 +21,8 @@ func Models(file config.Config, named []string, hasAddress bool) []string {
 			names = append(names, candidate.Name)
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return !pipeline.CandidateNamed(file, name).IsModel() })
-	if len(names) == 0 && (hasAddress || pipeline.CandidateNamed(file, anyModel).WithDefaultURL().BaseURL != "") {
+	names = slices.DeleteFunc(names, func(name string) bool { return !file.Candidate(name).IsModel() })
+	if len(names) == 0 && (hasAddress || file.Candidate(anyModel).WithDefaultURL().BaseURL != "") {
 		return []string{anyModel}
 	}
 	return names

@@ -20,14 +20,6 @@ type candidate struct {
 	allowHost bool
 }
 
-// CandidateNamed returns the config file's candidate of that name, or else a model with no settings.
-func CandidateNamed(file config.Config, name string) config.Candidate {
-	if listed, found := file.Candidate(name); found {
-		return listed
-	}
-	return config.Candidate{Name: name, Model: name}
-}
-
 func newCandidate(c config.Candidate, allowHost bool) (*candidate, error) {
 	if err := c.Check(); err != nil {
 		return nil, err

@@ -77,8 +77,7 @@ func (b *Batch) restoreCandidate(r recipe, name string, adjust Adjustments) erro
 	if c.Withheld() != "" && c.File != "" {
 		// A file that is gone or broken is no error yet: the flags may give the secret.
 		file, _ := config.Load(c.File)
-		source, _ := file.Candidate(name)
-		c = c.Restore(source)
+		c = c.Restore(file.Candidate(name))
 	}
 	if adjust.Candidate != nil {
 		edited := c
