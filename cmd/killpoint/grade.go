@@ -46,7 +46,7 @@ func gradeSubmissions(c *cli.Context) error {
 }
 
 func finishGrade(c *cli.Context, batch *pipeline.Batch) error {
-	report := newGradeReport(c)
+	report := gradeReport{c: c, caveats: describe.Caveats{}}
 	ordered := pipeline.NewInOrder(batch.Attempts, report.add)
 	ending, err := work(c, batch, ordered.Add)
 	if err != nil {
@@ -108,11 +108,6 @@ type gradeReport struct {
 	last    pipeline.Result
 }
 
-func newGradeReport(c *cli.Context) *gradeReport {
-	table := text.Table{Header: []string{"submission", "attempt", "verdict", "marks lost"}}
-	return &gradeReport{c: c, table: table, caveats: describe.Caveats{}}
-}
-
 func (r *gradeReport) add(result pipeline.Result) {
 	if r.c.Bool("json") {
 		_ = printJSON(r.c, compactLine(result))
@@ -146,6 +141,7 @@ func (r *gradeReport) print(run results.Run, attempts []results.Attempt) error {
 		return out.write(r.c)
 	}
 
+	r.table.Header = []string{"submission", "attempt", "verdict", "marks lost"}
 	out.Table(r.table)
 	out.TitledList("Notes:", r.caveats.Lines())
 	out.Paragraph(fmt.Sprintf("Run %s on %s: %s.", run.ID, describe.Packet(packet), describe.Outcomes(tally.Of(attempts))))

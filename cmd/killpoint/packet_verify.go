@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -17,12 +19,7 @@ import (
 )
 
 func verifyCommand() *cli.Command {
-	flags := []cli.Flag{listFlag("", "sample", "grade only the sample with this `NAME`"), packetVaryFlag()}
-	for _, flag := range gradingFlags() {
-		if flag.Names()[0] != "store" {
-			flags = append(flags, flag)
-		}
-	}
+	grading := slices.DeleteFunc(gradingFlags(), func(flag cli.Flag) bool { return flag.Names()[0] == "store" })
 	return &cli.Command{
 		Name: "verify", Usage: "grade a packet's samples and check the verdicts against their labels", ArgsUsage: "[PACKET...]",
 		Description: `With no PACKET it verifies every built-in one. It records nothing.
@@ -33,7 +30,7 @@ breaks some required criterion. Otherwise it exits 3 if a verdict is unconfirmed
 Examples:
   killpoint packet verify
   killpoint packet verify ./my-packet --sample reference`,
-		Flags:  flags,
+		Flags:  append([]cli.Flag{listFlag("", "sample", "grade only the sample with this `NAME`"), packetVaryFlag()}, grading...),
 		Action: verifyPackets,
 	}
 }
@@ -114,14 +111,11 @@ func verifyPacket(c *cli.Context, p *packets.Packet, box *sandbox.Sandbox, setti
 		Jobs:    settings.GradeJobs,
 		Only:    c.StringSlice("sample"),
 	}
-	total := len(p.Samples)
-	if len(options.Only) > 0 {
-		total = len(options.Only)
-	}
+	total := cmp.Or(len(options.Only), len(p.Samples))
 	notef(c, "%s: grading %s", p.ID, text.Count(total, "sample"))
 	if stderr := c.App.ErrWriter; isTerminal(stderr) {
 		var graded atomic.Int64
-		options.Graded = func(verify.Sample) { fmt.Fprintf(stderr, "\r%d of %d", graded.Add(1), total) }
+		options.Graded = func() { fmt.Fprintf(stderr, "\r%d of %d", graded.Add(1), total) }
 		defer fmt.Fprint(stderr, "\r\x1b[K")
 	}
 	return verify.Packet(c.Context, p, box, options)

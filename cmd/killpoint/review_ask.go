@@ -55,34 +55,17 @@ func reviewAsk(c *cli.Context) error {
 	}
 	defer store.Close()
 
-	outcome, err := reviewing.Ask(c.Context, store, c.Args().First(), reviewing.AskOptions{
-		Endpoint: endpoint, Reviewer: cmp.Or(c.String("reviewer"), model), Jobs: file.AskJobs, Again: c.Bool("again"),
-		Warn: func(warning string) { notef(c, "warning: %s", warning) },
-		Done: func(attempt string, err error) {
-			if err == nil {
-				notef(c, "%s: reviewed", attempt)
-			} else {
-				notef(c, "%s: no review: %s", attempt, err)
-			}
-		},
-	})
+	options := results.AskOptions{Reviewer: cmp.Or(c.String("reviewer"), model), Jobs: file.AskJobs, Again: c.Bool("again")}
+	outcome, err := reviewing.Ask(c.Context, store, c.Args().First(), endpoint, options, func(note string) { notef(c, "%s", note) })
 	if err != nil {
 		return err
 	}
-	if err := printAsked(c, outcome.Asked); err != nil {
+	summary := fmt.Sprintf("%s: %d reviewed, %d already reviewed, %d not reviewed.", outcome.Reviewer.Label, outcome.Reviewed, outcome.Already, outcome.Missing)
+	if err := printResult(c, outcome.Asked, text.Hang("", summary)); err != nil {
 		return err
 	}
 	if outcome.Retryable {
 		return withHint(exitf(exitUnconfirmed, "%w", outcome.Shortfall), "the same command asks again for the missing reviews alone")
 	}
 	return outcome.Shortfall
-}
-
-func printAsked(c *cli.Context, asked results.Asked) error {
-	if c.Bool("json") {
-		return printJSON(c, asked)
-	}
-	_, err := fmt.Fprint(c.App.Writer, text.Hang("", fmt.Sprintf("%s: %d reviewed, %d already reviewed, %d not reviewed.",
-		asked.Reviewer.Label, asked.Reviewed, asked.Already, asked.Missing)))
-	return err
 }

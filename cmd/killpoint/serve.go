@@ -52,10 +52,13 @@ func serve(c *cli.Context, store *results.Store) error {
 		page = "#/?run=" + run.ID
 	}
 	options := results.ServeOptions{
-		Address: listenAddress(c.String("listen")),
+		Address: c.String("listen"),
 		Token:   strings.TrimSpace(os.Getenv(tokenVariable)),
 		Hosts:   c.StringSlice("allow-host"),
 		Blind:   c.Bool("blind"),
+	}
+	if _, err := strconv.Atoi(options.Address); err == nil {
+		options.Address = net.JoinHostPort("127.0.0.1", options.Address)
 	}
 	options.Ready = func(url string) {
 		fmt.Fprintln(c.App.Writer, url+page)
@@ -69,11 +72,4 @@ func serve(c *cli.Context, store *results.Store) error {
 		return withHint(err, "set "+tokenVariable+" to a secret of 16 characters or more, or stay on 127.0.0.1")
 	}
 	return err
-}
-
-func listenAddress(given string) string {
-	if _, err := strconv.Atoi(given); err == nil {
-		return net.JoinHostPort("127.0.0.1", given)
-	}
-	return given
 }

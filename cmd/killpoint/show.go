@@ -184,12 +184,7 @@ func printAttempt(c *cli.Context, s storedAttempt) error {
 		out.Add(results.ReviewText(review, attempt.Packet.Rubric))
 	}
 
-	out.Gap()
-	for _, fact := range s.facts() {
-		if fact.value != "" {
-			out.Hang(text.Pad(fact.name, 12), text.Line(fact.value))
-		}
-	}
+	out.facts(s)
 	return out.write(c)
 }
 

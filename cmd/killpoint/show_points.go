@@ -60,31 +60,27 @@ func searchTable(searches []evaluate.Search) *text.Table {
 
 // pointLine puts the referee's counts at the top level, between the point's name and its outcome.
 func pointLine(point evaluate.Point) string {
-	var line orderedObject
-	line.add("point", point.Point)
-	line.add("scenario", point.Scenario)
-	line.add("replay", max(point.Replay, 1))
+	var members []string
+	add := func(name string, value any) {
+		encodedName, _ := json.Marshal(name)
+		encodedValue, _ := json.Marshal(value)
+		members = append(members, string(encodedName)+":"+string(encodedValue))
+	}
+	add("point", point.Point)
+	add("scenario", point.Scenario)
+	add("replay", max(point.Replay, 1))
 	for _, name := range slices.Sorted(maps.Keys(point.Counts)) {
 		if !slices.Contains([]string{"point", "scenario", "replay", "pass", "reached", "broke", "note"}, name) {
-			line.add(name, point.Counts[name])
+			add(name, point.Counts[name])
 		}
 	}
-	line.add("pass", point.Pass)
-	line.add("reached", !point.Unreached)
+	add("pass", point.Pass)
+	add("reached", !point.Unreached)
 	if len(point.Broke) > 0 {
-		line.add("broke", point.Broke)
+		add("broke", point.Broke)
 	}
 	if point.Unreached {
-		line.add("note", "this design never reaches this point, and loses nothing for it")
+		add("note", "this design never reaches this point, and loses nothing for it")
 	}
-	return "{" + strings.Join(line, ",") + "}\n"
-}
-
-// orderedObject holds the members of a JSON object in the order in which they were added.
-type orderedObject []string
-
-func (o *orderedObject) add(name string, value any) {
-	encodedName, _ := json.Marshal(name)
-	encodedValue, _ := json.Marshal(value)
-	*o = append(*o, string(encodedName)+":"+string(encodedValue))
+	return "{" + strings.Join(members, ",") + "}\n"
 }

@@ -1,17 +1,18 @@
 package main
 
-import "runtime/debug"
+import (
+	"cmp"
+	"runtime/debug"
+)
 
 // release is set by a release build: -ldflags "-X main.release=v1.2.3".
 var release string
 
 // version is the harness's version, which is also stored with every run.
 func version() string {
-	if release != "" {
-		return release
+	var built string
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		built = info.Main.Version
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
+	return cmp.Or(release, built, "devel")
 }

@@ -11,11 +11,7 @@ import (
 
 // Run gives a run's id with its name and start, since several runs may share a name.
 func Run(run results.Run) string {
-	started := display.Time(run.Started)
-	if run.Name == "" {
-		return fmt.Sprintf("%s (%s)", run.ID, started)
-	}
-	return fmt.Sprintf("%s (%s, %s)", run.ID, text.Line(run.Name), started)
+	return fmt.Sprintf("%s (%s)", run.ID, Join(", ", text.Line(run.Name), display.Time(run.Started)))
 }
 
 // RunState says how far a run has come, one fact to a line.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gofrs/flock"
+
 	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/packets"
 	"killpoint/results"
@@ -25,7 +27,7 @@ type Batch struct {
 	candidates map[string]*candidate
 	// spent is what the run's stored answers have cost.
 	spent float64
-	locks []*lock
+	locks []*flock.Flock
 }
 
 func (p *Pipeline) newBatch(run results.Run, r recipe) *Batch {
@@ -33,14 +35,6 @@ func (p *Pipeline) newBatch(run results.Run, r recipe) *Batch {
 		Run: run, Settings: r.Settings, Sandbox: r.Sandbox, pipeline: p,
 		scope: map[string]bool{}, packets: map[string]*packets.Packet{}, candidates: map[string]*candidate{},
 	}
-}
-
-// Close lets other processes work on the run.
-func (b *Batch) Close() {
-	for _, held := range b.locks {
-		held.release()
-	}
-	b.locks = nil
 }
 
 // Packet returns the packet that one of the batch's attempts is graded by.
@@ -67,9 +61,6 @@ func (b *Batch) Standing(ctx context.Context) ([]results.Attempt, error) {
 
 // MissingShards lists the run's shards that are not in the store by now. It is nil if the store cannot say.
 func (b *Batch) MissingShards(ctx context.Context) []int {
-	if b.Run.Parts[0].Shard.Count <= 1 {
-		return nil
-	}
 	run, _ := b.pipeline.Store.Run(ctx, b.Run.ID)
 	return run.MissingShards
 }

@@ -17,8 +17,6 @@ import (
 const lockWait = 2 * time.Second
 
 // lock keeps two processes from asking for the same attempts. The system frees it if its holder dies.
-type lock struct{ file *flock.Flock }
-
 func (b *Batch) lock(ctx context.Context, parts []results.Part) error {
 	store, err := filepath.EvalSymlinks(b.pipeline.StorePath)
 	if err != nil {
@@ -38,7 +36,7 @@ func (b *Batch) lock(ctx context.Context, parts []results.Part) error {
 	return nil
 }
 
-func acquire(ctx context.Context, path string) (*lock, error) {
+func acquire(ctx context.Context, path string) (*flock.Flock, error) {
 	ctx, cancel := context.WithTimeout(ctx, lockWait)
 	defer cancel()
 	for {
@@ -50,16 +48,20 @@ func acquire(ctx context.Context, path string) (*lock, error) {
 		locked, lockedErr := file.Stat()
 		current, currentErr := os.Stat(path)
 		if lockedErr == nil && currentErr == nil && os.SameFile(locked, current) {
-			return &lock{file}, nil
+			return file, nil
 		}
 		_ = file.Unlock()
 	}
 }
 
-func (l *lock) release() {
-	err := os.Remove(l.file.Path())
-	_ = l.file.Unlock()
-	if err != nil {
-		_ = os.Remove(l.file.Path()) // Windows removes no file that is open
+// Close lets other processes work on the run.
+func (b *Batch) Close() {
+	for _, file := range b.locks {
+		err := os.Remove(file.Path())
+		_ = file.Unlock()
+		if err != nil {
+			_ = os.Remove(file.Path()) // Windows removes no file that is open
+		}
 	}
+	b.locks = nil
 }

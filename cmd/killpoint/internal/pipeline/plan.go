@@ -191,9 +191,8 @@ func (p *Pipeline) Start(ctx context.Context, plan *Plan) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	stored := plan.Plan
-	stored.Harness, stored.Settings = p.Harness, settings
-	run, attempts, err := p.Store.CreateRun(ctx, stored)
+	plan.Harness, plan.Settings = p.Harness, settings
+	run, attempts, err := p.Store.CreateRun(ctx, plan.Plan)
 	if err != nil {
 		return nil, err
 	}

@@ -15,22 +15,6 @@ import (
 
 const defaultJobs = 4
 
-// AskOptions say which model reviews, and who hears of its progress.
-type AskOptions struct {
-	Endpoint *prompts.Endpoint
-	// Reviewer is the name that the reviews are stored under.
-	Reviewer string
-	// Jobs bounds the requests in flight; 4 by default.
-	Jobs int
-	// Again also asks about drafts that Reviewer has already reviewed.
-	Again bool
-	// Warn is told of each warning that comes with a reply.
-	Warn func(warning string)
-	// Done is told of each draft, and err says why it has no review. Once the asking has stopped,
-	// it is told only of reviews.
-	Done func(attempt string, err error)
-}
-
 // Outcome is what came of asking.
 type Outcome struct {
 	results.Asked
@@ -40,29 +24,30 @@ type Outcome struct {
 	Retryable bool
 }
 
-// Ask has a model review each distinct draft of a run. It stops at a failure that every other
-// request would meet too, such as a refused key.
-func Ask(ctx context.Context, store *results.Store, run string, o AskOptions) (Outcome, error) {
+// Ask has the model at an endpoint review each distinct draft of a run, and tells note of its progress. It fills
+// in the options' Ask and Done. It stops at a failure that every other request would meet too, such as a refused key.
+func Ask(ctx context.Context, store *results.Store, run string, endpoint *prompts.Endpoint, options results.AskOptions, note func(string)) (Outcome, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	asked, err := store.AskForReviews(ctx, run, results.AskOptions{
-		Reviewer: o.Reviewer, Jobs: cmp.Or(o.Jobs, defaultJobs), Again: o.Again,
-		Ask: func(ctx context.Context, message string) (string, error) {
-			answer, err := o.Endpoint.Ask(ctx, message)
-			if failure, ok := errors.AsType[*prompts.Failure](err); ok && failure.Stop != "" {
-				stop(failure)
-			}
-			for _, warning := range answer.Warnings {
-				o.Warn(warning)
-			}
-			return answer.Reply, err
-		},
-		Done: func(attempt string, err error) {
-			if err == nil || ctx.Err() == nil {
-				o.Done(attempt, err)
-			}
-		},
-	})
+	options.Jobs = cmp.Or(options.Jobs, defaultJobs)
+	options.Ask = func(ctx context.Context, message string) (string, error) {
+		answer, err := endpoint.Ask(ctx, message)
+		if failure, ok := errors.AsType[*prompts.Failure](err); ok && failure.Stop != "" {
+			stop(failure)
+		}
+		for _, warning := range answer.Warnings {
+			note("warning: " + warning)
+		}
+		return answer.Reply, err
+	}
+	options.Done = func(attempt string, err error) {
+		if err == nil {
+			note(attempt + ": reviewed")
+		} else if ctx.Err() == nil { // once the asking has stopped, every open request fails alike
+			note(attempt + ": no review: " + err.Error())
+		}
+	}
+	asked, err := store.AskForReviews(ctx, run, options)
 	outcome := Outcome{Asked: asked}
 	if failure, stopped := errors.AsType[*prompts.Failure](context.Cause(ctx)); stopped {
 		outcome.Shortfall, outcome.Retryable = failure, !failure.Stop.Misconfigured()

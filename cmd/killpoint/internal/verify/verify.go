@@ -19,18 +19,17 @@ import (
 type Options struct {
 	Grading evaluate.Options
 	Jobs    int
-	// Only names the samples to grade. With only some, the checks of the packet's coverage are skipped.
+	// Only names the samples to grade, which the packet must have. With only some, the checks of the packet's coverage are skipped.
 	Only []string
 	// Graded, if set, is called after each sample, from several goroutines.
-	Graded func(Sample)
+	Graded func()
 }
 
 // Packet grades the samples. An error means that grading could not start, or was interrupted.
 func Packet(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options) (Report, error) {
-	samples, err := choose(p, options.Only)
-	if err != nil {
-		return Report{}, err
-	}
+	samples := slices.DeleteFunc(slices.Clone(p.Samples), func(sample packets.Sample) bool {
+		return len(options.Only) > 0 && !slices.Contains(options.Only, sample.Name)
+	})
 	grader, err := evaluate.NewGrader(ctx, p, box, options.Grading)
 	if err != nil {
 		return Report{}, err
@@ -44,7 +43,7 @@ func Packet(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, option
 		group.Go(func() error {
 			verdict := grader.Grade(ctx, evaluate.Submission{Reply: sample.Reply, Changes: sample.Changes})
 			if checked[i] = checkSample(sample, verdict); options.Graded != nil {
-				options.Graded(checked[i])
+				options.Graded()
 			}
 			return ctx.Err()
 		})
@@ -53,22 +52,4 @@ func Packet(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, option
 		return Report{}, err
 	}
 	return newReport(p, checked), nil
-}
-
-func choose(p *packets.Packet, names []string) ([]packets.Sample, error) {
-	if len(names) == 0 {
-		return p.Samples, nil
-	}
-	var chosen []packets.Sample
-	for _, sample := range p.Samples {
-		if slices.Contains(names, sample.Name) {
-			chosen = append(chosen, sample)
-		}
-	}
-	for _, name := range names {
-		if _, err := p.Sample(name); err != nil {
-			return nil, err
-		}
-	}
-	return chosen, nil
 }
