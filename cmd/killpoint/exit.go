@@ -5,6 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
+	"strings"
+
+	"github.com/urfave/cli/v2"
 
 	"killpoint/internal/text"
 )
@@ -53,4 +57,30 @@ func finish(ctx context.Context, stderr io.Writer, err error) int {
 		fmt.Fprintf(stderr, "killpoint: %s\n", text.Block(message))
 	}
 	return code
+}
+
+// withHint adds the next step to an error, on a line of its own. An empty hint adds nothing.
+func withHint(err error, hint string) error {
+	if hint == "" {
+		return err
+	}
+	return fmt.Errorf("%w\nhint: %s", err, hint)
+}
+
+// plainWord matches a word that a shell needs no quotes for.
+var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+
+// commandText writes a command for the user to paste, with the store if that is not the default.
+func commandText(c *cli.Context, words ...string) string {
+	if path := storePath(c); path != defaultStore {
+		words = append(words, "--store", path)
+	}
+	command := "killpoint"
+	for _, word := range words {
+		if !plainWord.MatchString(word) {
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		command += " " + text.Line(word)
+	}
+	return command
 }

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
 
+	"killpoint/cmd/killpoint/internal/describe"
 	"killpoint/cmd/killpoint/internal/pipeline"
 	"killpoint/internal/text"
 	"killpoint/results"
@@ -75,4 +77,72 @@ func batchError(c *cli.Context, batch *pipeline.Batch, attempts []results.Attemp
 		err = withHint(err, beyondHarnessHint(c, shortfall.BeyondHarness))
 	}
 	return err
+}
+
+// withResume adds the command that finishes a run to the reason why it stopped.
+func withResume(c *cli.Context, batch *pipeline.Batch, err error) error {
+	if c.Err() != nil {
+		err = exitf(exitInterrupted, "interrupted; every answer that had arrived is stored")
+	}
+	err = withHint(err, "to finish the run: "+commandText(c, "run", "--resume", batch.Run.ID))
+	if flags := batch.Withheld(); flags != "" {
+		err = withHint(err, "add the same "+flags+" to that command, since what may be a secret is not stored")
+	}
+	return err
+}
+
+// beyondHarnessHint is for an answer whose program the harness can neither search nor model.
+func beyondHarnessHint(c *cli.Context, attempt string) string {
+	return "the answer itself is the cause, so grading it again gives the same; see why: " + commandText(c, "show", attempt)
+}
+
+// progress draws a bar on a terminal, and writes a line for each verdict to a log.
+type progress struct {
+	c           *cli.Context
+	done, total int
+	bar         *progressbar.ProgressBar
+	onVerdict   func(pipeline.Result)
+}
+
+func (p *progress) Begin() {
+	if isTerminal(p.c.App.ErrWriter) {
+		p.bar = progressbar.NewOptions(p.total,
+			progressbar.OptionSetWriter(p.c.App.ErrWriter),
+			progressbar.OptionSetDescription("attempts"),
+			progressbar.OptionSetWidth(30),
+			progressbar.OptionShowCount(),
+			progressbar.OptionClearOnFinish(),
+		)
+	}
+	p.draw()
+}
+
+func (p *progress) Note(message string) {
+	p.clear()
+	notef(p.c, "%s", message)
+	p.draw()
+}
+
+func (p *progress) Verdict(result pipeline.Result) {
+	p.clear()
+	p.done++
+	if p.bar == nil && p.total > 1 && !p.c.Bool("json") {
+		attempt := result.Attempt
+		notef(p.c, "[%d/%d] %s %s %s: %s", p.done, p.total,
+			attempt.ID, attempt.Asked.ID, describe.Candidate(attempt.Candidate), describe.Verdict(result.Grading.Verdict))
+	}
+	p.onVerdict(result)
+	p.draw()
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
+
+func (p *progress) draw() {
+	if p.bar != nil {
+		_ = p.bar.Set(p.done)
+	}
 }

@@ -4,12 +4,21 @@ package doctor
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/evaluate"
 	"killpoint/internal/text"
+	"killpoint/packets"
 	"killpoint/prompts"
+	"killpoint/results"
+	"killpoint/sandbox"
 )
 
 // The statuses of a Check. Only a Fault would stop a run.
@@ -43,4 +52,129 @@ func Config(path string, file config.Config, loadErr error) Check {
 		return fault("config", loadErr, "mend the file")
 	}
 	return Check{"config", OK, path + " has " + text.Count(len(file.Candidates), "candidate"), ""}
+}
+
+// Sandbox checks that a sandbox opens, and that it runs each of the config's packets or else each built-in one.
+func Sandbox(ctx context.Context, options sandbox.Options, file config.Config, report func(Check)) {
+	box, err := sandbox.Open(ctx, options)
+	if err != nil {
+		report(fault("sandbox", err, "start a Docker engine, or use Linux with user namespaces and Node 20 or later"))
+		report(Check{"toolchains", Skipped, "there is no sandbox to prepare them in", ""})
+		return
+	}
+	defer box.Close()
+	report(Check{"sandbox", OK, box.Describe(), ""})
+
+	if len(file.Packets) == 0 {
+		file.Packets = packets.Builtin()
+	}
+	var warned []string
+	for _, source := range file.Packets {
+		image, err := prepare(ctx, box, source, file.Limits)
+		if err != nil {
+			report(fault("packet "+source, err, "mend the cause above, or try the other --sandbox"))
+			continue
+		}
+		report(Check{"packet " + source, OK, "its toolchain is ready, and the sandbox runs it in " + image.Name(), ""})
+		for _, warning := range image.Warnings() {
+			if !slices.Contains(warned, warning) {
+				warned = append(warned, warning)
+				report(Check{"limits", Warning, warning, "verdicts will carry this as a caveat; the other --sandbox may enforce it"})
+			}
+		}
+	}
+}
+
+// prepare sets a packet up for grading, as a run does before it spends a token.
+func prepare(ctx context.Context, box *sandbox.Sandbox, source string, limits packets.Limits) (*sandbox.Image, error) {
+	p, err := packets.Load(source)
+	if err != nil {
+		return nil, err
+	}
+	grader, err := evaluate.NewGrader(ctx, p, box, evaluate.Options{Limits: limits})
+	if err != nil {
+		return nil, err
+	}
+	grader.Close()
+	return box.Prepare(ctx, sandbox.Runtime{Image: p.Runtime.Image, Programs: p.Runtime.Programs})
+}
+
+// anyModel stands in where there is an address to check and no model to look for.
+const anyModel = "(any model)"
+
+// Models chooses whose endpoints to check: the models among the named candidates or, with none named, among
+// the config's. With no model it checks the address alone, if one is given or is in the environment.
+func Models(file config.Config, named []string, hasAddress bool) []string {
+	names := slices.Clone(named)
+	if len(names) == 0 {
+		for _, candidate := range file.Candidates {
+			names = append(names, candidate.Name)
+		}
+	}
+	names = slices.DeleteFunc(names, func(name string) bool { return !file.Candidate(name).IsModel() })
+	if len(names) == 0 && (hasAddress || file.Candidate(anyModel).WithDefaultURL().BaseURL != "") {
+		return []string{anyModel}
+	}
+	return names
+}
+
+// Endpoints asks the endpoint of each of Models for its list of models.
+func Endpoints(ctx context.Context, models []string, open func(model string) (*prompts.Endpoint, error), report func(Check)) {
+	if len(models) == 0 {
+		report(Check{"endpoint", Skipped, "none is set; to check one, pass --base-url or set OPENAI_BASE_URL", ""})
+	}
+	for _, model := range models {
+		name := strings.TrimSuffix("endpoint "+model, " "+anyModel)
+		endpoint, err := open(model)
+		var found string
+		if err == nil {
+			found, err = endpoint.Check(ctx)
+		}
+		if err != nil {
+			report(fault(name, err, "mend the setting, or set the variable"))
+			continue
+		}
+		found = strings.Replace(found, ", but does not list "+anyModel, "", 1)
+		status := OK
+		// Endpoint.Check words each doubt as "answers, but ...".
+		if strings.Contains(found, ", but ") {
+			status = Warning
+		}
+		report(Check{name, status, endpoint.BaseURL() + " " + found, ""})
+	}
+}
+
+// Store checks that the store at path is sound or, if there is none, that one could be made.
+func Store(ctx context.Context, path string) Check {
+	state := "is sound and can be written"
+	store, err := results.OpenExisting(ctx, path)
+	if errors.Is(err, results.ErrNoStore) {
+		state, err = "will be made by the first run", canCreate(path)
+	} else if err == nil {
+		defer store.Close()
+		err = store.Check(ctx)
+	}
+	if err != nil {
+		return fault("store", err, "choose another file with --store or KILLPOINT_STORE")
+	}
+	return Check{"store", OK, path + " " + state, ""}
+}
+
+// canCreate tries a file in the nearest folder that exists, and leaves nothing behind.
+func canCreate(path string) error {
+	const newStoreBytes = 256 << 10
+	folder := filepath.Dir(path)
+	for _, err := os.Stat(folder); errors.Is(err, os.ErrNotExist) && folder != filepath.Dir(folder); _, err = os.Stat(folder) {
+		folder = filepath.Dir(folder)
+	}
+	file, err := os.CreateTemp(folder, ".killpoint-doctor-")
+	if err == nil {
+		// A full disk still has room for an empty file.
+		_, err = file.Write(make([]byte, newStoreBytes))
+		err = errors.Join(err, file.Close(), os.Remove(file.Name()))
+	}
+	if err != nil {
+		return fmt.Errorf("%s cannot be made: %w", path, err)
+	}
+	return nil
 }
