@@ -92,17 +92,13 @@ func refuseReply(c *cli.Context, refusal *evaluate.Refusal, main string) error {
 }
 
 func readReplyToApply(c *cli.Context, name string) (string, error) {
-	source := c.App.Reader
-	if name != "-" {
-		file, err := os.Open(name)
-		if errors.Is(err, fs.ErrNotExist) {
-			return "", usagef(c, "the reply %q does not exist; give a file, or - for standard input", name)
-		}
-		if err != nil {
-			return "", err
-		}
-		defer file.Close()
-		source = file
+	input, err := openInput(c, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", usagef(c, "the reply %q does not exist; give a file, or - for standard input", name)
 	}
-	return unlessInterrupted(c.Context, func() (string, error) { return submission.ReadReply(source) })
+	if err != nil {
+		return "", err
+	}
+	defer input.Close()
+	return unlessInterrupted(c.Context, func() (string, error) { return submission.ReadReply(input) })
 }

@@ -59,25 +59,21 @@ func importRuns(c *cli.Context) error {
 
 // openExport opens a file or standard input. It reads a pipe into memory, since an export is read twice.
 func openExport(c *cli.Context, path string) (results.Source, io.Closer, error) {
-	source, input := results.Source{Name: "standard input"}, io.NopCloser(c.App.Reader)
-	if path != "-" {
-		file, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			return source, nil, fmt.Errorf("there is no file %s: `killpoint export` makes one", path)
-		}
-		if err != nil {
-			return source, nil, err
-		}
-		source.Name, input = path, file
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			source.Data = file
-			return source, file, nil
-		}
+	input, err := openInput(c, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no file %s: `killpoint export` makes one", path)
+	}
+	if err != nil {
+		return results.Source{}, nil, err
+	}
+	if file, isFile := input.(*os.File); !isFile {
+		path = "standard input"
+	} else if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		return results.Source{Name: path, Data: file}, file, nil
 	}
 	data, err := io.ReadAll(input)
 	if err != nil {
-		return source, nil, errors.Join(err, input.Close())
+		return results.Source{}, nil, errors.Join(err, input.Close())
 	}
-	source.Data = bytes.NewReader(data)
-	return source, input, nil
+	return results.Source{Name: path, Data: bytes.NewReader(data)}, input, nil
 }

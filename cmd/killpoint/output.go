@@ -131,3 +131,11 @@ func writeAndClose(path string, mode fs.FileMode, write func(io.Writer) error) e
 	}
 	return errors.Join(write(file), file.Close())
 }
+
+// openInput opens a file or, if the path is "-", standard input.
+func openInput(c *cli.Context, path string) (io.ReadCloser, error) {
+	if path == "-" {
+		return io.NopCloser(c.App.Reader), nil
+	}
+	return os.Open(path)
+}

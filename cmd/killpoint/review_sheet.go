@@ -106,7 +106,12 @@ func reviewImport(c *cli.Context) error {
 		return usagef(c, "--kind is human or model, not %q", options.Kind)
 	}
 	path := c.Args().First()
-	file, err := reviewing.ReadSheet(path, c.App.Reader)
+	input, err := openInput(c, path)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	file, err := reviewing.ReadSheet(path, input)
 	if err != nil {
 		return err
 	}

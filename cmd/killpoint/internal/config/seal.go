@@ -24,15 +24,15 @@ var (
 	sealedReference = regexp.MustCompile(`\$\{env:(\w+)\}`)
 )
 
-// place says where in a candidate a text stands.
-type place int
+// place says where in a candidate a text stands, by the flag that sets it.
+type place string
 
 const (
-	inURL place = iota
-	inHeader
-	inBody
-	inCommand
-	inEnv
+	inURL     place = "--base-url"
+	inHeader  place = "--header"
+	inBody    place = "--body"
+	inCommand place = "--agent"
+	inEnv     place = "--agent-env"
 )
 
 // rewrite returns a copy of the candidate with each text that may hold a secret passed through edit.
@@ -95,11 +95,10 @@ func (c Candidate) Secrets() []string {
 // Withheld names the flags that could give back the secrets that Seal withheld, joined by "and".
 // It is "" if none was.
 func (c Candidate) Withheld() string {
-	flags := map[place]string{inURL: "--base-url", inHeader: "--header", inBody: "--body", inCommand: "--agent", inEnv: "--agent-env"}
 	needed := map[string]bool{}
 	c.rewrite(func(where place, _, value string) string {
 		if strings.Contains(value, withheld) {
-			needed[flags[where]] = true
+			needed[string(where)] = true
 		}
 		return value
 	})

@@ -16,20 +16,11 @@ import (
 // maxSheetBytes is far above any sheet that people fill in, and keeps a wrong file out of memory.
 const maxSheetBytes = 64 << 20
 
-// ReadSheet reads a filled-in sheet from a file or, if the path is "-", from stdin.
-func ReadSheet(path string, stdin io.Reader) ([]byte, error) {
-	source := stdin
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return nil, err
-		}
-		defer file.Close()
-		source = file
-	}
-	content, err := io.ReadAll(io.LimitReader(source, maxSheetBytes+1))
+// ReadSheet reads a filled-in sheet, which an error calls by its name.
+func ReadSheet(name string, r io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(r, maxSheetBytes+1))
 	if len(content) > maxSheetBytes {
-		return nil, fmt.Errorf("%s is over %d MiB; import it in parts", path, maxSheetBytes>>20)
+		return nil, fmt.Errorf("%s is over %d MiB; import it in parts", name, maxSheetBytes>>20)
 	}
 	return content, err
 }
