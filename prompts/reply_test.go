@@ -224,6 +224,7 @@ func TestKeepAliveComments(t *testing.T) {
 	serve(t, stream(comments, delta("a"), comments, "event: ping\ndata: alive\n\n", finish("stop"), done)).mustAnswer(t, streamed, "a")
 	serve(t, inTurn(respond(200, " \n\n"), write("\ufeff"+`{"choices":[{"message":{"content":"a"}}]}`))).mustAnswer(t, EndpointConfig{}, "a")
 	serve(t, inTurn(respond(200, "\ufeff \n\n"), write(`{"choices":[{"message":{"content":"a"}}]}`))).mustAnswer(t, EndpointConfig{}, "a")
+	serve(t, respond(200, "\ufeff\ufeff\n\ufeff"+`{"choices":[{"message":{"content":"a"}}]}`)).mustAnswer(t, EndpointConfig{}, "a")
 	spread := "data: {\"choices\":\ndata: [{\"delta\":{\"content\":\"a\"}}]}\n\n"
 	serve(t, stream(spread, strings.TrimSpace(delta("b"))+"\n", finish("stop"))).mustAnswer(t, streamed, "ab")
 }

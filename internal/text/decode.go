@@ -62,6 +62,20 @@ func Stream(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }
 
+// SkipPadding reads past white space and byte-order marks, and returns the next rune, which it leaves unread.
+// A server sends spaces to keep a connection alive, and each proxy on the way may add a mark of its own.
+func SkipPadding(r io.RuneScanner) (rune, error) {
+	for {
+		char, _, err := r.ReadRune()
+		if err != nil {
+			return 0, err
+		}
+		if !strings.ContainsRune(" \t\r\n\ufeff", char) {
+			return char, r.UnreadRune()
+		}
+	}
+}
+
 // Mend makes valid UTF-8 of a fragment, such as output that was cut off, by writing standIn for each run
 // of invalid bytes. Unlike Decode, it takes nothing at the start for a sign of another encoding.
 func Mend(fragment, standIn string) string {

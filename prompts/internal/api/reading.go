@@ -31,11 +31,8 @@ type reading struct {
 // read goes by what the body holds, not by what was asked for or what the headers claim: some
 // servers ignore "stream".
 func (r *reading) read(ctx context.Context, body io.Reader) *Fault {
-	buffered, first, err := skipPadding(body)
-	if err == nil {
-		// A byte-order mark may come before the padding or, through a proxy, after it.
-		buffered, first, err = skipPadding(text.Stream(buffered))
-	}
+	buffered := bufio.NewReader(body)
+	first, err := text.SkipPadding(buffered)
 	switch {
 	case errors.Is(err, io.EOF):
 		return &Fault{Kind: Transient, Message: "HTTP 200 with an empty body"}
@@ -45,19 +42,6 @@ func (r *reading) read(ctx context.Context, body io.Reader) *Fault {
 		return r.readWhole(ctx, buffered)
 	}
 	return r.readStream(ctx, buffered)
-}
-
-// skipPadding skips the white space that keeps a connection alive. It returns the rest, and its first byte.
-func skipPadding(body io.Reader) (rest *bufio.Reader, first byte, err error) {
-	rest = bufio.NewReader(body)
-	for {
-		if first, err = rest.ReadByte(); err != nil {
-			return nil, 0, err
-		}
-		if strings.IndexByte(" \t\r\n", first) < 0 {
-			return rest, first, rest.UnreadByte()
-		}
-	}
 }
 
 func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
