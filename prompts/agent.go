@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"killpoint/internal/secret"
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/prompts/internal/workspace"
 	"killpoint/sandbox"
@@ -67,12 +68,15 @@ func NewAgent(config AgentConfig) (*Agent, error) {
 // Command is the command line without its secrets, fit to record.
 func (a *Agent) Command() string { return a.redactor.Work(a.config.Command, "") }
 
+// transcriptHalf leaves room, within 1 MiB, for the line that says how much was left out.
+const transcriptHalf = 1<<19 - 1<<10
+
 // session is one run of the agent's command.
 type session struct {
 	exit       int
 	timedOut   bool
 	took       time.Duration
-	transcript transcript
+	transcript *text.Ends
 	comparison *workspace.Comparison
 }
 
@@ -86,10 +90,10 @@ func (a *Agent) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
 		run, place = a.runInContainer, "in its container"
 	}
 	message := Message(p)
-	s := &session{comparison: workspace.Compare(p.Repo)}
+	s := &session{transcript: &text.Ends{HeadBytes: transcriptHalf, TailBytes: transcriptHalf}, comparison: workspace.Compare(p.Repo)}
 	err := run(ctx, p.Repo, message, s)
 
-	answer := Answer{Transcript: s.transcript.redacted(a.redactor), Latency: s.took}
+	answer := Answer{Transcript: text.Mend(a.redacted(s.transcript), "?"), Latency: s.took}
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return answer, interrupted()
@@ -105,6 +109,15 @@ func (a *Agent) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
 		return answer, failure
 	}
 	return answer, nil
+}
+
+func (a *Agent) redacted(transcript *text.Ends) string {
+	head, tail, omitted := transcript.Parts()
+	if omitted == 0 {
+		return a.redactor.Text(head + tail)
+	}
+	head, tail = a.redactor.Cut(a.redactor.Text(head), a.redactor.Text(tail))
+	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, omitted, tail)
 }
 
 func (a *Agent) addChanges(answer *Answer, comparison *workspace.Comparison, message string) {

@@ -55,3 +55,9 @@ func (a *Agent) judgeEnding(p *packets.Packet, answer *Answer, s *session) *Fail
 	}
 	return failure
 }
+
+// lastLines returns up to count lines that are not blank.
+func lastLines(output string, count int) []string {
+	lines := slices.DeleteFunc(strings.Split(output, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	return lines[max(len(lines)-count, 0):]
+}

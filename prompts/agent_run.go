@@ -62,7 +62,7 @@ func (a *Agent) runOnHost(ctx context.Context, repo map[string][]byte, message s
 		Dir:     dir,
 		Env:     hostEnv(append(slices.Clone(a.env), "PWD="+dir, promptVariable+"="+promptFile)),
 		Stdin:   prompt,
-		Output:  &s.transcript,
+		Output:  s.transcript,
 		Scratch: scratch,
 	})
 	s.took = time.Since(began)
@@ -135,8 +135,7 @@ func (a *Agent) runInContainer(ctx context.Context, repo map[string][]byte, mess
 		Network: true,
 	})
 	s.took = time.Since(began)
-	s.transcript.add(result.Stdout)
-	s.transcript.add(result.Stderr)
+	_, _ = s.transcript.Write(slices.Concat(result.Stdout, result.Stderr))
 	if err != nil {
 		return err
 	}

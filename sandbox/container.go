@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"killpoint/internal/text"
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -66,7 +67,7 @@ type Exit struct {
 // Container is a running command. One goroutine may read while another writes, waits or closes.
 type Container struct {
 	backend backend.Container
-	stderr  backend.Output
+	stderr  *text.Ends
 	close   func() error
 }
 
@@ -93,8 +94,8 @@ func (i *Image) start(ctx context.Context, spec backend.Spec, limits Limits) (*C
 	if spec.Limits, err = limits.withDefaults(); err != nil {
 		return nil, err
 	}
-	c := &Container{}
-	spec.Stderr = &c.stderr
+	c := &Container{stderr: backend.NewOutput()}
+	spec.Stderr = c.stderr
 	if c.backend, err = i.backend.Start(ctx, spec); err != nil {
 		return nil, err
 	}

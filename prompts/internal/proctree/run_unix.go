@@ -5,16 +5,14 @@ package proctree
 import (
 	"context"
 	"os"
-	"strings"
 	"syscall"
 
 	"killpoint/internal/reexec"
+	"killpoint/internal/text"
 )
 
 // Quote makes one word of a path.
-func Quote(word string) string {
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
+func Quote(word string) string { return text.ShellQuote(word) }
 
 // Run returns the command's exit code, once it has exited or ctx has ended, and all that it started is gone.
 func Run(ctx context.Context, command Command) (int, error) {

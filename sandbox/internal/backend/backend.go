@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+
+	"killpoint/internal/text"
 )
 
 // The inside of every container.
@@ -97,4 +99,36 @@ func (l Limits) ScratchOptions() string {
 	const filesPerMB = 256
 	return fmt.Sprintf("size=%dk,nr_inodes=%d,mode=755,uid=%d,gid=%d",
 		l.MountKB(), l.ScratchMB*filesPerMB, User, User)
+}
+
+// Killed is the exit code after SIGKILL.
+const Killed = 137
+
+// Exit is how a container ended.
+type Exit struct {
+	Code        int
+	OutOfMemory bool
+}
+
+// Ending gives a container its Wait method. The container sets Exit or Err, and then closes Done.
+type Ending struct {
+	Done chan struct{}
+	Exit Exit
+	Err  error
+}
+
+// Wait waits for the container to end.
+func (e *Ending) Wait(ctx context.Context) (Exit, error) {
+	select {
+	case <-e.Done:
+		return e.Exit, e.Err
+	case <-ctx.Done():
+		return Exit{}, ctx.Err()
+	}
+}
+
+// NewOutput returns a writer that keeps at most 1 MiB of a stream, the line that marks a gap included.
+func NewOutput() *text.Ends {
+	const tail, gapLine = 64 << 10, 64
+	return &text.Ends{HeadBytes: 1<<20 - tail - gapLine, TailBytes: tail}
 }

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"killpoint/internal/text"
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -42,13 +43,13 @@ type commandConn struct {
 	process *os.Process
 	stdin   io.WriteCloser
 	stdout  io.Reader
-	stderr  backend.Output
+	stderr  *text.Ends
 	wait    func() error
 }
 
 func dialCommand(cmd *exec.Cmd) (net.Conn, error) {
-	c := &commandConn{wait: sync.OnceValue(cmd.Wait)}
-	cmd.Stderr, cmd.WaitDelay = &c.stderr, time.Second
+	c := &commandConn{stderr: backend.NewOutput(), wait: sync.OnceValue(cmd.Wait)}
+	cmd.Stderr, cmd.WaitDelay = c.stderr, time.Second
 	var err error
 	if c.stdin, err = cmd.StdinPipe(); err != nil {
 		return nil, err

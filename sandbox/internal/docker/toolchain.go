@@ -96,8 +96,8 @@ func (e *engine) layerFromImage(ctx context.Context, base *image, tools *toolcha
 	}
 	host := &containers.HostConfig{CapDrop: []string{"ALL"}, SecurityOpt: []string{"no-new-privileges"}}
 	e.connectNetwork(ctx, config, host)
-	var output backend.Output
-	c, _, err := e.run(ctx, config, host, &output)
+	output := backend.NewOutput()
+	c, _, err := e.run(ctx, config, host, output)
 	if err != nil {
 		return err
 	}

@@ -64,8 +64,8 @@ func (s *Script) Drive(ctx context.Context, c backend.Container, stderr func() s
 	defer clock.AfterFunc(s.job.Timeout, func() { timedOut.Store(true) })()
 	go tick(ticking, c, &timedOut)
 
-	var stdout backend.Output
-	code, reported := s.readOutput(output, &stdout)
+	stdout := backend.NewOutput()
+	code, reported := s.readOutput(output, stdout)
 	stopTicking()
 	// A command that ended by itself did not time out, even if a stalled engine delivered its exit code late.
 	outcome := Outcome{TimedOut: timedOut.Load() && (code == backend.Killed || !reported), Stdout: stdout.String()}

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"killpoint/internal/text"
 	"killpoint/sandbox/internal/backend"
 )
 
@@ -93,7 +94,7 @@ func writeSettings(job Job) ([]byte, error) {
 			// The variable may be a secret, so the message does not show it.
 			return nil, fmt.Errorf("the job's variable number %d is not of the form NAME=value", i+1)
 		}
-		fmt.Fprintf(&script, "export %s=%s\n", name, quote(value))
+		fmt.Fprintf(&script, "export %s=%s\n", name, text.ShellQuote(value))
 	}
 	script.WriteString("}\ncollect() {\n")
 	if len(job.Collect) == 0 {
@@ -101,20 +102,18 @@ func writeSettings(job Job) ([]byte, error) {
 	} else {
 		script.WriteString("exec tar -cf -")
 		for _, name := range job.Exclude {
-			script.WriteString(" ${can_exclude:+--exclude=" + quote(name) + "}")
+			script.WriteString(" ${can_exclude:+--exclude=" + text.ShellQuote(name) + "}")
 		}
 	}
 	for _, name := range job.Collect {
 		if !validPath(path.Clean(name)) {
 			return nil, fmt.Errorf("the job cannot collect %q, which is not under %s", name, backend.WorkDir)
 		}
-		script.WriteString(" " + quote("./"+path.Clean(name)))
+		script.WriteString(" " + text.ShellQuote("./"+path.Clean(name)))
 	}
 	script.WriteString("\n}\n")
 	return script.Bytes(), nil
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 func pack(files map[string][]byte) ([]byte, error) {
 	var archive bytes.Buffer

@@ -87,9 +87,9 @@ func runNPM(ctx context.Context, dir string, platform Platform) error {
 	}
 	limited, cancel := context.WithTimeout(ctx, InstallTime)
 	defer cancel()
-	var output backend.Output
+	output := backend.NewOutput()
 	cmd := exec.CommandContext(limited, "npm", append(Arguments(), "--os=linux", "--cpu="+cpu, "--libc="+libc)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, &output, &output, time.Second
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, output, output, time.Second
 	// Node would leave its compile cache in the temporary folder.
 	cmd.Env = append(os.Environ(), "NODE_DISABLE_COMPILE_CACHE=1")
 	err := cmd.Run()
