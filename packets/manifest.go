@@ -1,6 +1,7 @@
 package packets
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -63,9 +64,7 @@ func (m manifest) checkHeader() {
 	if m.Version < 1 {
 		m.file.Errorf("version", "must be 1 or more")
 	}
-	if m.Title = strings.TrimSpace(m.Title); m.Title == "" {
-		m.Title = m.ID
-	}
+	m.Title = cmp.Or(strings.TrimSpace(m.Title), m.ID)
 	m.checkRange("limits.memory_mb", m.Limits.MemoryMB, 0, maxLimit)
 	m.checkRange("limits.processes", m.Limits.Processes, 0, maxLimit)
 	m.checkRange("limits.scratch_mb", m.Limits.ScratchMB, 0, maxLimit)
@@ -177,9 +176,7 @@ func (m manifest) checkTest(field string, test *Test) {
 			m.file.Errorf(field+".overlay", "candidates see all of repo/; keep hidden files in a folder beside it")
 		}
 	}
-	if test.Seconds == 0 {
-		test.Seconds = defaultTestSeconds
-	}
+	test.Seconds = cmp.Or(test.Seconds, defaultTestSeconds)
 	m.checkRange(field+".seconds", test.Seconds, 1, maxLimit)
 }
 

@@ -47,14 +47,9 @@ func Hash(message string) string {
 
 // fenceFor returns a fence longer than any run of backticks in content.
 func fenceFor(content string) string {
-	longest, run := 2, 0
-	for _, char := range content {
-		if char != '`' {
-			run = 0
-			continue
-		}
-		run++
-		longest = max(longest, run)
+	longest := 2
+	for run := range strings.FieldsFuncSeq(content, func(r rune) bool { return r != '`' }) {
+		longest = max(longest, len(run))
 	}
 	return strings.Repeat("`", longest+1)
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -83,6 +84,8 @@ func (c EndpointConfig) checked() (EndpointConfig, error) {
 	return c, err
 }
 
+var headerName = regexp.MustCompile(`^[\w.-]+$`)
+
 // checked returns a normalised copy, so that equal parameters are recorded alike.
 func (p Parameters) checked() (Parameters, error) {
 	if p.API == "chat" {
@@ -103,7 +106,7 @@ func (p Parameters) checked() (Parameters, error) {
 	p.Headers = maps.Clone(p.Headers)
 	for name, value := range p.Headers {
 		// A malformed name may be a whole header, secret and all, so it is not quoted.
-		if name == "" || strings.ContainsFunc(name, isNotInHeaderName) {
+		if !headerName.MatchString(name) {
 			return p, errors.New("a header's name must be letters, digits and hyphens")
 		}
 		p.Headers[name] = strings.TrimSpace(value)
@@ -122,10 +125,6 @@ func (p Parameters) checked() (Parameters, error) {
 		return p, fmt.Errorf("the extra body fields cannot be written as JSON: %w", err)
 	}
 	return p, nil
-}
-
-func isNotInHeaderName(r rune) bool {
-	return r > unicode.MaxASCII || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.", r))
 }
 
 // asJSONObject returns a deep copy that holds only JSON's own types, with its numbers exact.

@@ -3,6 +3,7 @@
 package testenv
 
 import (
+	"cmp"
 	"net"
 	"os"
 	"os/exec"
@@ -20,10 +21,7 @@ func init() {
 
 // HasDocker reports whether an engine listens at DOCKER_HOST, or else at the default socket.
 func HasDocker() bool {
-	host := os.Getenv("DOCKER_HOST")
-	if host == "" {
-		host = "unix:///var/run/docker.sock"
-	}
+	host := cmp.Or(os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock")
 	network, address, _ := strings.Cut(host, "://")
 	conn, err := net.DialTimeout(network, address, 2*time.Second)
 	if err != nil {

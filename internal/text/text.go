@@ -3,6 +3,7 @@
 package text
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"unicode"
@@ -97,13 +98,7 @@ func breakPoint(line string, width int) int {
 		}
 		used += glyphs.Width()
 		if used > width && end > 0 {
-			switch {
-			case lastSpace > 0:
-				return lastSpace
-			case lastPunctuation > 0:
-				return lastPunctuation
-			}
-			return end
+			return cmp.Or(lastSpace, lastPunctuation, end)
 		}
 		end += len(glyph)
 		if glyph == "-" || glyph == "/" || glyph == "_" || glyph == ":" {

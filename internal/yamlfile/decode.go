@@ -126,9 +126,9 @@ func offsetOf(node ast.Node) int { return node.GetToken().Position.Offset }
 
 func taggedFields(target reflect.Value) Fields {
 	fields := Fields{}
-	for i := range target.NumField() {
-		if name := target.Type().Field(i).Tag.Get("yaml"); name != "" && name != "-" {
-			fields[name] = target.Field(i).Addr().Interface()
+	for field, value := range target.Fields() {
+		if name := field.Tag.Get("yaml"); name != "" && name != "-" {
+			fields[name] = value.Addr().Interface()
 		}
 	}
 	return fields

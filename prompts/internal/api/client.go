@@ -91,7 +91,7 @@ func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
 	}
 
 	reading := &reading{responses: c.config.Responses, watch: watch}
-	fault := reading.read(ctx, watch.reader(response.Body))
+	fault := reading.read(ctx, io.TeeReader(response.Body, watch))
 	if fault != nil {
 		fault.RetryAfter = max(fault.RetryAfter, retryAfter(response.Header))
 	}

@@ -128,12 +128,11 @@ type problem struct {
 }
 
 func parseProblem(body []byte) problem {
-	var value any
-	if json.Unmarshal(body, &value) != nil {
-		return problem{message: string(bytes.TrimSpace(body))}
-	}
 	var p problem
-	p.gather(value)
+	var value any
+	if json.Unmarshal(body, &value) == nil {
+		p.gather(value)
+	}
 	p.message = cmp.Or(p.message, string(bytes.TrimSpace(body)))
 	return p
 }

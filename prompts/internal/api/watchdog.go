@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"fmt"
-	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,20 +16,16 @@ import (
 type watchdog struct {
 	client   *Client
 	cancel   context.CancelCauseFunc
-	done     chan struct{}
+	running  sync.WaitGroup
 	replying atomic.Bool
-
-	mu   sync.Mutex
-	last time.Time
+	last     atomic.Pointer[time.Time]
 }
 
 func (c *Client) watch(parent context.Context) (context.Context, *watchdog) {
 	ctx, cancel := context.WithCancelCause(parent)
-	w := &watchdog{client: c, cancel: cancel, done: make(chan struct{}), last: time.Now()}
-	go func() {
-		defer close(w.done)
-		w.run(ctx)
-	}()
+	w := &watchdog{client: c, cancel: cancel}
+	w.heard()
+	w.running.Go(func() { w.run(ctx) })
 	return ctx, w
 }
 
@@ -76,34 +71,15 @@ func (w *watchdog) serverLives(ctx context.Context) bool {
 
 func (w *watchdog) stop() {
 	w.cancel(nil)
-	<-w.done
+	w.running.Wait()
 }
 
-func (w *watchdog) heard() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.last = time.Now()
-}
+func (w *watchdog) heard() { w.last.Store(new(time.Now())) }
 
-func (w *watchdog) lastHeard() time.Time {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.last
-}
+func (w *watchdog) lastHeard() time.Time { return *w.last.Load() }
 
-func (w *watchdog) reader(body io.Reader) io.Reader {
-	return &watchedReader{body: body, watch: w}
-}
-
-type watchedReader struct {
-	body  io.Reader
-	watch *watchdog
-}
-
-func (r *watchedReader) Read(buffer []byte) (int, error) {
-	n, err := r.body.Read(buffer)
-	if n > 0 {
-		r.watch.heard()
-	}
-	return n, err
+// Write is given a copy of the response's body as it arrives, and only notes the time.
+func (w *watchdog) Write(arrived []byte) (int, error) {
+	w.heard()
+	return len(arrived), nil
 }

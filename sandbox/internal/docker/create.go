@@ -57,10 +57,3 @@ func (e *engine) remove(name string) error {
 		time.Sleep(50 * time.Millisecond)
 	}
 }
-
-// discard removes a container, and only warns if it cannot.
-func (e *engine) discard(name string) {
-	if err := e.remove(name); err != nil {
-		e.progress(err.Error())
-	}
-}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/docker/docker/api/types"
 	"github.com/docker/docker/api/types/system"
 	"github.com/docker/docker/client"
 
@@ -86,18 +87,11 @@ func (e *engine) identify(ctx context.Context) error {
 		return fmt.Errorf("the engine at %s runs %s containers; switch it to Linux containers", e.endpoint, e.info.OSType)
 	}
 	// Podman has no containerd, so an engine that names one need not be asked for its components.
-	e.podman = e.info.ContainerdCommit.ID == "" && e.hasComponent(ctx, "Podman")
-	return nil
-}
-
-func (e *engine) hasComponent(ctx context.Context, name string) bool {
-	version, _ := e.api.ServerVersion(ctx)
-	for _, component := range version.Components {
-		if strings.Contains(component.Name, name) {
-			return true
-		}
+	if e.info.ContainerdCommit.ID == "" {
+		version, _ := e.api.ServerVersion(ctx)
+		e.podman = slices.ContainsFunc(version.Components, func(c types.ComponentVersion) bool { return strings.Contains(c.Name, "Podman") })
 	}
-	return false
+	return nil
 }
 
 func (e *engine) Describe() string {
@@ -158,15 +152,4 @@ func (e *engine) warnings() []string {
 		warnings = append(warnings, "the engine applies no seccomp filter; turn its default profile on, or use --sandbox native")
 	}
 	return warnings
-}
-
-// architecture gives the engine's processor in Go's spelling.
-func (e *engine) architecture() string {
-	switch e.info.Architecture {
-	case "x86_64":
-		return "amd64"
-	case "aarch64":
-		return "arm64"
-	}
-	return e.info.Architecture
 }

@@ -104,7 +104,7 @@ func (e *engine) baseImage(ctx context.Context, runtime backend.Runtime) (*image
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case policy == "always", len(runtime.Programs) == 0, runtime.Image != "" && noSuchImage(pullErr):
+	case policy == "always", len(runtime.Programs) == 0, runtime.Image != "" && noSuchImage.MatchString(pullErr.Error()):
 		return nil, missing
 	case standIn.err != nil:
 		return nil, fmt.Errorf("%w; the host's programs cannot stand in for it: %w", missing, standIn.err)

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"regexp"
 	"time"
 
 	images "github.com/docker/docker/api/types/image"
@@ -36,15 +36,8 @@ func (e *engine) pull(ctx context.Context, name string) error {
 	return err
 }
 
-// noSuchImage reports whether a registry did answer, to say that the name is wrong or private.
-func noSuchImage(pullErr error) bool {
-	for _, phrase := range []string{"manifest unknown", "not found", "pull access denied", "unauthorized", "no basic auth credentials"} {
-		if strings.Contains(pullErr.Error(), phrase) {
-			return true
-		}
-	}
-	return false
-}
+// noSuchImage matches the errors in which a registry did answer, to say that the name is wrong or private.
+var noSuchImage = regexp.MustCompile(`manifest unknown|not found|pull access denied|unauthorized|no basic auth credentials`)
 
 // readMessages reads the progress of a pull or import to its end, where a failure is just another line.
 func readMessages(stream io.Reader, each func()) error {

@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,13 +25,15 @@ type standIn struct {
 
 func (e *engine) findStandIn(ctx context.Context, programs []string) standIn {
 	s := standIn{engine: e}
+	inGoSpelling := map[string]string{"x86_64": "amd64", "aarch64": "arm64"}
+	architecture := cmp.Or(inGoSpelling[e.info.Architecture], e.info.Architecture)
 	switch {
 	case len(programs) == 0:
 		s.err = errors.New("no programs are named")
 	case runtime.GOOS != "linux":
 		s.err = errors.New("only a Linux host's programs run in a container; name an image that has them")
-	case e.architecture() != runtime.GOARCH:
-		s.err = fmt.Errorf("the host's programs are for %s and the engine is %s; name an image that has them", runtime.GOARCH, e.architecture())
+	case architecture != runtime.GOARCH:
+		s.err = fmt.Errorf("the host's programs are for %s and the engine is %s; name an image that has them", runtime.GOARCH, architecture)
 	default:
 		if s.root, s.err = hostroot.Find(ctx, programs); s.err == nil {
 			s.digest, s.err = s.root.Digest()

@@ -51,7 +51,11 @@ func (e *engine) layerFromHost(ctx context.Context, base *image, tools *toolchai
 	if err != nil {
 		return err
 	}
-	defer e.discard(name)
+	defer func() {
+		if err := e.remove(name); err != nil {
+			e.progress(err.Error())
+		}
+	}()
 
 	platform := toolchain.Platform{Architecture: base.architecture}
 	for _, loader := range []string{"/lib/ld-musl-x86_64.so.1", "/lib/ld-musl-aarch64.so.1"} {

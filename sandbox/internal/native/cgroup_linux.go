@@ -83,20 +83,20 @@ func (parents cgroupParents) sweep() {
 }
 
 // cgroup holds one container's folders by controller. It has none where there are no parents.
-type cgroup struct{ dirs map[string]string }
+type cgroup map[string]string
 
 var cgroupCount atomic.Int64
 
 // create makes a container's cgroup. Even after an error, the caller must remove what it returns.
-func (parents cgroupParents) create(limits backend.Limits) (*cgroup, error) {
-	group := &cgroup{dirs: map[string]string{}}
+func (parents cgroupParents) create(limits backend.Limits) (cgroup, error) {
+	group := cgroup{}
 	name := fmt.Sprintf("%s%s-%d", cgroupPrefix, owner.Self(), cgroupCount.Add(1))
 	for controller, parent := range parents {
 		dir := filepath.Join(parent, name)
 		if err := os.MkdirAll(dir, 0o755); err != nil {
 			return group, err
 		}
-		group.dirs[controller] = dir
+		group[controller] = dir
 		if err := limit(controller, dir, limits); err != nil {
 			return group, err
 		}
@@ -129,9 +129,9 @@ func limit(controller, dir string, limits backend.Limits) error {
 }
 
 // openJoinFiles opens the files to which a process writes "0" to join the cgroup.
-func (group *cgroup) openJoinFiles() ([]*os.File, error) {
+func (group cgroup) openJoinFiles() ([]*os.File, error) {
 	var files []*os.File
-	for controller, dir := range group.dirs {
+	for controller, dir := range group {
 		name := "tasks" // moves only the writing thread, which avoids a kernel lock that takes milliseconds
 		if controller == unified {
 			name = "cgroup.procs"
@@ -145,21 +145,18 @@ func (group *cgroup) openJoinFiles() ([]*os.File, error) {
 	return files, nil
 }
 
-func (group *cgroup) outOfMemory() bool {
+func (group cgroup) outOfMemory() bool {
 	for controller, file := range map[string]string{unified: "memory.events", "memory": "memory.oom_control"} {
-		if dir, exists := group.dirs[controller]; exists {
+		if dir, exists := group[controller]; exists {
 			return tableValue(readKernelFile(filepath.Join(dir, file)), "oom_kill ") > 0
 		}
 	}
 	return false
 }
 
-func (group *cgroup) remove() error {
-	if group == nil {
-		return nil
-	}
+func (group cgroup) remove() error {
 	var failures []error
-	for _, dir := range group.dirs {
+	for _, dir := range group {
 		err := unix.Rmdir(dir)
 		// The kernel may need a moment to let go of the last process.
 		for tries := 0; errors.Is(err, unix.EBUSY) && tries < 400; tries++ {

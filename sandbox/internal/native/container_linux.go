@@ -25,14 +25,14 @@ type container struct {
 	backend.Ending
 	cmd           *exec.Cmd
 	stdin, stdout *os.File
-	cgroup        *cgroup
+	cgroup        cgroup
 	watchdog      watchdog
 	closed        atomic.Bool
 	// cleanupErr is set before Done is closed, which is when every process is gone.
 	cleanupErr error
 }
 
-func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (*container, error) {
+func (s *sandbox) start(ctx context.Context, p plan, stderr io.Writer) (backend.Container, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,11 @@ func (s *sandbox) Prepare(ctx context.Context, wanted backend.Runtime) (backend.
 	}
 	prepared := &image{sandbox: s, name: root.Name, entries: root.Entries, path: hostroot.SearchPath}
 	if wanted.HasToolchain() {
-		dir, err := s.installToolchain(ctx, wanted, root)
+		tools, err := toolchain.New(wanted.PackageJSON, wanted.PackageLock)
+		if err != nil {
+			return nil, err
+		}
+		dir, err := tools.Install(ctx, toolchain.Platform{Architecture: runtime.GOARCH, Musl: root.Musl}, s.progress)
 		if err != nil {
 			return nil, err
 		}
@@ -79,14 +83,6 @@ func (s *sandbox) Prepare(ctx context.Context, wanted backend.Runtime) (backend.
 		prepared.path += ":" + backend.ToolchainBin
 	}
 	return prepared, nil
-}
-
-func (s *sandbox) installToolchain(ctx context.Context, wanted backend.Runtime, root *hostroot.Root) (string, error) {
-	tools, err := toolchain.New(wanted.PackageJSON, wanted.PackageLock)
-	if err != nil {
-		return "", err
-	}
-	return tools.Install(ctx, toolchain.Platform{Architecture: runtime.GOARCH, Musl: root.Musl}, s.progress)
 }
 
 type image struct {
@@ -109,9 +105,5 @@ func (i *image) Start(ctx context.Context, spec backend.Spec) (backend.Container
 	if spec.Network {
 		return nil, errors.New("the native sandbox has no network; use --sandbox docker")
 	}
-	c, err := i.sandbox.start(ctx, plan{Entries: i.entries, Command: spec.Command, Path: i.path, Limits: spec.Limits, PipeStdout: spec.Job}, spec.Stderr)
-	if err != nil {
-		return nil, err
-	}
-	return c, nil
+	return i.sandbox.start(ctx, plan{Entries: i.entries, Command: spec.Command, Path: i.path, Limits: spec.Limits, PipeStdout: spec.Job}, spec.Stderr)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -42,13 +43,12 @@ func (w *watchdog) start(first *os.Process, p plan, done <-chan struct{}) error 
 	w.first, w.proc, w.plan = first, proc, p
 	go func() {
 		defer proc.Close()
-		ticker := time.NewTicker(watchInterval)
-		defer ticker.Stop()
+		ticks := time.Tick(watchInterval)
 		for {
 			select {
 			case <-done:
 				return
-			case <-ticker.C:
+			case <-ticks:
 				w.check()
 			}
 		}
@@ -111,13 +111,7 @@ func (w *watchdog) pids() []string {
 		return nil
 	}
 	names, _ := w.proc.Readdirnames(0)
-	var pids []string
-	for _, name := range names {
-		if '0' <= name[0] && name[0] <= '9' {
-			pids = append(pids, name)
-		}
-	}
-	return pids
+	return slices.DeleteFunc(names, func(name string) bool { return name[0] < '0' || name[0] > '9' })
 }
 
 // read gives "" for a process that has just ended.

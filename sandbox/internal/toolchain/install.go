@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,10 +79,8 @@ func (t *Toolchain) installAt(ctx context.Context, dir string, platform Platform
 }
 
 func runNPM(ctx context.Context, dir string, platform Platform) error {
-	cpu, libc := platform.Architecture, "glibc"
-	if spelling, differs := map[string]string{"amd64": "x64", "386": "ia32", "ppc64le": "ppc64"}[cpu]; differs {
-		cpu = spelling
-	}
+	inNodeSpelling := map[string]string{"amd64": "x64", "386": "ia32", "ppc64le": "ppc64"}
+	cpu, libc := cmp.Or(inNodeSpelling[platform.Architecture], platform.Architecture), "glibc"
 	if platform.Musl {
 		libc = "musl"
 	}
