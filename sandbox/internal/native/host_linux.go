@@ -3,8 +3,11 @@ package native
 import (
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 
 	"killpoint/sandbox/internal/backend"
 )
@@ -57,4 +60,28 @@ func remedy() string {
 		return "AppArmor restricts user namespaces: allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or use Docker"
 	}
 	return "the native sandbox needs user namespaces and a /proc of its own, which most containers forbid: run killpoint on the host, or set DOCKER_HOST to an engine"
+}
+
+func kernelAtLeast(major, minor int) bool {
+	var name unix.Utsname
+	if unix.Uname(&name) != nil {
+		return false
+	}
+	var hasMajor, hasMinor int
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(name.Release[:]), "%d.%d", &hasMajor, &hasMinor)
+	return hasMajor > major || hasMajor == major && hasMinor >= minor
+}
+
+// readKernelFile gives a file of /proc or /sys, or "" for one that this kernel lacks.
+func readKernelFile(file string) string {
+	value, _ := os.ReadFile(file)
+	return strings.TrimSpace(string(value))
+}
+
+// tableValue finds the line of a kernel table that starts with label, and gives its value or 0.
+func tableValue(table, label string) int64 {
+	_, rest, _ := strings.Cut("\n"+table, "\n"+label)
+	rest, _, _ = strings.Cut(rest, "\n")
+	value, _ := strconv.ParseInt(strings.TrimSpace(strings.TrimSuffix(rest, "kB")), 10, 64)
+	return value
 }
