@@ -65,38 +65,22 @@ func (l *lab) compare(ctx context.Context, released, sandbox, id string) (compar
 	if err != nil {
 		return comparison{}, err
 	}
-	result := comparison{answers: len(answers)}
-	grade := func(binary string, answers []string) (trial, error) {
-		dir, err := l.newFolder()
-		if err != nil {
-			return trial{}, err
-		}
-		// Any verdict but a pass is an error here, since failing can be quicker.
-		return measure(func() error {
-			_, err := readVerdicts(l.command(ctx, binary, dir, sandbox, slices.Concat([]string{"grade", id}, answers)))
-			return err
-		})
+	gradingWith := func(binary string) *series {
+		return &series{once: func(count int) (trial, error) {
+			command := l.command(ctx, binary, sandbox, slices.Concat([]string{"grade", id}, answers[:count]))
+			// Any verdict but a pass is an error here, since failing can be quicker.
+			return measure(func() error {
+				_, err := readVerdicts(command)
+				return err
+			})
+		}}
 	}
-	// An untimed start installs a packet's toolchain.
-	for _, binary := range []string{released, l.binary} {
-		if _, err := grade(binary, answers[:1]); err != nil {
-			return result, err
-		}
+	before, after := gradingWith(released), gradingWith(l.binary)
+	if err := l.runRounds(len(answers), before, after); err != nil {
+		return comparison{}, err
 	}
-	for range l.rounds {
-		before, err := grade(released, answers)
-		if err != nil {
-			return result, err
-		}
-		after, err := grade(l.binary, answers)
-		if err != nil {
-			return result, err
-		}
-		progress("%s, %s: %.2f s, then %.2f s", id, sandbox, before.seconds, after.seconds)
-		result.before, result.after = append(result.before, before.seconds), append(result.after, after.seconds)
-		result.peakMiB = max(result.peakMiB, after.peakMiB)
-	}
-	return result, nil
+	progress("%s, %s: %.2f s, then %.2f s", id, sandbox, before.seconds, after.seconds)
+	return comparison{len(answers), before.seconds, after.seconds, after.peakMiB}, nil
 }
 
 // writeSoundSamples saves the samples as a user's files, so that both binaries grade the same work.

@@ -36,8 +36,8 @@ func (v verdict) marks() string {
 }
 
 func (l *lab) killpoint(sandbox string, flags ...string) harness {
-	grade := func(ctx context.Context, dir string, submissions []submission) ([]judgement, error) {
-		verdicts, err := readVerdicts(l.runCommand(ctx, dir, sandbox, len(submissions), flags...))
+	grade := func(ctx context.Context, _ string, submissions []submission) ([]judgement, error) {
+		verdicts, err := readVerdicts(l.runCommand(ctx, sandbox, len(submissions), flags...))
 		var judgements []judgement
 		for _, v := range verdicts {
 			judgements = append(judgements, judgement{indexOf(v.ServedModel), v.Outcome == "pass"})
@@ -48,31 +48,29 @@ func (l *lab) killpoint(sandbox string, flags ...string) harness {
 }
 
 // runCommand asks the endpoint for count replies and grades them.
-func (l *lab) runCommand(ctx context.Context, dir, sandbox string, count int, flags ...string) *exec.Cmd {
+func (l *lab) runCommand(ctx context.Context, sandbox string, count int, flags ...string) *exec.Cmd {
 	args := []string{"run", l.packet.Source, "--model", modelName, "--base-url", l.endpoint.URL, "-n", strconv.Itoa(count)}
-	return l.command(ctx, l.binary, dir, sandbox, slices.Concat(args, flags))
+	return l.command(ctx, l.binary, sandbox, slices.Concat(args, flags))
 }
 
 func (l *lab) gradeSamples(ctx context.Context, sandbox, packet string, names []string) ([]verdict, error) {
-	dir, err := l.newFolder()
-	if err != nil {
-		return nil, err
-	}
 	args := []string{"grade", packet}
 	for _, name := range names {
 		args = append(args, "sample:"+name)
 	}
-	verdicts, err := readVerdicts(l.command(ctx, l.binary, dir, sandbox, args), exitFailed)
+	verdicts, err := readVerdicts(l.command(ctx, l.binary, sandbox, args), exitFailed)
 	if err == nil && len(verdicts) != len(names) {
 		err = fmt.Errorf("%d verdicts for %d samples of %s", len(verdicts), len(names), packet)
 	}
 	return verdicts, err
 }
 
-func (l *lab) command(ctx context.Context, binary, dir, sandbox string, args []string) *exec.Cmd {
+// command runs a killpoint binary in an empty folder of its own.
+func (l *lab) command(ctx context.Context, binary, sandbox string, args []string) *exec.Cmd {
 	shared := []string{"--json", "--sandbox", sandbox, "--jobs", strconv.Itoa(l.jobs), "--store", "results.db"}
 	command := exec.CommandContext(ctx, binary, slices.Concat(args, shared)...)
-	command.Dir, command.Env = dir, append(os.Environ(), "OPENAI_API_KEY=")
+	command.Env = append(os.Environ(), "OPENAI_API_KEY=")
+	command.Dir, command.Err = l.newFolder()
 	return command
 }
 

@@ -17,14 +17,13 @@ const memoryInterval = 100 * time.Millisecond
 func watchMemory() (peakMiB func() float64) {
 	result := make(chan float64)
 	go func() {
-		ticker := time.NewTicker(memoryInterval)
-		defer ticker.Stop()
+		ticks := time.Tick(memoryInterval)
 		peak := 0.0
 		for {
 			select {
 			case result <- peak:
 				return
-			case <-ticker.C:
+			case <-ticks:
 				total := 0.0
 				for _, pid := range descendantsOf(os.Getpid()) {
 					total += residentMiB(pid)

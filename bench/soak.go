@@ -34,16 +34,15 @@ type soakRun struct {
 }
 
 func (l *lab) soak(ctx context.Context) error {
-	samples := l.samples
 	outcomes := newTable("Sandbox", "Verdicts", "Passes", "Flipped", "Against the label")
 	held := newTable(append([]any{"Sandbox", "Verdicts"}, readingNames...)...)
 	for _, sandbox := range l.sandboxes {
-		l.serve(samples, 0)
+		l.serve(l.samples, 0)
 		run, err := l.watchSoak(ctx, sandbox)
 		if err != nil {
 			return err
 		}
-		passes, flipped, wrong := tally(samples, run.verdicts)
+		passes, flipped, wrong := tally(l.samples, run.verdicts)
 		outcomes.add(sandbox, len(run.verdicts), passes, flipped, wrong)
 		for stage, readings := range run.stages {
 			span := fmt.Sprintf("%d–%d", stage*l.verdicts/soakStages+1, (stage+1)*l.verdicts/soakStages)
@@ -52,21 +51,18 @@ func (l *lab) soak(ctx context.Context) error {
 		held.add(append([]any{sandbox, "after the exit"}, medians([]reading{run.afterExit})...)...)
 	}
 	printSection("Soak", fmt.Sprintf("One process grades the %d samples of %s over and over. "+
-		"A verdict has flipped if any criterion differs from that sample's first.", len(samples), l.packetName()), outcomes)
+		"A verdict has flipped if any criterion differs from that sample's first.", len(l.samples), l.packetName()), outcomes)
 	fmt.Printf("\nWhat that process holds, as the median of each stretch:\n\n%s", held)
 	return nil
 }
 
 func (l *lab) watchSoak(ctx context.Context, sandbox string) (*soakRun, error) {
-	dir, err := l.newFolder()
+	temp, err := l.newFolder()
 	if err != nil {
 		return nil, err
 	}
-	run := &soakRun{sandbox: sandbox}
-	if run.temp, err = l.newFolder(); err != nil {
-		return nil, err
-	}
-	command := l.runCommand(ctx, dir, sandbox, l.verdicts)
+	run := &soakRun{sandbox: sandbox, temp: temp}
+	command := l.runCommand(ctx, sandbox, l.verdicts)
 	command.Env = append(command.Env, "TMPDIR="+run.temp)
 	output, pipe := io.Pipe()
 	command.Stdout = pipe

@@ -15,12 +15,33 @@ const (
 	askJobs     = 4
 )
 
-// speedRow is a row of the speed table.
-type speedRow struct {
-	harness
-	submissions []submission
-	seconds     []float64
-	peakMiB     float64
+// series is one thing's time in each round.
+type series struct {
+	name string
+	// once grades the first count submissions.
+	once    func(count int) (trial, error)
+	seconds []float64
+	peakMiB float64
+}
+
+// runRounds runs every series once a round. An untimed start comes first, to fill the page cache and
+// to install a packet's toolchain.
+func (l *lab) runRounds(count int, all ...*series) error {
+	for _, s := range all {
+		if _, err := s.once(1); err != nil {
+			return err
+		}
+	}
+	for range l.rounds {
+		for _, s := range all {
+			result, err := s.once(count)
+			if err != nil {
+				return err
+			}
+			s.seconds, s.peakMiB = append(s.seconds, result.seconds), max(s.peakMiB, result.peakMiB)
+		}
+	}
+	return nil
 }
 
 func (l *lab) speed(ctx context.Context) error {
@@ -28,16 +49,20 @@ func (l *lab) speed(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var rows []*speedRow
+	var rows []*series
+	addRow := func(h harness, ownTests bool) {
+		once := func(count int) (trial, error) { return l.tryCorrect(ctx, h, l.correctSubmissions(count, ownTests), 0) }
+		rows = append(rows, &series{name: h.name, once: once})
+	}
 	for _, h := range harnesses {
-		rows = append(rows, &speedRow{harness: h, submissions: l.correctSubmissions(l.attempts, false)})
+		addRow(h, false)
 	}
 	for _, sandbox := range l.sandboxes {
 		h := l.killpoint(sandbox)
 		h.name += ", with own tests"
-		rows = append(rows, &speedRow{harness: h, submissions: l.correctSubmissions(l.attempts, true)})
+		addRow(h, true)
 	}
-	if err := l.runRounds(ctx, rows); err != nil {
+	if err := l.runRounds(l.attempts, rows...); err != nil {
 		return err
 	}
 
@@ -51,25 +76,6 @@ func (l *lab) speed(ctx context.Context) error {
 		"Only killpoint does more than run the two supplied tests.\n"+
 		"Memory is resident, summed over a harness's processes, without its containers or the engine.",
 		l.attempts, l.packetName(), l.jobs, l.rounds), figures)
-	return nil
-}
-
-// runRounds runs every row once a round. An untimed start comes first, to fill the page cache.
-func (l *lab) runRounds(ctx context.Context, rows []*speedRow) error {
-	for _, row := range rows {
-		if _, err := l.tryCorrect(ctx, row.harness, row.submissions[:1], 0); err != nil {
-			return err
-		}
-	}
-	for range l.rounds {
-		for _, row := range rows {
-			result, err := l.tryCorrect(ctx, row.harness, row.submissions, 0)
-			if err != nil {
-				return err
-			}
-			row.seconds, row.peakMiB = append(row.seconds, result.seconds), max(row.peakMiB, result.peakMiB)
-		}
-	}
 	return nil
 }
 
