@@ -8,6 +8,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"killpoint/internal/text"
 )
 
 // File is all the rows of a file, without its titles, headers and empty rows.
@@ -57,21 +62,33 @@ func Read(data []byte, isHeader IsHeader) (*File, error) {
 	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
 		return nil, errors.New("this is an old .xls workbook, or one with a password; save it as plain .xlsx or as CSV")
 	}
-	content, notes, err := decode(data)
-	if err != nil {
+	decoded, isUnicode := text.Decode(data, text.Windows1252)
+	rows, err := readText(tidy.Replace(string(decoded)), isHeader)
+	switch {
+	// A sheet may hold NUL bytes too, so they count only against a file that cannot be read.
+	case err != nil && text.IsBinary(decoded):
+		return nil, errors.New("this is not text in UTF-8 or UTF-16; save it as CSV, TSV, JSON Lines or xlsx")
+	case err != nil:
 		return nil, err
 	}
+	file := &File{Rows: rows}
+	if !isUnicode {
+		file.Notes = []string{"the file is not UTF-8, so it was read as Windows-1252; check accents in names and comments"}
+	}
+	return file, nil
+}
+
+// tidy gives Unix line ends, and drops the NUL bytes and byte-order marks that padding a file, or joining two, leaves in it.
+var tidy = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "", "\x00", "")
+
+func readText(content string, isHeader IsHeader) ([]Row, error) {
 	if strings.TrimSpace(content) == "" {
 		return nil, errors.New("the file is empty")
 	}
 	if start, ok := findJSON(content); ok {
-		return &File{Rows: readJSON(content, start), Notes: notes}, nil
+		return readJSON(content, start), nil
 	}
-	rows, err := readDelimited(content, isHeader)
-	if err != nil {
-		return nil, err
-	}
-	return &File{Rows: rows, Notes: notes}, nil
+	return readDelimited(content, isHeader)
 }
 
 // grid names the cells of each row after the latest header. A header may come again further down,
@@ -108,6 +125,12 @@ func resize(cells []string, width int) []string {
 	resized := make([]string, width)
 	copy(resized, cells)
 	return resized
+}
+
+// trim drops what cannot be seen around a cell, and composes accents as most keyboards type them.
+func trim(cell string) string {
+	invisible := func(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '\ufeff' }
+	return norm.NFC.String(strings.TrimFunc(strings.ReplaceAll(cell, "\r\n", "\n"), invisible))
 }
 
 func trimAll(cells []string) []string {

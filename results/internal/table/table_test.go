@@ -63,6 +63,8 @@ func TestText(t *testing.T) {
 		"comments and fences":   {"```csv\n# id,n\nid,n\n# later\na,1\n```", "5 id=a n=1"},
 		"column named #":        {"# , id, n\n1, a, 1", "2 #=1 id=a n=1"},
 		"joined files":          {"id,n\na,1\n\ufeffn,id\n2,b", "2 id=a n=1 | 4 n=2 id=b"},
+		"padded":                {"id,n\na,1\nb,2\n\x00\x00\x00", "2 id=a n=1 | 3 id=b n=2"},
+		"joined to UTF-16":      {"id,n\na,1\nb,2\n" + utf16(unicode.LittleEndian, unicode.IgnoreBOM, "c,3\n"), "2 id=a n=1 | 3 id=b n=2 | 4 id=c n=3"},
 		"bare quote":            {"id,n\nsays \"hi\",1\nb,2", "2 id=says \"hi\" n=1 | 3 id=b n=2"},
 		"unquoted TSV":          {"id\tn\n\"hi\" he says\t1\nb\t2", "2 id=\"hi\" he says n=1 | 3 id=b n=2"},
 		"unclosed quote":        {"id,n\n\"a,1\nb,2\n", "2! | 3 id=b n=2"},
@@ -89,6 +91,7 @@ func TestRefusals(t *testing.T) {
 		"\xd0\xcf\x11\xe0\xa1\xb1":        "old .xls",
 		"PK\x03\x04cut":                   "xlsx",
 		"\x7fELF\x00\x00\x00\x00\x00\x00": "not text",
+		"\x00\x00\x00\x00":                "not text",
 	} {
 		if _, err := Read([]byte(file), hasID); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
