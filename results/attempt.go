@@ -2,6 +2,7 @@ package results
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"killpoint/evaluate"
@@ -116,10 +117,8 @@ func summarize(v evaluate.Verdict) Summary {
 	for _, c := range v.Criteria {
 		s.Criteria = append(s.Criteria, CriterionScore{ID: c.ID, Passed: c.Passed, Score: c.Score, Max: c.Max, Estimate: c.Estimate})
 	}
-	seen := map[string]bool{}
 	for _, f := range v.Findings {
-		if !seen[f.ID] {
-			seen[f.ID] = true
+		if !slices.Contains(s.Findings, f.ID) {
 			s.Findings = append(s.Findings, f.ID)
 		}
 	}

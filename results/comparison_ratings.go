@@ -33,9 +33,8 @@ func (r rating) mark(criterion string) (mark Mark, scored bool) {
 }
 
 func rateDraft(copies []Attempt, reviews []Review) ratedDraft {
-	draft := ratedDraft{Attempt: copies[0], depths: map[int]bool{}}
+	draft := ratedDraft{Attempt: copies[0], candidates: candidateNames(copies), depths: map[int]bool{}}
 	for _, attempt := range copies {
-		draft.candidates = append(draft.candidates, attempt.Candidate.Name)
 		if !attempt.Scored() {
 			continue
 		}
@@ -47,8 +46,6 @@ func rateDraft(copies []Attempt, reviews []Review) ratedDraft {
 			draft.Attempt = attempt
 		}
 	}
-	slices.Sort(draft.candidates)
-	draft.candidates = slices.Compact(draft.candidates)
 	if draft.Scored() {
 		draft.ratings = append(draft.ratings, harnessRating(draft.Attempt))
 	}
@@ -56,6 +53,13 @@ func rateDraft(copies []Attempt, reviews []Review) ratedDraft {
 		draft.ratings = append(draft.ratings, rating{rater: raterOf(review), Review: review})
 	}
 	return draft
+}
+
+func candidateNames(attempts []Attempt) (sorted []string) {
+	for _, a := range attempts {
+		sorted = insertOnce(sorted, a.Candidate.Name)
+	}
+	return sorted
 }
 
 func compareScores(a, b Attempt) int {

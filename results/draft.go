@@ -99,23 +99,26 @@ func draftKeyOf(a Attempt) draftKey {
 	return draftKey{packet: a.Packet.Digest, patch: cmp.Or(a.Draft, a.ID)}
 }
 
+// draftGroups holds the attempts that gave each draft.
+type draftGroups map[draftKey][]Attempt
+
+func (groups draftGroups) add(attempts []Attempt) {
+	for _, a := range attempts {
+		groups[draftKeyOf(a)] = append(groups[draftKeyOf(a)], a)
+	}
+}
+
 // groupDrafts gathers identical drafts from the runs named, or else from all.
-func (s *Store) groupDrafts(ctx context.Context, runs []string) (map[draftKey][]Attempt, error) {
+func (s *Store) groupDrafts(ctx context.Context, runs []string) (draftGroups, error) {
 	if len(runs) == 0 {
 		all, err := s.Runs(ctx)
 		if err != nil {
 			return nil, err
 		}
-		for _, run := range all {
-			runs = append(runs, run.ID)
-		}
+		runs = runIDs(all)
 	}
-	groups := map[draftKey][]Attempt{}
-	err := s.eachAttempt(ctx, runs, func(a Attempt) error {
-		groups[draftKeyOf(a)] = append(groups[draftKeyOf(a)], a)
-		return nil
-	})
-	return groups, err
+	groups := draftGroups{}
+	return groups, s.eachRun(ctx, runs, groups.add)
 }
 
 // blindDrafts picks one attempt for each distinct patch, packet by packet.

@@ -4,10 +4,37 @@ import (
 	"context"
 	"database/sql"
 	"io"
+	"unicode/utf8"
 
 	"killpoint/results/internal/database"
 	"killpoint/results/internal/exportfile"
 )
+
+// attemptRecords is one attempt with all that was recorded about it, as it moves between stores.
+type attemptRecords struct {
+	ID string `json:"id"`
+	// Part is the id of the part of a run that planned it.
+	Part      string    `json:"part"`
+	Candidate Candidate `json:"candidate"`
+	// Packet is the digest of the packet that was planned.
+	Packet   string    `json:"packet"`
+	Number   int       `json:"number"`
+	Source   string    `json:"source,omitempty"`
+	Answer   *Answer   `json:"answer,omitempty"`
+	Verdicts []Grading `json:"verdicts,omitempty"`
+	Reviews  []Review  `json:"reviews,omitempty"`
+	// The answer's reply is text where JSON can hold it exactly, and else base64.
+	Reply       string `json:"reply,omitempty"`
+	ReplyBase64 []byte `json:"reply_base64,omitempty"`
+}
+
+// runData is a run as an export holds it. The counts are worked out again on reading.
+type runData struct {
+	ID    string `json:"id"`
+	Name  string `json:"name"`
+	Kind  string `json:"kind"`
+	Parts []Part `json:"parts"`
+}
 
 // Export writes the runs of a query, each of them whole, as JSON Lines, and returns them.
 // The same records always give the same bytes.
@@ -16,32 +43,27 @@ func (s *Store) Export(ctx context.Context, w io.Writer, q Query) ([]Run, error)
 	if err != nil {
 		return nil, err
 	}
-	out, err := exportfile.NewWriter(w)
+	out, sent := exportfile.NewWriter(w), map[int64]bool{}
+	err = s.read(ctx, func(tx *txn) error {
+		// Each record names only those before it.
+		for _, run := range runs {
+			seq, err := tx.findRun(run.ID)
+			if err != nil {
+				return err
+			}
+			if err := tx.dumpPackets(seq, sent, out); err != nil {
+				return err
+			}
+			if err := tx.dumpRun(seq, out); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return runs, err
 	}
-	if err := s.read(ctx, func(tx *txn) error { return tx.dump(runs, out) }); err != nil {
-		return runs, err
-	}
 	return runs, out.Close()
-}
-
-// dump writes the records in an order in which each names only those before it.
-func (tx *txn) dump(runs []Run, out *exportfile.Writer) error {
-	sent := map[int64]bool{}
-	for _, run := range runs {
-		seq, err := tx.findRun(run.ID)
-		if err != nil {
-			return err
-		}
-		if err := tx.dumpPackets(seq, sent, out); err != nil {
-			return err
-		}
-		if err := tx.dumpRun(seq, out); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (tx *txn) dumpPackets(run int64, sent map[int64]bool, out *exportfile.Writer) error {
@@ -87,13 +109,20 @@ func (tx *txn) dumpRun(seq int64, out *exportfile.Writer) error {
 		if err := tx.fillRecords(attempt, &d); err != nil {
 			return err
 		}
-		return out.Add(exportfile.Attempt, packAttempt(d))
+		return out.Add(exportfile.Attempt, d)
 	})
 }
 
 func (tx *txn) fillRecords(attempt int64, d *attemptRecords) (err error) {
 	if d.Answer, err = tx.answer(attempt); err != nil {
 		return err
+	}
+	if d.Answer != nil {
+		if reply := d.Answer.Reply; utf8.ValidString(reply) {
+			d.Reply = reply
+		} else {
+			d.ReplyBase64 = []byte(reply)
+		}
 	}
 	if d.Verdicts, err = tx.verdicts(attempt, verdictsOldestFirst); err != nil {
 		return err

@@ -98,6 +98,10 @@ func (q Query) covers(run Run) bool {
 	return inTime && passesFilter(q.Candidates, run.Candidates...) && passesFilter(q.Packets, run.Packets...)
 }
 
+func (q Query) keeps(candidate, packet string) bool {
+	return passesFilter(q.Candidates, candidate) && passesFilter(q.Packets, packet)
+}
+
 // passesFilter reports whether a filter lets any of these names through. An empty filter lets all.
 func passesFilter(wanted []string, names ...string) bool {
 	return len(wanted) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(wanted, name) })
@@ -106,34 +110,15 @@ func passesFilter(wanted []string, names ...string) bool {
 // walkAttempts calls fn for each of the runs that has attempts which pass the query's filters.
 // The slice is reused from call to call.
 func (s *Store) walkAttempts(ctx context.Context, runs []Run, q Query, fn func(Run, []Attempt)) error {
-	ids := make([]string, len(runs))
-	byID := map[string]Run{}
-	largest := 0
-	for i, run := range runs {
-		ids[i], byID[run.ID], largest = run.ID, run, max(largest, run.Planned)
-	}
-	batch := make([]Attempt, 0, largest)
-	flush := func() {
-		if len(batch) > 0 {
-			followRegrade(batch)
-			followDepth(batch)
-			fn(byID[batch[0].Run], batch)
-			batch = batch[:0]
+	ids := runIDs(runs)
+	return s.eachRun(ctx, ids, func(attempts []Attempt) {
+		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !q.keeps(a.Candidate.Name, a.Packet.ID) })
+		if len(attempts) > 0 {
+			followRegrade(attempts)
+			followDepth(attempts)
+			fn(runs[slices.Index(ids, attempts[0].Run)], attempts)
 		}
-	}
-	err := s.eachAttempt(ctx, ids, func(a Attempt) error {
-		if len(batch) > 0 && batch[0].Run != a.Run {
-			flush()
-		}
-		if passesFilter(q.Candidates, a.Candidate.Name) && passesFilter(q.Packets, a.Packet.ID) {
-			batch = append(batch, a)
-		}
-		return nil
 	})
-	if err == nil {
-		flush()
-	}
-	return err
 }
 
 // followRegrade moves attempts with no score to the packet that the run's scored attempts were

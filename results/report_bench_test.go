@@ -50,7 +50,8 @@ func fillNights(b *testing.B, path string, nights int) {
 			for i := range 1000 {
 				packet := tenCriteria(fmt.Sprint("packet-", i%5))
 				if i < 5 {
-					must(b, m.addPacket(packet))
+					_, err := m.tx.addPacket(packet)
+					must(b, err)
 				}
 				must(b, m.addAttempt(randomAttempt(random, part.ID, fmt.Sprint("model-", i/5%4), packet)))
 			}

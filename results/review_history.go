@@ -23,20 +23,15 @@ type reviewHistory struct {
 }
 
 func (s *Store) loadReviewHistory(ctx context.Context) (*reviewHistory, error) {
-	revisions, reviewed, err := s.allRevisions(ctx)
+	revisions, attempts, err := s.allRevisions(ctx)
 	if err != nil {
 		return nil, err
-	}
-	attempts := map[string]Attempt{}
-	for _, attempt := range reviewed {
-		attempts[attempt.ID] = attempt
 	}
 	h := &reviewHistory{
 		latest: map[draftKey]map[marks.Reviewer]Review{}, names: map[marks.Reviewer]string{},
 		reviewers: map[string][]marks.Reviewer{}, origins: map[string]bool{},
 	}
 	rubrics := map[string]marks.Rubric{}
-	slices.SortStableFunc(revisions, func(a, b Review) int { return a.Time.Compare(b.Time) })
 	for _, revision := range revisions {
 		attempt := attempts[revision.Attempt]
 		used := cmp.Or(revision.PacketDigest, attempt.Asked.Digest)

@@ -35,13 +35,7 @@ func (s *Store) AddAnswer(ctx context.Context, attempt string, answer Answer) er
 
 // Answer returns an attempt's answer, or nil if none came.
 func (s *Store) Answer(ctx context.Context, attempt string) (*Answer, error) {
-	return fetch(ctx, s, func(tx *txn) (*Answer, error) {
-		seq, err := tx.findAttempt(attempt)
-		if err != nil {
-			return nil, err
-		}
-		return tx.answer(seq)
-	})
+	return fetchOfAttempt(ctx, s, attempt, (*txn).answer)
 }
 
 func (tx *txn) addAnswer(attempt int64, a Answer) error {

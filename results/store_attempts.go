@@ -13,15 +13,15 @@ import (
 const inRun = "part IN (SELECT seq FROM parts WHERE run = ?)"
 
 // Attempts returns a run's attempts in the order of its plan. It reads no reply and no full verdict.
-func (s *Store) Attempts(ctx context.Context, run string) ([]Attempt, error) {
-	var attempts []Attempt
-	err := s.eachAttempt(ctx, []string{run}, appendTo(&attempts))
+func (s *Store) Attempts(ctx context.Context, run string) (attempts []Attempt, err error) {
+	err = s.eachRun(ctx, []string{run}, func(all []Attempt) { attempts = all })
 	return attempts, err
 }
 
-// eachAttempt streams the attempts of some runs, run by run.
-func (s *Store) eachAttempt(ctx context.Context, runs []string, fn func(Attempt) error) error {
+// eachRun calls fn with the attempts of each of some runs. The slice is reused from call to call.
+func (s *Store) eachRun(ctx context.Context, runs []string, fn func([]Attempt)) error {
 	return s.read(ctx, func(tx *txn) error {
+		var attempts []Attempt
 		for _, ref := range runs {
 			seq, err := tx.findRun(ref)
 			if err != nil {
@@ -31,9 +31,10 @@ func (s *Store) eachAttempt(ctx context.Context, runs []string, fn func(Attempt)
 			if err != nil {
 				return err
 			}
-			if err := tx.eachAttempt(id, inRun, seq, fn); err != nil {
+			if attempts, err = tx.appendAttempts(attempts[:0], id, inRun, seq); err != nil {
 				return err
 			}
+			fn(attempts)
 		}
 		return nil
 	})
@@ -41,20 +42,27 @@ func (s *Store) eachAttempt(ctx context.Context, runs []string, fn func(Attempt)
 
 // Attempt finds an attempt by its id or a unique prefix of it, in any letter case.
 func (s *Store) Attempt(ctx context.Context, ref string) (Attempt, error) {
-	return fetch(ctx, s, func(tx *txn) (attempt Attempt, err error) {
-		seq, err := tx.findAttempt(ref)
-		if err != nil {
-			return attempt, err
-		}
+	return fetchOfAttempt(ctx, s, ref, func(tx *txn, seq int64) (Attempt, error) {
 		run, err := database.First[string](tx.Tx, "SELECT runs.id FROM attempts JOIN parts ON parts.seq = part JOIN runs ON runs.seq = run WHERE attempts.seq = ?", seq)
 		if err != nil {
-			return attempt, err
+			return Attempt{}, err
 		}
-		err = tx.eachAttempt(run, "seq = ?", seq, func(a Attempt) error {
-			attempt = a
-			return nil
-		})
-		return attempt, err
+		found, err := tx.appendAttempts(nil, run, "seq = ?", seq)
+		if err != nil {
+			return Attempt{}, err
+		}
+		return found[0], nil
+	})
+}
+
+// fetchOfAttempt is fetch for a function of one attempt's seq.
+func fetchOfAttempt[T any](ctx context.Context, s *Store, ref string, fn func(*txn, int64) (T, error)) (T, error) {
+	return fetch(ctx, s, func(tx *txn) (none T, err error) {
+		seq, err := tx.findAttempt(ref)
+		if err != nil {
+			return none, err
+		}
+		return fn(tx, seq)
 	})
 }
 
@@ -79,14 +87,8 @@ func (tx *txn) findAttempt(ref string) (int64, error) {
 	return seq, nil
 }
 
-func appendTo(attempts *[]Attempt) func(Attempt) error {
-	return func(a Attempt) error {
-		*attempts = append(*attempts, a)
-		return nil
-	}
-}
-
-func (tx *txn) eachAttempt(run, where string, arg int64, fn func(Attempt) error) error {
+// appendAttempts appends the attempts that meet a condition. The caller knows the id of their run.
+func (tx *txn) appendAttempts(attempts []Attempt, run, where string, args ...any) ([]Attempt, error) {
 	query := `SELECT id, candidate, asked, packet, ifnull(summary, 0), number, source, draft,
 		answer, served_model, input_tokens, output_tokens, latency_ms, cost
 		FROM attempts WHERE ` + where + " ORDER BY part, seq"
@@ -96,7 +98,7 @@ func (tx *txn) eachAttempt(run, where string, arg int64, fn func(Attempt) error)
 		&a.ID, &candidate, &asked, &packet, &summary, &number, &a.Source, &a.Draft, &answer, &a.ServedModel,
 		orNil(&a.Usage.InputTokens), orNil(&a.Usage.OutputTokens), orNil(&a.Usage.LatencyMS), orNil(&a.Usage.Cost),
 	}
-	return tx.Each(query, []any{arg}, func(rows *sql.Rows) error {
+	err := tx.Each(query, args, func(rows *sql.Rows) error {
 		if err := rows.Scan(columns...); err != nil {
 			return err
 		}
@@ -104,8 +106,10 @@ func (tx *txn) eachAttempt(run, where string, arg int64, fn func(Attempt) error)
 			return err
 		}
 		a.Number, a.Answered, a.Replied = int(number), answer != noAnswer, answer == replyAnswer
-		return fn(a)
+		attempts = append(attempts, a)
+		return nil
 	})
+	return attempts, err
 }
 
 func (tx *txn) resolve(a *Attempt, candidate, asked, packet, summary int64) (err error) {

@@ -38,7 +38,8 @@ func (s *Store) CreateRun(ctx context.Context, plan Plan) (run Run, attempts []A
 		if run, err = tx.run(runSeq); err != nil {
 			return err
 		}
-		return tx.eachAttempt(run.ID, "part = ?", partSeq, appendTo(&attempts))
+		attempts, err = tx.appendAttempts(nil, run.ID, "part = ?", partSeq)
+		return err
 	})
 	return run, attempts, err
 }

@@ -32,10 +32,10 @@ func (s *Store) addReviews(ctx context.Context, reviews []Review) (added int, er
 	return added, nil
 }
 
-func (tx *txn) reviews(where string, arg int64) (reviews []Review, err error) {
+func (tx *txn) reviews(where string, args ...any) (reviews []Review, err error) {
 	query := "SELECT attempts.id, body FROM reviews JOIN attempts ON attempts.seq = attempt WHERE " + where +
 		" ORDER BY attempt, reviewer, kind, time, reviews.id"
-	err = tx.Each(query, []any{arg}, func(rows *sql.Rows) error {
+	err = tx.Each(query, args, func(rows *sql.Rows) error {
 		var review Review
 		var attempt string
 		var body []byte
@@ -84,7 +84,7 @@ func (tx *txn) addReview(attempt int64, r Review) error {
 		return errors.New("a review needs a reviewer's name")
 	case r.Kind != marks.Human && r.Kind != marks.Model:
 		return fmt.Errorf("a review's kind is human or model, not %q", r.Kind)
-	case r.Verdict != "" && r.Verdict != "pass" && r.Verdict != "fail":
+	case r.Verdict != "" && r.Verdict != marks.Pass && r.Verdict != marks.Fail:
 		return fmt.Errorf("a review's verdict is pass or fail, not %q", r.Verdict)
 	}
 	body, err := encodeBody(r)
@@ -104,14 +104,20 @@ func marksByID(r Review) Review {
 	return r
 }
 
-// allRevisions returns every revision of every review, and the attempts that they are of, without their Run.
-// A review holds for identical drafts in other runs too, so no run can be left out.
-func (s *Store) allRevisions(ctx context.Context) (revisions []Review, attempts []Attempt, err error) {
+// allRevisions returns every revision of every review, the oldest first, and by id the attempts that they
+// are of, without their Run. A review holds for identical drafts in other runs too, so no run can be left out.
+func (s *Store) allRevisions(ctx context.Context) (revisions []Review, attempts map[string]Attempt, err error) {
+	attempts = map[string]Attempt{}
 	err = s.read(ctx, func(tx *txn) error {
-		if revisions, err = tx.reviews("1 = ?", 1); err != nil {
+		if revisions, err = tx.reviews("true"); err != nil {
 			return err
 		}
-		return tx.eachAttempt("", "seq IN (SELECT attempt FROM reviews WHERE 1 = ?)", 1, appendTo(&attempts))
+		reviewed, err := tx.appendAttempts(nil, "", "seq IN (SELECT attempt FROM reviews)")
+		for _, attempt := range reviewed {
+			attempts[attempt.ID] = attempt
+		}
+		return err
 	})
+	slices.SortStableFunc(revisions, func(a, b Review) int { return a.Time.Compare(b.Time) })
 	return revisions, attempts, err
 }

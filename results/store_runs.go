@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"killpoint/evaluate"
+	"killpoint/internal/reasons"
 	"killpoint/results/internal/database"
 )
 
@@ -183,7 +184,7 @@ func countAttempts(run *Run, state string, attempts int) {
 		run.Failed += attempts
 	case evaluate.Unconfirmed:
 		run.Unconfirmed += attempts
-	case interrupted:
+	case reasons.Interrupted:
 		run.Unconfirmed += attempts
 		run.Interrupted += attempts
 	default:

@@ -17,9 +17,6 @@ const (
 	verdictsOldestFirst = " ORDER BY time, id"
 )
 
-// interrupted is the one reason for an unconfirmed verdict that leaves its run unfinished.
-const interrupted = reasons.Interrupted
-
 // AddVerdict adds a verdict to an attempt's earlier ones, even after ctx is cancelled.
 func (s *Store) AddVerdict(ctx context.Context, attempt string, g Grading) error {
 	return s.write(context.WithoutCancel(ctx), func(tx *txn) error {
@@ -39,7 +36,11 @@ func (s *Store) AddVerdict(ctx context.Context, attempt string, g Grading) error
 // Verdict returns the verdict that counts: the latest that judged the answer (see [Summary.Judged])
 // or, with none, the latest of all. It is nil if the attempt has no verdict.
 func (s *Store) Verdict(ctx context.Context, attempt string) (*Grading, error) {
-	gradings, err := s.verdicts(ctx, attempt, verdictThatCounts)
+	return fetchOfAttempt(ctx, s, attempt, (*txn).countingVerdict)
+}
+
+func (tx *txn) countingVerdict(attempt int64) (*Grading, error) {
+	gradings, err := tx.verdicts(attempt, verdictThatCounts)
 	if err != nil || len(gradings) == 0 {
 		return nil, err
 	}
@@ -69,17 +70,7 @@ func (s *Store) eachVerdict(ctx context.Context, attempts []string, fn func(int,
 
 // Verdicts returns all of an attempt's verdicts, the oldest first.
 func (s *Store) Verdicts(ctx context.Context, attempt string) ([]Grading, error) {
-	return s.verdicts(ctx, attempt, verdictsOldestFirst)
-}
-
-func (s *Store) verdicts(ctx context.Context, attempt, order string) ([]Grading, error) {
-	return fetch(ctx, s, func(tx *txn) ([]Grading, error) {
-		seq, err := tx.findAttempt(attempt)
-		if err != nil {
-			return nil, err
-		}
-		return tx.verdicts(seq, order)
-	})
+	return fetchOfAttempt(ctx, s, attempt, func(tx *txn, seq int64) ([]Grading, error) { return tx.verdicts(seq, verdictsOldestFirst) })
 }
 
 func (tx *txn) verdicts(attempt int64, order string) (gradings []Grading, err error) {
@@ -130,8 +121,9 @@ func (tx *txn) addVerdict(attempt int64, g Grading) error {
 		draft = g.Verdict.Patch.Digest
 	}
 	state := string(summary.Outcome)
-	if summary.Reason == interrupted && !summary.Scored() {
-		state = interrupted
+	// This is the one reason for an unconfirmed verdict that leaves its run unfinished.
+	if summary.Reason == reasons.Interrupted && !summary.Scored() {
+		state = reasons.Interrupted
 	}
 	_, err = tx.Exec("UPDATE attempts SET packet = ?, state = ?, summary = ?, draft = ? WHERE seq = ?", packet, state, summarySeq, draft, attempt)
 	return err

@@ -193,3 +193,17 @@ func orEmpty[T any](list []T) []T {
 	}
 	return list
 }
+
+// revisionsByDraft returns every revision of each draft's reviews, the oldest first.
+func (s *Store) revisionsByDraft(ctx context.Context) (map[draftKey][]Review, error) {
+	revisions, attempts, err := s.allRevisions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	reviews := map[draftKey][]Review{}
+	for _, revision := range revisions {
+		key := draftKeyOf(attempts[revision.Attempt])
+		reviews[key] = append(reviews[key], revision)
+	}
+	return reviews, nil
+}

@@ -3,7 +3,6 @@ package results
 import (
 	"context"
 	"io"
-	"slices"
 
 	"killpoint/results/internal/viewer"
 )
@@ -58,11 +57,7 @@ func (s *Store) loadFileContents(ctx context.Context, q Query) (c fileContents, 
 	if c.Trend, err = s.loadTrend(ctx, trendQuery(c.Results, q)); err != nil {
 		return c, nil, err
 	}
-	var runs []string
-	for _, run := range c.Runs {
-		runs = append(runs, run.ID)
-	}
-	if c.Agreement, err = s.CompareReviews(ctx, runs...); err != nil {
+	if c.Agreement, err = s.CompareReviews(ctx, runIDs(c.Runs)...); err != nil {
 		return c, nil, err
 	}
 	if len(q.Candidates)+len(q.Packets) > 0 {
@@ -82,10 +77,8 @@ func trendQuery(r *report, q Query) Query {
 
 // narrowDisagreements takes the drafts and names that a report's filters left out off the list of disagreements.
 func (s *Store) narrowDisagreements(ctx context.Context, comparison *Comparison, attempts []Attempt) error {
-	copies := map[draftKey][]Attempt{}
-	for _, attempt := range attempts {
-		copies[draftKeyOf(attempt)] = append(copies[draftKeyOf(attempt)], attempt)
-	}
+	copies := draftGroups{}
+	copies.add(attempts)
 	kept := []Disagreement{}
 	for _, d := range comparison.Disagreements {
 		attempt, err := s.Attempt(ctx, d.Attempt)
@@ -96,11 +89,7 @@ func (s *Store) narrowDisagreements(ctx context.Context, comparison *Comparison,
 		if len(included) == 0 {
 			continue
 		}
-		d.Attempt, d.Candidates = included[0].ID, nil
-		for _, a := range included {
-			d.Candidates = append(d.Candidates, a.Candidate.Name)
-		}
-		d.Candidates = slices.Compact(slices.Sorted(slices.Values(d.Candidates)))
+		d.Attempt, d.Candidates = included[0].ID, candidateNames(included)
 		kept = append(kept, d)
 	}
 	comparison.Disagreements = kept

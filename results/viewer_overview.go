@@ -70,22 +70,3 @@ func (s *Store) loadTrend(ctx context.Context, q Query) ([]trendSeries, error) {
 	}
 	return trend, nil
 }
-
-// revisionsByDraft returns every revision of each draft's reviews, the oldest first.
-func (s *Store) revisionsByDraft(ctx context.Context) (map[draftKey][]Review, error) {
-	revisions, reviewed, err := s.allRevisions(ctx)
-	if err != nil {
-		return nil, err
-	}
-	keys := map[string]draftKey{}
-	for _, attempt := range reviewed {
-		keys[attempt.ID] = draftKeyOf(attempt)
-	}
-	slices.SortStableFunc(revisions, func(a, b Review) int { return a.Time.Compare(b.Time) })
-	reviews := map[draftKey][]Review{}
-	for _, revision := range revisions {
-		key := keys[revision.Attempt]
-		reviews[key] = append(reviews[key], revision)
-	}
-	return reviews, nil
-}

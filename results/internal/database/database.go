@@ -33,12 +33,12 @@ func (f *File) Check(ctx context.Context) error {
 		return fmt.Errorf("the store %s is damaged: %s; restore a copy, or import your exports into a new file with --store",
 			f.path, strings.Join(strings.Fields(result), " "))
 	}
-	return f.Write(ctx, func(tx *Tx) error { return migrate(tx.ctx, tx.sql) })
+	return f.Write(ctx, migrate)
 }
 
 // Read runs fn on one consistent view of the store.
 func (f *File) Read(ctx context.Context, fn func(*Tx) error) error {
-	return f.explain(f.transact(ctx, true, func(tx *sql.Tx) error { return fn(newTx(ctx, tx)) }))
+	return f.explain(f.transact(ctx, true, fn))
 }
 
 // Write stores all that fn writes, or nothing.
@@ -48,20 +48,93 @@ func (f *File) Write(ctx context.Context, fn func(*Tx) error) error {
 	}
 	f.writing.Lock()
 	defer f.writing.Unlock()
-	return f.explain(f.transact(ctx, false, func(tx *sql.Tx) error { return fn(newTx(ctx, tx)) }))
+	return f.explain(f.transact(ctx, false, fn))
 }
 
-func (f *File) transact(ctx context.Context, readOnly bool, fn func(*sql.Tx) error) error {
+func (f *File) transact(ctx context.Context, readOnly bool, fn func(*Tx) error) error {
 	tx, err := f.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: readOnly})
 	if err != nil {
 		return err
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err = fn(tx); err == nil {
+	// The transaction already ends with ctx. Watching it for each statement too costs a goroutine each.
+	err = fn(&Tx{ctx: context.WithoutCancel(ctx), sql: tx, statements: map[string]*sql.Stmt{}})
+	if err == nil {
 		err = tx.Commit()
 	}
 	if err != nil && ctx.Err() != nil {
 		return ctx.Err()
 	}
 	return err
+}
+
+// Tx is one transaction. It prepares each statement only once.
+type Tx struct {
+	ctx        context.Context
+	sql        *sql.Tx
+	statements map[string]*sql.Stmt
+}
+
+func (tx *Tx) prepared(query string) (*sql.Stmt, error) {
+	if statement, ok := tx.statements[query]; ok {
+		return statement, nil
+	}
+	statement, err := tx.sql.PrepareContext(tx.ctx, query)
+	if err == nil {
+		tx.statements[query] = statement
+	}
+	return statement, err
+}
+
+// Exec runs a statement and, after an insert, returns the new row's number, its seq.
+func (tx *Tx) Exec(query string, args ...any) (int64, error) {
+	statement, err := tx.prepared(query)
+	if err != nil {
+		return 0, err
+	}
+	result, err := statement.ExecContext(tx.ctx, args...)
+	if err != nil {
+		return 0, err
+	}
+	return result.LastInsertId()
+}
+
+// Each calls fn for every row. Inside fn, other queries may run, but not this one.
+func (tx *Tx) Each(query string, args []any, fn func(*sql.Rows) error) error {
+	statement, err := tx.prepared(query)
+	if err != nil {
+		return err
+	}
+	rows, err := statement.QueryContext(tx.ctx, args...)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := fn(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// Column returns the first column of every row.
+func Column[T any](tx *Tx, query string, args ...any) ([]T, error) {
+	var values []T
+	err := tx.Each(query, args, func(rows *sql.Rows) error {
+		var value T
+		err := rows.Scan(&value)
+		values = append(values, value)
+		return err
+	})
+	return values, err
+}
+
+// First returns the first column of the first row, or the zero value when there is no row.
+func First[T any](tx *Tx, query string, args ...any) (value T, err error) {
+	values, err := Column[T](tx, query, args...)
+	if len(values) > 0 {
+		value = values[0]
+	}
+	return value, err
 }

@@ -18,8 +18,7 @@ func (e *newerError) Error() string {
 
 // resultCode is SQLite's primary result code, or 0 for any other error.
 func resultCode(err error) int {
-	var failure *sqlite.Error
-	if errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		return failure.Code() & 0xff
 	}
 	return 0
@@ -27,8 +26,7 @@ func resultCode(err error) int {
 
 // explain gives a database error its cause and the next step. Other errors pass through.
 func (f *File) explain(err error) error {
-	var newer *newerError
-	if errors.As(err, &newer) {
+	if _, newer := errors.AsType[*newerError](err); newer {
 		return fmt.Errorf("the store %s is from a newer killpoint (%w); it was left unchanged: upgrade killpoint, or choose another file with --store", f.path, err)
 	}
 	code := resultCode(err)

@@ -120,8 +120,8 @@ func (f *File) prepare(ctx context.Context) error {
 
 func (f *File) upgrade(ctx context.Context) error {
 	var version int
-	err := f.transact(ctx, true, func(tx *sql.Tx) (err error) {
-		version, err = schemaVersion(ctx, tx)
+	err := f.transact(ctx, true, func(tx *Tx) (err error) {
+		version, err = schemaVersion(tx)
 		return err
 	})
 	if err != nil || version == len(migrations) {
@@ -130,5 +130,5 @@ func (f *File) upgrade(ctx context.Context) error {
 	if _, err := f.db.ExecContext(ctx, "PRAGMA journal_mode = WAL"); err != nil {
 		return err
 	}
-	return f.transact(ctx, false, func(tx *sql.Tx) error { return migrate(ctx, tx) })
+	return f.transact(ctx, false, migrate)
 }

@@ -1,8 +1,6 @@
 package database
 
 import (
-	"context"
-	"database/sql"
 	_ "embed"
 	"fmt"
 )
@@ -17,9 +15,9 @@ var schema1 string
 var migrations = []string{schema1}
 
 // schemaVersion only reads, so a file that it refuses is left as it was. An empty file has version 0.
-func schemaVersion(ctx context.Context, tx *sql.Tx) (int, error) {
+func schemaVersion(tx *Tx) (int, error) {
 	var application, version, tables int
-	err := tx.QueryRowContext(ctx, `SELECT
+	err := tx.sql.QueryRowContext(tx.ctx, `SELECT
 		(SELECT application_id FROM pragma_application_id),
 		(SELECT user_version FROM pragma_user_version),
 		(SELECT count(*) FROM sqlite_schema)`).Scan(&application, &version, &tables)
@@ -37,16 +35,16 @@ func schemaVersion(ctx context.Context, tx *sql.Tx) (int, error) {
 }
 
 // migrate checks the version again under the write lock, since another process may have come first.
-func migrate(ctx context.Context, tx *sql.Tx) error {
-	version, err := schemaVersion(ctx, tx)
+func migrate(tx *Tx) error {
+	version, err := schemaVersion(tx)
 	if err != nil {
 		return err
 	}
 	for _, step := range migrations[version:] {
-		if _, err := tx.ExecContext(ctx, step); err != nil {
+		if _, err := tx.sql.ExecContext(tx.ctx, step); err != nil {
 			return err
 		}
 	}
-	_, err = tx.ExecContext(ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(migrations)))
+	_, err = tx.sql.ExecContext(tx.ctx, fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(migrations)))
 	return err
 }

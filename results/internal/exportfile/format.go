@@ -5,9 +5,12 @@
 package exportfile
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"hash/crc32"
+	"io"
 )
 
 const (
@@ -36,3 +39,41 @@ type Line struct {
 }
 
 func checksum(data []byte) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE(data)) }
+
+// Writer writes one export. The same records always give the same bytes.
+type Writer struct {
+	buffered *bufio.Writer
+	records  int
+}
+
+// NewWriter starts an export with its header.
+func NewWriter(w io.Writer) *Writer {
+	buffered := bufio.NewWriter(w)
+	_ = encode(buffered, Line{Type: headerLine, Format: formatName, Version: formatVersion}) // buffered keeps an error for the next write
+	return &Writer{buffered: buffered}
+}
+
+// Add writes a record whose type is Packet, Run or Attempt.
+func (w *Writer) Add(recordType string, record any) error {
+	var buffer bytes.Buffer
+	if err := encode(&buffer, record); err != nil {
+		return err
+	}
+	data := bytes.TrimSpace(buffer.Bytes())
+	w.records++
+	return encode(w.buffered, Line{Type: recordType, Data: data, CRC32: checksum(data)})
+}
+
+// Close writes the end line.
+func (w *Writer) Close() error {
+	if err := encode(w.buffered, Line{Type: endLine, Records: w.records}); err != nil {
+		return err
+	}
+	return w.buffered.Flush()
+}
+
+func encode(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
