@@ -9,22 +9,8 @@ import (
 	"killpoint/results/internal/kappa"
 )
 
-// markTally is the marks that two raters share in one row of the comparison.
-type markTally struct {
-	kappa.Tally
-	weighted bool
-}
-
-func (t *markTally) add(a, b, top int) {
-	t.Add(a, b, top)
-	t.weighted = t.weighted || top > 1
-}
-
-func (t *markTally) agreement() Agreement {
-	agreement := Agreement{Shared: t.Shared, Agreed: t.Agreed, KappaText: "undefined", Weighted: t.weighted}
-	if t.Shared > 0 {
-		agreement.Rate = new(float64(t.Agreed) / float64(t.Shared))
-	}
+func agreementOf(t *kappa.Tally) Agreement {
+	agreement := Agreement{Shared: t.Shared, Agreed: t.Agreed, Rate: ratio(t.Agreed, t.Shared), KappaText: "undefined", Weighted: t.Weighted}
 	if value, defined := t.Kappa(); defined {
 		agreement.KappaText = strconv.FormatFloat(value, 'f', 2, 64)
 		if agreement.KappaText == "-0.00" {
@@ -37,16 +23,16 @@ func (t *markTally) agreement() Agreement {
 }
 
 type pairTally struct {
-	overall, verdicts markTally
+	overall, verdicts kappa.Tally
 	// packets is in the order of the drafts; criteria is by packet digest and criterion.
 	packets  []*Packet
-	criteria map[[2]string]*markTally
+	criteria map[[2]string]*kappa.Tally
 }
 
 func (p *pairTally) add(packet *Packet, a, b rating) {
 	if a.Verdict != "" && b.Verdict != "" {
 		points := map[string]int{marks.Fail: 0, marks.Pass: 1}
-		p.verdicts.add(points[a.Verdict], points[b.Verdict], 1)
+		p.verdicts.Add(points[a.Verdict], points[b.Verdict], 1)
 	}
 	if len(p.packets) == 0 || p.packets[len(p.packets)-1].Digest != packet.Digest {
 		p.packets = append(p.packets, packet)
@@ -59,10 +45,10 @@ func (p *pairTally) add(packet *Packet, a, b rating) {
 		}
 		row := [2]string{packet.Digest, criterion.ID}
 		if p.criteria[row] == nil {
-			p.criteria[row] = &markTally{}
+			p.criteria[row] = &kappa.Tally{}
 		}
-		p.criteria[row].add(*first.Score, *second.Score, criterion.Top())
-		p.overall.add(*first.Score, *second.Score, criterion.Top())
+		p.criteria[row].Add(*first.Score, *second.Score, criterion.Top())
+		p.overall.Add(*first.Score, *second.Score, criterion.Top())
 	}
 }
 
@@ -73,7 +59,7 @@ func (p *pairTally) byCriterion() []criterionAgreement {
 			if shared := p.criteria[[2]string{packet.Digest, criterion.ID}]; shared != nil {
 				rows = append(rows, criterionAgreement{
 					Packet: packet.ID, PacketDigest: packet.Digest, Criterion: criterion.ID,
-					Estimate: criterion.Estimate, Agreement: shared.agreement(),
+					Estimate: criterion.Estimate, Agreement: agreementOf(shared),
 				})
 			}
 		}
@@ -88,7 +74,7 @@ func measurePairs(drafts []ratedDraft) []Pair {
 			for _, b := range draft.ratings[i+1:] {
 				raters := [2]rater{a.rater, b.rater}
 				if tallies[raters] == nil {
-					tallies[raters] = &pairTally{criteria: map[[2]string]*markTally{}}
+					tallies[raters] = &pairTally{criteria: map[[2]string]*kappa.Tally{}}
 				}
 				tallies[raters].add(draft.Packet, a, b)
 			}
@@ -99,7 +85,7 @@ func measurePairs(drafts []ratedDraft) []Pair {
 		if t.overall.Shared+t.verdicts.Shared > 0 {
 			pairs = append(pairs, Pair{
 				A: raters[0], B: raters[1],
-				Overall: t.overall.agreement(), Verdicts: t.verdicts.agreement(), Criteria: t.byCriterion(),
+				Overall: agreementOf(&t.overall), Verdicts: agreementOf(&t.verdicts), Criteria: t.byCriterion(),
 			})
 		}
 	}

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"killpoint/internal/marks"
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results/internal/signature"
 )
@@ -58,11 +60,35 @@ func (s *Store) Draft(ctx context.Context, attempt string) (Draft, error) {
 	}, nil
 }
 
+// Text lays the draft out for a terminal or a text file: the rubric, the note, then the diff.
+func (d Draft) Text() string {
+	var page strings.Builder
+	page.WriteString(text.Hang("Draft "+d.Attempt+" of ", d.Packet+": "+d.Title) + "\nRubric\n")
+	for _, criterion := range markingRubric(d.Rubric) {
+		page.WriteString(text.Hang("  ", fmt.Sprintf("%s (%s)", criterion.ID, criterion.Terms())))
+		page.WriteString(text.Hang("      ", strings.TrimSpace(criterion.Text)))
+	}
+	page.WriteString(text.Hang("  ", d.passRule()))
+	if d.Note != "" {
+		page.WriteString("\nNote\n" + text.Hang("  ", d.Note))
+	}
+	page.WriteString("\nPatch\n" + text.Block(cmp.Or(d.Diff, "  It changes no file.\n")))
+	return page.String()
+}
+
+func (d Draft) passRule() string {
+	rule := "A pass needs each required criterion, with full marks unless a lower score is stated"
+	if d.MinScore > 0 {
+		return fmt.Sprintf("%s, and at least %d points in all.", rule, d.MinScore)
+	}
+	return rule + "."
+}
+
 // reviewQueue lists an attempt for each distinct draft that a person has yet to review, in the runs named
-// or else in all. The order says nothing of the candidates or the verdicts.
-func (s *Store) reviewQueue(ctx context.Context, runs []string, reviewer string) ([]string, error) {
+// or else in all.
+func (s *Store) reviewQueue(ctx context.Context, runs []string, reviewer string) ([]Attempt, error) {
 	waiting, _, err := s.unreviewed(ctx, runs, marks.ReviewerNamed(reviewer, marks.Human))
-	return attemptIDs(waiting), err
+	return waiting, err
 }
 
 func attemptIDs(attempts []Attempt) []string {
@@ -73,10 +99,10 @@ func attemptIDs(attempts []Attempt) []string {
 	return ids
 }
 
-// unreviewed returns the drafts that a reviewer has not reviewed, and counts those that they have.
-// The zero Reviewer has reviewed none.
+// unreviewed returns an attempt for each distinct patch that a reviewer has not reviewed, and counts those that
+// they have. The zero Reviewer has reviewed none. Within a packet, the order says nothing of candidates or verdicts.
 func (s *Store) unreviewed(ctx context.Context, runs []string, who marks.Reviewer) (waiting []Attempt, done int, err error) {
-	drafts, err := s.blindDrafts(ctx, runs)
+	groups, err := s.groupDrafts(ctx, runs)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -84,11 +110,22 @@ func (s *Store) unreviewed(ctx context.Context, runs []string, who marks.Reviewe
 	if err != nil {
 		return nil, 0, err
 	}
-	waiting = slices.DeleteFunc(slices.Clone(drafts), func(a Attempt) bool {
-		_, reviewed := past.latest[draftKeyOf(a)][who]
-		return reviewed
-	})
-	return waiting, len(drafts) - len(waiting), nil
+	// Ids are random, so a hash of one gives an order that is stable and means nothing.
+	shuffled := map[string]Attempt{}
+	for key, attempts := range groups {
+		_, reviewed := past.latest[key][who]
+		switch first := attempts[0]; {
+		case first.Draft == "":
+		case reviewed:
+			done++
+		default:
+			shuffled[fmt.Sprintf("%s %s %x", first.Packet.ID, key.packet, sha256.Sum256([]byte(first.ID)))] = first
+		}
+	}
+	for _, position := range slices.Sorted(maps.Keys(shuffled)) {
+		waiting = append(waiting, shuffled[position])
+	}
+	return waiting, done, nil
 }
 
 // draftKey is the same for attempts that gave the same patch for the same packet. They share their reviews.
@@ -119,24 +156,4 @@ func (s *Store) groupDrafts(ctx context.Context, runs []string) (draftGroups, er
 	}
 	groups := draftGroups{}
 	return groups, s.eachRun(ctx, runs, groups.add)
-}
-
-// blindDrafts picks one attempt for each distinct patch, packet by packet.
-func (s *Store) blindDrafts(ctx context.Context, runs []string) ([]Attempt, error) {
-	groups, err := s.groupDrafts(ctx, runs)
-	if err != nil {
-		return nil, err
-	}
-	// Ids are random, so a hash of one gives an order that is stable and means nothing.
-	shuffled := map[string]Attempt{}
-	for key, attempts := range groups {
-		if first := attempts[0]; first.Draft != "" {
-			shuffled[fmt.Sprintf("%s %s %x", first.Packet.ID, key.packet, sha256.Sum256([]byte(first.ID)))] = first
-		}
-	}
-	var drafts []Attempt
-	for _, position := range slices.Sorted(maps.Keys(shuffled)) {
-		drafts = append(drafts, shuffled[position])
-	}
-	return drafts, nil
 }

@@ -44,7 +44,7 @@ func (s *Store) Pin(ctx context.Context, ref string) (run Run, warnings []string
 		return run, nil, fmt.Errorf("cannot pin a baseline: run %s has no scored attempt; `killpoint report %[1]s` says why", run.ID)
 	}
 	// Judging the run against itself shows where it has too few attempts to guard.
-	rehearsal := decide(r, r, gateRules{Alpha: DefaultAlpha})
+	rehearsal := decide(r, r, GateOptions{Run: run.ID, Alpha: DefaultAlpha})
 	for _, check := range rehearsal.Checks {
 		for _, reason := range check.Reasons {
 			warnings = append(warnings, check.Label+": "+reason)
@@ -56,8 +56,8 @@ func (s *Store) Pin(ctx context.Context, ref string) (run Run, warnings []string
 
 // Gate decides whether a run is worse than the baseline.
 func (s *Store) Gate(ctx context.Context, o GateOptions) (*Decision, error) {
-	rules := gateRules{Alpha: cmp.Or(o.Alpha, DefaultAlpha), MinPassRate: o.MinPassRate, MaxAge: o.MaxAge, MustBeNewer: o.Run == "" || o.Run == "latest"}
-	if !(rules.Alpha > 0 && rules.Alpha < 1) || !(o.MinPassRate >= 0 && o.MinPassRate <= 1) {
+	o.Alpha = cmp.Or(o.Alpha, DefaultAlpha)
+	if !(o.Alpha > 0 && o.Alpha < 1) || !(o.MinPassRate >= 0 && o.MinPassRate <= 1) {
 		return nil, errors.New("alpha and the minimum pass rate must be between 0 and 1")
 	}
 	baseline, err := s.baseline(ctx, o)
@@ -74,15 +74,14 @@ func (s *Store) Gate(ctx context.Context, o GateOptions) (*Decision, error) {
 	if err != nil {
 		return nil, err
 	}
-	now.Rows = slices.DeleteFunc(now.Rows, func(row *reportRow) bool {
-		return !passesFilter(o.Candidates, row.Candidate) || !passesFilter(o.Packets, row.Packet)
-	})
-	return decide(baseline, now, rules), nil
+	filters := Query{Candidates: o.Candidates, Packets: o.Packets}
+	now.Rows = slices.DeleteFunc(now.Rows, func(row *reportRow) bool { return !filters.keeps(row.Candidate, row.Packet) })
+	return decide(baseline, now, o), nil
 }
 
 // baseline is nil when none is pinned and there is a floor to judge by.
 func (s *Store) baseline(ctx context.Context, o GateOptions) (*report, error) {
-	q := Query{Runs: []string{cmp.Or(o.Baseline, "baseline")}, Candidates: o.Candidates, Packets: o.Packets}
+	q := Query{Runs: []string{cmp.Or(o.Baseline, baselineRef)}, Candidates: o.Candidates, Packets: o.Packets}
 	if o.BaselineFile != nil {
 		return reportOnFile(ctx, *o.BaselineFile, q)
 	}

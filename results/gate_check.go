@@ -38,8 +38,6 @@ type gateCheck struct {
 	Example string          `json:"example,omitempty"`
 
 	before, now *reportRow
-	// row gives the labels. It is now or, if the run lacks that, before.
-	row *reportRow
 }
 
 // criterionFall is a criterion that has full marks less often than it had.
@@ -56,7 +54,7 @@ func newCheck(before, now *reportRow) *gateCheck {
 	row := cmp.Or(now, before)
 	c := &gateCheck{
 		Candidate: row.Candidate, Kind: row.Kind, Packet: row.Packet, Label: row.label(), Status: GateOK,
-		Reasons: []string{}, Notes: []string{}, before: before, now: now, row: row,
+		Reasons: []string{}, Notes: []string{}, before: before, now: now,
 	}
 	if before != nil {
 		c.Before = new(before.count())
@@ -181,7 +179,7 @@ func (c *gateCheck) explainDifference(d *Decision) {
 		c.conclude(GateIncomparable, "%s but the prompt is the same; %s, or %s", digests, regrade, pinAnew)
 	case c.depthsDiffer():
 		c.conclude(GateIncomparable, "the depths differ (baseline %s, run %s); run at the baseline's, or %s, or %s",
-			depthName(c.before.Depth), depthName(c.now.Depth), regrade, pinAnew)
+			depthName(c.before), depthName(c.now), regrade, pinAnew)
 	}
 	if c.before.Kind != c.now.Kind {
 		c.conclude(GateIncomparable, "the baseline's candidate is of kind %s and this one of kind %s; rename one, or %s", c.before.Kind, c.now.Kind, pinAnew)
@@ -195,8 +193,7 @@ func (c *gateCheck) explainFall() {
 	var fell []string
 	c.Fell = falls(c.before, c.now)
 	for _, f := range c.Fell {
-		label := criterionRate{ID: f.ID, Estimate: f.Estimate}.label()
-		fell = append(fell, fmt.Sprintf("%s from %s to %s", label, display.Percent(f.Before), display.Percent(f.Now)))
+		fell = append(fell, fmt.Sprintf("%s from %s to %s", criterionLabel(f.ID, f.Estimate), display.Percent(f.Before), display.Percent(f.Now)))
 		c.Example = cmp.Or(c.Example, f.example)
 	}
 	if len(fell) > 0 {

@@ -30,18 +30,6 @@ func graver(a, b gateStatus) gateStatus {
 	return order[max(slices.Index(order, a), slices.Index(order, b))]
 }
 
-// gateRules are what a run is held to.
-type gateRules struct {
-	// Alpha bounds the chance of any false alarm.
-	Alpha float64
-	// MinPassRate is a floor for each candidate and packet. Zero sets none.
-	MinPassRate float64
-	// MaxAge is how long ago the run may have started. Zero sets no limit.
-	MaxAge time.Duration
-	// MustBeNewer refuses a run that is the baseline itself, or older.
-	MustBeNewer bool
-}
-
 // Decision is the gate's answer, with its grounds.
 type Decision struct {
 	// Version is that of the JSON.
@@ -61,17 +49,17 @@ type Decision struct {
 	Doubts []string `json:"doubts"`
 	Notes  []string `json:"notes"`
 
-	// stale marks a run that is older than the rules allow.
+	// stale marks a run that is older than MaxAge allows.
 	stale bool
 }
 
-// decide judges the one run of now against the one run of baseline, which may be nil.
-func decide(baseline, now *report, rules gateRules) *Decision {
+// decide judges the one run of now against the one run of baseline, which may be nil. The options must give Alpha.
+func decide(baseline, now *report, o GateOptions) *Decision {
 	d := &Decision{
-		Version: decisionVersion, Status: GateOK, Run: now.Runs[0], Alpha: rules.Alpha, MinPassRate: rules.MinPassRate,
+		Version: decisionVersion, Status: GateOK, Run: now.Runs[0], Alpha: o.Alpha, MinPassRate: o.MinPassRate,
 		Doubts: []string{}, Notes: []string{},
 	}
-	d.stale = rules.MaxAge > 0 && time.Since(d.Run.Started) > rules.MaxAge
+	d.stale = o.MaxAge > 0 && time.Since(d.Run.Started) > o.MaxAge
 	var before []*reportRow
 	if baseline != nil {
 		d.Baseline, before = &baseline.Runs[0], baseline.Rows
@@ -82,7 +70,7 @@ func decide(baseline, now *report, rules gateRules) *Decision {
 		c.judge(d, len(before))
 		d.Status = graver(d.Status, c.Status)
 	}
-	d.addDoubts(rules)
+	d.addDoubts(o)
 	if len(d.Doubts) > 0 {
 		d.Status = graver(d.Status, GateCannotTell)
 	}
@@ -106,7 +94,7 @@ func (d *Decision) computePValues(comparisons int) {
 	}
 }
 
-func (d *Decision) addDoubts(rules gateRules) {
+func (d *Decision) addDoubts(o GateOptions) {
 	doubt := func(format string, args ...any) { d.Doubts = append(d.Doubts, fmt.Sprintf(format, args...)) }
 	if !d.Run.Finished() {
 		doubt("%s", Unfinished(d.Run))
@@ -116,11 +104,13 @@ func (d *Decision) addDoubts(rules gateRules) {
 			d.Run.ID, display.Time(d.Run.Started))
 	}
 	if d.Baseline != nil {
+		// A run that the user named may be the baseline itself, or older.
+		isLatest := o.Run == "" || o.Run == latestRef
 		same := slices.ContainsFunc(d.Run.Parts, func(p Part) bool { return p.ID == d.Baseline.ID })
 		switch {
-		case rules.MustBeNewer && same:
+		case isLatest && same:
 			doubt("the latest run is the baseline itself, so nothing was measured since; make a new run first")
-		case rules.MustBeNewer && d.Run.Started.Before(d.Baseline.Started):
+		case isLatest && d.Run.Started.Before(d.Baseline.Started):
 			doubt("the latest run is older than the baseline, so nothing was measured since; make a new run first")
 		case same:
 			d.Notes = append(d.Notes, "the run is compared with itself")

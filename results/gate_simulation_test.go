@@ -30,7 +30,7 @@ func alarmRate(repeats int, alpha float64, before, now []float64) float64 {
 	random := rand.New(rand.NewPCG(1, uint64(repeats)))
 	alarms := 0
 	for range nights {
-		if decide(drawNight(random, repeats, before), drawNight(random, repeats, now), gateRules{Alpha: alpha}).Status == GateWorse {
+		if decide(drawNight(random, repeats, before), drawNight(random, repeats, now), GateOptions{Run: "named", Alpha: alpha}).Status == GateWorse {
 			alarms++
 		}
 	}

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -33,10 +34,11 @@ func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
 	t := text.Table{Header: []string{"candidate", "packet", "baseline", "this run", "p", "detects", "result"}, Right: []int{2, 3, 4, 5}}
 	var lines []string
 	for _, remark := range slices.Concat(d.Doubts, d.Notes) {
-		lines = append(lines, strings.ToUpper(remark[:1])+remark[1:]+".")
+		lines = append(lines, sentence(remark))
 	}
 	for _, c := range d.Checks {
-		t.Add(c.row.CandidateLabel, c.row.PacketLabel, countText(c.Before), countText(c.Now), c.pCell(), c.dropCell(), c.resultCell())
+		row := cmp.Or(c.now, c.before)
+		t.Add(row.CandidateLabel, row.PacketLabel, countText(c.Before), countText(c.Now), c.pCell(), c.dropCell(), c.resultCell())
 		if remarks := slices.Concat(c.Reasons, c.Notes); len(remarks) > 0 {
 			lines = append(lines, c.Label+": "+sentences(remarks))
 		}
@@ -47,11 +49,13 @@ func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
 	return p.Write(w)
 }
 
+func sentence(remark string) string { return strings.ToUpper(remark[:1]) + remark[1:] + "." }
+
 // sentences joins remarks that start in lower case, to follow a colon.
 func sentences(remarks []string) string {
 	joined := remarks[0] + "."
 	for _, remark := range remarks[1:] {
-		joined += " " + strings.ToUpper(remark[:1]) + remark[1:] + "."
+		joined += " " + sentence(remark)
 	}
 	return joined
 }

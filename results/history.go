@@ -119,11 +119,18 @@ func (s *Store) expandNames(ctx context.Context, refs []string) ([]string, error
 func (s *historySeries) add(run Run, row *reportRow) {
 	changes := []string{}
 	if len(s.Points) > 0 {
-		changes = append(changes, changesBetween(s.Points[len(s.Points)-1].reportRow, row)...)
+		before := s.Points[len(s.Points)-1].reportRow
+		if before.PacketDigest != row.PacketDigest {
+			changes = append(changes, fmt.Sprintf("packet changed from %s to %s", display.Digest(before.PacketDigest), display.Digest(row.PacketDigest)))
+		}
+		if !slices.Equal(before.Models, row.Models) {
+			changes = append(changes, changeText("model", before.Models, row.Models))
+		}
+		changes = append(changes, parameterChanges(before, row)...)
 	}
 	if row.Scored > 0 {
 		if s.scored != nil && s.scored.Depth != row.Depth {
-			changes = append(changes, depthChange(s.scored.Depth, row.Depth))
+			changes = append(changes, fmt.Sprintf("depth changed from %s to %s", depthName(s.scored), depthName(row)))
 		}
 		s.scored = row
 	}
@@ -138,17 +145,6 @@ func (s *historySeries) add(run Run, row *reportRow) {
 	})
 }
 
-func changesBetween(before, now *reportRow) []string {
-	var changes []string
-	if before.PacketDigest != now.PacketDigest {
-		changes = append(changes, fmt.Sprintf("packet changed from %s to %s", display.Digest(before.PacketDigest), display.Digest(now.PacketDigest)))
-	}
-	if !slices.Equal(before.Models, now.Models) {
-		changes = append(changes, changeText("model", before.Models, now.Models))
-	}
-	return append(changes, parameterChanges(before, now)...)
-}
-
 // writeTables prints the history for a terminal or as Markdown.
 func (h *rateHistory) writeTables(w io.Writer, markdown bool) error {
 	p := display.Page{Markdown: markdown}
@@ -159,7 +155,7 @@ func (h *rateHistory) writeTables(w io.Writer, markdown bool) error {
 		t := text.Table{Header: []string{"started", "run", "passed", "rate (95%)", "", "notes"}, Right: []int{2, 3}}
 		for _, point := range series.Points {
 			t.Add(display.Time(point.Started), point.Run, fraction(point.Passed, point.Scored),
-				rateCell(point.PassRate, point.Interval), rateBar(point.PassRate), strings.Join(point.notes(), "; "))
+				rateCell(point.reportRow), rateBar(point.PassRate), strings.Join(point.notes(), "; "))
 		}
 		p.Heading(1, series.Label)
 		p.Table(t)

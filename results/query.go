@@ -62,7 +62,7 @@ func (s *Store) lookUpRuns(ctx context.Context, q Query, latestOnly bool) ([]Run
 		}
 	}
 	if len(refs) == 0 {
-		refs = []string{"latest"}
+		refs = []string{latestRef}
 	}
 	var runs []Run
 	for _, ref := range refs {

@@ -74,6 +74,7 @@ func (r *report) detailFields(row *reportRow) []csvField {
 	for _, finding := range row.Findings {
 		findings = append(findings, fmt.Sprintf("%s (%d)", finding.ID, finding.Attempts))
 	}
+	anyUnfinished := slices.ContainsFunc(r.Runs, func(run Run) bool { return !run.Finished() })
 	return []csvField{
 		{"k", strconv.Itoa(r.K)},
 		{"pass_at_k", csvNumber(anyOfK)},
@@ -89,18 +90,9 @@ func (r *report) detailFields(row *reportRow) []csvField {
 		{"cost", csvNumber(row.Cost.Sum)},
 		{"median_latency_ms", csvNumber(latency)},
 		{"findings", text.Inert(strings.Join(findings, ", "))},
-		{"runs_finished", strconv.FormatBool(r.finished())},
+		{"runs_finished", strconv.FormatBool(!anyUnfinished)},
 		{"depth", depthCell(row)},
 	}
-}
-
-func (r *report) finished() bool {
-	for _, run := range r.Runs {
-		if !run.Finished() {
-			return false
-		}
-	}
-	return true
 }
 
 // writeFields prints the columns of lead, which has no values, and then any others that a line has.

@@ -1,7 +1,7 @@
 package results
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"strconv"
 )
@@ -70,16 +70,7 @@ func followDepth(attempts []Attempt) {
 }
 
 // depthName words a depth. It is 0 in verdicts that were stored before depths were recorded.
-func depthName(depth int) string {
-	if depth == 0 {
-		return "unset"
-	}
-	return strconv.Itoa(depth)
-}
-
-func depthChange(before, now int) string {
-	return fmt.Sprintf("depth changed from %s to %s", depthName(before), depthName(now))
-}
+func depthName(row *reportRow) string { return cmp.Or(depthCell(row), "unset") }
 
 // depthCell is empty where no depth was recorded.
 func depthCell(row *reportRow) string {

@@ -182,7 +182,7 @@ func problemOf(v evaluate.Verdict) junitProblem {
 	var lost, blocks []string
 	for _, c := range v.Criteria {
 		if !c.Passed {
-			name := criterionRate{ID: c.ID, Estimate: c.Estimate}.label()
+			name := criterionLabel(c.ID, c.Estimate)
 			lost = append(lost, name)
 			heading := fmt.Sprintf("FAIL %s %d/%d: %s", name, c.Score, c.Max, c.Summary)
 			blocks = append(blocks, text.Line(heading)+"\n"+evaluate.TimelineText(c.Timeline, ""))

@@ -72,17 +72,17 @@ func (r *reportRow) parameter(name string) string {
 }
 
 // differingParameters names the request parameters that are not the same in all of the rows.
-func differingParameters(rows ...*reportRow) []string {
-	differing := map[string]bool{}
+func differingParameters(rows ...*reportRow) (sorted []string) {
+	first := rows[0].parameters()
 	for _, row := range rows[1:] {
-		first, other := rows[0].parameters(), row.parameters()
-		for _, name := range slices.Concat(slices.Collect(maps.Keys(first)), slices.Collect(maps.Keys(other))) {
+		other := row.parameters()
+		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(first)), maps.Keys(other)) {
 			if string(first[name]) != string(other[name]) {
-				differing[name] = true
+				sorted = insertOnce(sorted, name)
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(differing))
+	return sorted
 }
 
 // reasonCounts lists counts by reason, the commonest first: "3 endpoint, 1 token_limit".

@@ -101,12 +101,13 @@ type criterionRate struct {
 	Example string `json:"example,omitempty"`
 }
 
-// label is the id, marked if the criterion is an estimate.
-func (c criterionRate) label() string {
-	if c.Estimate {
-		return c.ID + " (estimate)"
+func (c criterionRate) label() string { return criterionLabel(c.ID, c.Estimate) }
+
+func criterionLabel(id string, isEstimate bool) string {
+	if isEstimate {
+		return id + " (estimate)"
 	}
-	return c.ID
+	return id
 }
 
 // findingCount is how many of a row's attempts showed one named mistake.

@@ -86,7 +86,7 @@ func (r *report) ratesTable(withPacket bool) text.Table {
 		header = append(header, "unconfirmed")
 	}
 	return rowTable(r.Rows, withPacket, header, func(row *reportRow) []string {
-		cells := []string{fraction(row.Passed, row.Scored), rateCell(row.PassRate, row.Interval), scoreCell(row.MeanScore, row.MaxScore)}
+		cells := []string{fraction(row.Passed, row.Scored), rateCell(row), scoreCell(row)}
 		if chances, ok := row.passAt(r.K); r.K > 1 && ok {
 			cells = append(cells, display.Percent(chances.Any), display.Percent(chances.All))
 		} else if r.K > 1 {
@@ -201,18 +201,18 @@ func weakestTable(rows []*reportRow) text.Table {
 
 func fraction(part, whole int) string { return fmt.Sprintf("%d/%d", part, whole) }
 
-func rateCell(rate *float64, interval *rateInterval) string {
-	if rate == nil {
+func rateCell(row *reportRow) string {
+	if row.Scored == 0 {
 		return unknownCell
 	}
-	return fmt.Sprintf("%s (%.0f-%.0f%%)", display.Percent(*rate), interval.Low*100, interval.High*100)
+	return fmt.Sprintf("%s (%.0f-%.0f%%)", display.Percent(*row.PassRate), row.Interval.Low*100, row.Interval.High*100)
 }
 
-func scoreCell(mean *float64, most int) string {
-	if mean == nil {
+func scoreCell(row *reportRow) string {
+	if row.Scored == 0 {
 		return unknownCell
 	}
-	return fmt.Sprintf("%.1f/%d", *mean, most)
+	return fmt.Sprintf("%.1f/%d", *row.MeanScore, row.MaxScore)
 }
 
 // totalCell ends in "+" when some answers came without the figure.

@@ -41,10 +41,9 @@ type rowTallies struct {
 type rowTally struct {
 	reportRow
 	// summaries counts the attempts that share a summary, so that each summary's marks are added only once.
-	summaries      map[*Summary]int
-	criterionAt    map[string]int
-	drafts         map[string]bool
-	models, served map[string]bool
+	summaries   map[*Summary]int
+	criterionAt map[string]int
+	drafts      map[string]bool
 }
 
 func (all *rowTallies) add(attempts []Attempt) {
@@ -106,14 +105,12 @@ func newRowTally(c *Candidate, p *Packet) *rowTally {
 		reportRow: reportRow{
 			Candidate: c.Name, Kind: c.Kind, Parameters: c.Parameters,
 			Packet: p.ID, PacketVersion: p.Version, PacketDigest: p.Digest, MessageHash: p.MessageHash, Variation: p.Variation,
-			FailedBy: map[string]int{}, UnconfirmedBy: map[string]int{},
+			Models: []string{}, ServedModels: []string{}, FailedBy: map[string]int{}, UnconfirmedBy: map[string]int{},
 			PassK: []passK{}, Criteria: []criterionRate{}, Findings: []findingCount{},
 		},
 		summaries:   map[*Summary]int{},
 		criterionAt: map[string]int{},
 		drafts:      map[string]bool{},
-		models:      map[string]bool{},
-		served:      map[string]bool{},
 	}
 	for i, criterion := range p.Rubric {
 		t.criterionAt[criterion.ID] = i
@@ -126,7 +123,7 @@ func newRowTally(c *Candidate, p *Packet) *rowTally {
 
 func (t *rowTally) add(a Attempt) {
 	t.Planned++
-	t.models[a.Candidate.Model] = true
+	t.Models = addModel(t.Models, a.Candidate.Model)
 	if a.Answered {
 		t.addAnswer(a)
 	}
@@ -149,7 +146,7 @@ func (t *rowTally) add(a Attempt) {
 
 func (t *rowTally) addAnswer(a Attempt) {
 	t.Answers++
-	t.served[a.ServedModel] = true
+	t.ServedModels = addModel(t.ServedModels, a.ServedModel)
 	addToTotal(&t.InputTokens, a.Usage.InputTokens, 1)
 	addToTotal(&t.OutputTokens, a.Usage.OutputTokens, 1)
 	addToTotal(&t.Cost, a.Usage.Cost, 1)
@@ -223,7 +220,6 @@ func (t *rowTally) addMarks() {
 func (t *rowTally) finish(k int) *reportRow {
 	t.addMarks()
 	row := t.reportRow
-	row.Models, row.ServedModels = sortedNames(t.models), sortedNames(t.served)
 	row.DistinctDrafts = len(t.drafts)
 	row.PassRate = ratio(row.Passed, row.Scored)
 	row.WorstRate = ratio(row.Passed, row.Scored+row.Unconfirmed)
@@ -279,9 +275,11 @@ func ratio(part, whole int) *float64 {
 	return new(float64(part) / float64(whole))
 }
 
-func sortedNames(set map[string]bool) []string {
-	delete(set, "")
-	return append([]string{}, slices.Sorted(maps.Keys(set))...)
+func addModel(sorted []string, name string) []string {
+	if name == "" {
+		return sorted
+	}
+	return insertOnce(sorted, name)
 }
 
 func commonestFirst(counts map[string]int) []string {

@@ -1,11 +1,15 @@
 package results
 
 import (
+	"cmp"
+	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"killpoint/internal/marks"
+	"killpoint/internal/text"
 	"killpoint/packets"
 )
 
@@ -46,8 +50,8 @@ func sameOpinion(a, b Review) bool {
 	return a.Verdict == b.Verdict && a.Comment == b.Comment && slices.EqualFunc(a.Marks, b.Marks, sameMark)
 }
 
-func markFor(review Review, criterion string) (mark Mark, scored bool) {
-	for _, mark := range review.Marks {
+func (r Review) mark(criterion string) (mark Mark, scored bool) {
+	for _, mark := range r.Marks {
 		if mark.Criterion == criterion {
 			return mark, mark.Score != nil
 		}
@@ -62,4 +66,39 @@ func markingRubric(criteria []packets.Criterion) marks.Rubric {
 		rubric[i] = marks.Criterion{ID: c.ID, Text: c.Text, Max: c.Max, Min: c.Min, Required: c.Required}
 	}
 	return rubric
+}
+
+// reviewLabel is the name under which a review is shown.
+func reviewLabel(review Review) string {
+	if review.Kind == marks.Model {
+		return review.Reviewer + " (model's draft)"
+	}
+	return review.Reviewer
+}
+
+// markText writes a mark as "1/2", "holds" or "breaks", or "" if it is only a comment.
+func markText(mark Mark, points int) string {
+	switch {
+	case mark.Score == nil:
+		return ""
+	case points > 0:
+		return fmt.Sprintf("%d/%d", *mark.Score, points)
+	case *mark.Score > 0:
+		return "holds"
+	}
+	return "breaks"
+}
+
+// ReviewText writes a review as lines that are safe for a terminal. It says if a model wrote it.
+func ReviewText(review Review, rubric []packets.Criterion) string {
+	var page strings.Builder
+	page.WriteString(text.Hang("Review by ", fmt.Sprintf("%s, revision %d: %s", reviewLabel(review), review.Revision, cmp.Or(review.Verdict, "no verdict"))))
+	if review.Comment != "" {
+		page.WriteString(text.Hang("  ", review.Comment))
+	}
+	for _, mark := range review.Marks {
+		criterion, _ := markingRubric(rubric).Find(mark.Criterion)
+		page.WriteString(text.Hang("  "+text.Line(mark.Criterion)+": ", cmp.Or(markText(mark, criterion.Max), "not marked")+"  "+mark.Comment))
+	}
+	return page.String()
 }

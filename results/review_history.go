@@ -84,7 +84,7 @@ func carryOver(given []Mark, used, present marks.Rubric) []Mark {
 	return slices.DeleteFunc(given, func(mark Mark) bool {
 		before, wasThere := used.Find(mark.Criterion)
 		now, isThere := present.Find(mark.Criterion)
-		inRange := mark.Score == nil || (*mark.Score >= 0 && *mark.Score <= now.Top())
+		inRange := mark.Score == nil || now.Takes(*mark.Score)
 		return !wasThere || !isThere || before.Top() != now.Top() || !inRange
 	})
 }

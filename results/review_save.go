@@ -74,7 +74,10 @@ func normalizeReview(review Review, attempt Attempt) (Review, error) {
 		if _, twice := given[criterion.ID]; twice {
 			return review, marks.Invalidf("%s is marked twice", criterion.ID)
 		}
-		if err := checkMark(mark, criterion); err != nil {
+		if mark.Score != nil && !criterion.Takes(*mark.Score) {
+			return review, marks.Invalidf("%d is not a score for %s, which is marked %s", *mark.Score, criterion.ID, criterion.Scale())
+		}
+		if err := marks.CheckComment(mark.Comment); err != nil {
 			return review, err
 		}
 		given[criterion.ID] = Mark{Criterion: criterion.ID, Score: mark.Score, Comment: strings.TrimSpace(mark.Comment)}
@@ -89,11 +92,4 @@ func normalizeReview(review Review, attempt Attempt) (Review, error) {
 		return review, marks.Invalidf("the review is empty; mark a criterion or give a verdict")
 	}
 	return review, nil
-}
-
-func checkMark(mark Mark, criterion marks.Criterion) error {
-	if mark.Score != nil && (*mark.Score < 0 || *mark.Score > criterion.Top()) {
-		return marks.Invalidf("%d is not a score for %s, which is marked %s", *mark.Score, criterion.ID, criterion.Scale())
-	}
-	return marks.CheckComment(mark.Comment)
 }

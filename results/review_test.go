@@ -105,7 +105,7 @@ func TestQueueAndDraftAreBlind(t *testing.T) {
 	b := newBench(t, passesThenFails(15, 15))
 	queue, err := b.store.reviewQueue(t.Context(), nil, "Ann")
 	must(t, err)
-	if !slices.ContainsFunc(queue[:15], func(id string) bool { return slices.Index(b.ids, id) >= 15 }) {
+	if !slices.ContainsFunc(queue[:15], func(a Attempt) bool { return slices.Index(b.ids, a.ID) >= 15 }) {
 		t.Error("the passes all come first, as they were planned")
 	}
 	draft, err := b.store.Draft(t.Context(), b.ids[20])

@@ -45,10 +45,7 @@ func (tx *txn) reviews(where string, args ...any) (reviews []Review, err error) 
 		if err := decodeBody(body, &review); err != nil {
 			return err
 		}
-		review.Attempt, review.Revision = attempt, 1
-		if n := len(reviews); n > 0 && reviews[n-1].Attempt == attempt && sameReviewer(reviews[n-1], review) {
-			review.Revision = reviews[n-1].Revision + 1
-		}
+		review.Attempt = attempt
 		reviews = append(reviews, review)
 		return nil
 	})
@@ -64,7 +61,7 @@ func (tx *txn) addRevision(review Review) (isNew bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	earlier = slices.DeleteFunc(earlier, func(r Review) bool { return !sameReviewer(r, review) })
+	earlier = slices.DeleteFunc(earlier, func(r Review) bool { return r.Reviewer != review.Reviewer || r.Kind != review.Kind })
 	var last int64
 	for i, revision := range earlier {
 		isLatest := i == len(earlier)-1
@@ -95,8 +92,6 @@ func (tx *txn) addReview(attempt int64, r Review) error {
 		r.ID, attempt, r.Time.UnixMicro(), r.Reviewer, r.Kind, body)
 	return err
 }
-
-func sameReviewer(a, b Review) bool { return a.Reviewer == b.Reviewer && a.Kind == b.Kind }
 
 // marksByID puts a review's marks in a fixed order, for comparing.
 func marksByID(r Review) Review {

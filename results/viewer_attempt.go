@@ -119,11 +119,8 @@ func (d colouredDiff) MarshalJSON() ([]byte, error) { return json.Marshal(diffvi
 func (s *Store) loadAttemptPage(ctx context.Context, a Attempt, reviews []Review) (*attemptPage, error) {
 	p := &attemptPage{Rubric: orEmpty(a.Packet.Rubric), Reviews: orEmpty(reviews), About: attemptFacts{
 		Row: newAttemptRow(a), PacketVersion: a.Packet.Version, Variation: a.Packet.Variation,
-		ServedModel: a.ServedModel, Usage: a.Usage,
+		ServedModel: a.ServedModel, Parameters: string(a.Candidate.Parameters), Usage: a.Usage, Gradings: []gradingRow{},
 	}}
-	if parameters := string(a.Candidate.Parameters); parameters != "{}" {
-		p.About.Parameters = parameters
-	}
 	gradings, err := s.Verdicts(ctx, a.ID)
 	if err != nil {
 		return nil, err
@@ -149,7 +146,6 @@ func (p *attemptPage) addVerdicts(gradings []Grading) {
 			counted = g
 		}
 	}
-	p.About.Gradings = orEmpty(p.About.Gradings)
 
 	v := counted.Verdict
 	p.About.Harness, p.About.Detail, p.About.Seed, p.About.GradingMS = counted.Harness, v.Detail, v.Seed, v.GradingMS
@@ -186,7 +182,7 @@ func keepBothEnds(text string) string {
 	return fmt.Sprintf("%s\n\n[%d bytes are left out here. `killpoint export` has the whole text.]\n\n%s", text[:head], extra, text[tail:])
 }
 
-// orEmpty spares the page a null where it expects a list.
+// orEmpty spares a reader of JSON a null where it expects a list.
 func orEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}

@@ -37,46 +37,25 @@ type queueEntry struct {
 }
 
 func (a viewerAPI) queue(r *http.Request) (any, error) {
-	run := r.FormValue("run")
-	ids, err := a.store.reviewQueue(r.Context(), reviewScope(run), r.FormValue("reviewer"))
+	waiting, err := a.store.reviewQueue(r.Context(), reviewScope(r.FormValue("run")), r.FormValue("reviewer"))
 	queue := []queueEntry{}
-	if err != nil || len(ids) == 0 {
-		return queue, err
+	for _, attempt := range waiting {
+		queue = append(queue, queueEntry{Handle: handleOf(attempt.ID), Packet: attempt.Packet.ID})
 	}
-	attempts, err := a.byHandle(r, run)
-	if err != nil {
-		return nil, err
-	}
-	for _, id := range ids {
-		handle := handleOf(id)
-		if attempt, ok := attempts[handle]; ok {
-			queue = append(queue, queueEntry{Handle: handle, Packet: attempt.Packet.ID})
-		}
-	}
-	return queue, nil
-}
-
-func (a viewerAPI) byHandle(r *http.Request, run string) (map[string]Attempt, error) {
-	q := Query{Runs: reviewScope(run), All: true}
-	runs, err := a.store.selectRuns(r.Context(), q)
-	if err != nil {
-		return nil, err
-	}
-	found := map[string]Attempt{}
-	err = a.store.walkAttempts(r.Context(), runs, q, func(_ Run, attempts []Attempt) {
-		for _, attempt := range attempts {
-			found[handleOf(attempt.ID)] = attempt
-		}
-	})
-	return found, err
+	return queue, err
 }
 
 func (a viewerAPI) findHandle(r *http.Request, run, handle string) (Attempt, error) {
-	attempts, err := a.byHandle(r, run)
-	if err == nil && attempts[handle].Draft == "" {
-		err = &marks.Invalid{Message: "this draft is not in the store; open the review page again"}
+	attempts, err := a.store.selectAttempts(r.Context(), Query{Runs: reviewScope(run), All: true})
+	if err != nil {
+		return Attempt{}, err
 	}
-	return attempts[handle], err
+	for _, attempt := range attempts {
+		if attempt.Draft != "" && handleOf(attempt.ID) == handle {
+			return attempt, nil
+		}
+	}
+	return Attempt{}, marks.Invalidf("this draft is not in the store; open the review page again")
 }
 
 func (a viewerAPI) draft(r *http.Request) (any, error) {
@@ -117,7 +96,7 @@ func (a viewerAPI) saveReview(r *http.Request) (any, error) {
 		return nil, err
 	}
 	_, err = a.store.saveReview(r.Context(), Review{
-		Attempt: attempt.ID, Reviewer: m.Reviewer, Kind: marks.Human, Blind: slices.Contains(queue, attempt.ID),
+		Attempt: attempt.ID, Reviewer: m.Reviewer, Kind: marks.Human, Blind: slices.Contains(attemptIDs(queue), attempt.ID),
 		Marks: m.Marks, Verdict: m.Verdict, Comment: m.Comment,
 	})
 	if err != nil {
@@ -129,10 +108,10 @@ func (a viewerAPI) saveReview(r *http.Request) (any, error) {
 func readPostedReview(r *http.Request) (m postedReview, err error) {
 	// No form on another site can send this type.
 	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
-		return m, &marks.Invalid{Message: "a review must be sent as application/json"}
+		return m, marks.Invalidf("a review must be sent as application/json")
 	}
 	if err := json.NewDecoder(r.Body).Decode(&m); err != nil {
-		return m, &marks.Invalid{Message: "the review cannot be read: " + err.Error()}
+		return m, marks.Invalidf("the review cannot be read: %s", err)
 	}
 	return m, nil
 }

@@ -58,6 +58,9 @@ func (criterion Criterion) Top() int {
 	return max(1, criterion.Max)
 }
 
+// Takes reports whether a mark is on the criterion's scale.
+func (criterion Criterion) Takes(mark int) bool { return mark >= 0 && mark <= criterion.Top() }
+
 // Least is the lowest mark with which a required criterion lets a draft pass.
 func (criterion Criterion) Least() int {
 	if criterion.Max == 0 {

@@ -6,6 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"killpoint/internal/text"
 )
 
 // The overall verdicts.
@@ -23,11 +28,7 @@ func (criterion Criterion) Parse(cell string) (*int, error) {
 	if IsUnmarked(cell) {
 		return nil, nil
 	}
-	if yes, ok := parseYesNo(word); ok {
-		score := 0
-		if yes {
-			score = 1
-		}
+	if score, ok := parseYesNo(word); ok {
 		if score == 1 && top > 1 {
 			return nil, fmt.Errorf("%s could mean 1 or %d for %s, which is marked %s; write the number",
 				Quote(cell), top, criterion.ID, criterion.Scale())
@@ -66,15 +67,16 @@ func IsUnmarked(cell string) bool {
 	return slices.Contains([]string{"", "n/a", "na", "null", "-", "–", "—"}, Plain(cell))
 }
 
-// parseYesNo also knows true and false as Excel saves them in German, French, Spanish, Italian and Dutch.
-func parseYesNo(word string) (yes, ok bool) {
+// parseYesNo gives 1 for a yes and 0 for a no. It also knows true and false as Excel saves them
+// in German, French, Spanish, Italian and Dutch.
+func parseYesNo(word string) (score int, ok bool) {
 	switch strings.TrimSuffix(word, emojiStyle) {
 	case "pass", "passed", "yes", "y", "true", "holds", "ok", "✓", "✔", "✅", "wahr", "vrai", "verdadero", "vero", "waar":
-		return true, true
+		return 1, true
 	case "fail", "failed", "no", "n", "false", "breaks", "✗", "✘", "❌", "falsch", "faux", "falso", "onwaar":
-		return false, true
+		return 0, true
 	}
-	return false, false
+	return 0, false
 }
 
 // LooksLikeMark reports whether a cell holds a yes, a no or a small score.
@@ -82,4 +84,28 @@ func LooksLikeMark(cell string) bool {
 	_, isWord := parseYesNo(Plain(cell))
 	_, err := Criterion{Max: 2}.Parse(cell)
 	return isWord || err == nil
+}
+
+// Plain undoes letter case, full-width letters and a final full stop.
+func Plain(cell string) string {
+	word := strings.ToLower(strings.TrimSpace(norm.NFKC.String(cell)))
+	if word == "." {
+		return word
+	}
+	return strings.TrimSuffix(word, ".")
+}
+
+// Fold makes "Ack Last", "ack_last" and "ack-last" one name.
+func Fold(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, Plain(name))
+}
+
+// Quote shows a cell in a message.
+func Quote(cell string) string {
+	return `"` + text.Cut(cell, 40) + `"`
 }

@@ -2,6 +2,7 @@ package diffview
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
@@ -22,17 +23,11 @@ const (
 // The lexer pays for each error with a pass over its input, so a hunk is allowed only a few.
 const maxLexErrors = 16
 
-func canColour(file string) bool {
-	switch path.Ext(file) {
-	case ".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json":
-		return true
-	}
-	return false
-}
+var colouredExtensions = []string{".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx", ".json"}
 
 // colourHunk lexes each side of a hunk whole, so that comments and templates may span lines.
 func colourHunk(file string, hunk []Line) {
-	if !canColour(file) {
+	if !slices.Contains(colouredExtensions, path.Ext(file)) {
 		return
 	}
 	for _, kind := range []string{"-", "+"} {
@@ -115,7 +110,7 @@ func classOf(token, previous js.TokenType, word, rest string) byte {
 	switch {
 	case js.IsNumeric(token):
 		return number
-	case !isProperty && (js.IsReservedWord(token) || isSoftKeyword(word) && strings.HasPrefix(rest, " ")):
+	case !isProperty && (js.IsReservedWord(token) || strings.HasPrefix(rest, " ") && slices.Contains(softKeywords, word)):
 		return keyword
 	case js.IsIdentifierName(token) && strings.HasPrefix(rest, "("):
 		return call
@@ -123,14 +118,10 @@ func classOf(token, previous js.TokenType, word, rest string) byte {
 	return plain
 }
 
-// isSoftKeyword knows the words of JavaScript and TypeScript that may also be names.
-func isSoftKeyword(word string) bool {
-	switch word {
-	case "as", "async", "declare", "from", "implements", "interface", "let", "of",
-		"private", "protected", "public", "readonly", "satisfies", "static", "type":
-		return true
-	}
-	return false
+// softKeywords are the words of JavaScript and TypeScript that may also be names.
+var softKeywords = []string{
+	"as", "async", "declare", "from", "implements", "interface", "let", "of",
+	"private", "protected", "public", "readonly", "satisfies", "static", "type",
 }
 
 func fill(classes []byte, class byte) {

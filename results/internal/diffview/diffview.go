@@ -33,7 +33,10 @@ type Line struct {
 // Span is a start and an end in UTF-16 units, as JavaScript counts them, and a class such as keyword.
 type Span [3]int
 
-var hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+var (
+	hunkHeader = regexp.MustCompile(`^@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@`)
+	gitHeader  = regexp.MustCompile(`^(diff --git|index|new file mode|deleted file mode) `)
+)
 
 // Parse reads a unified diff. A line that it does not understand is kept as a remark.
 func Parse(diff string) []File {
@@ -45,7 +48,7 @@ func Parse(diff string) []File {
 			lines = lines[2:]
 			continue
 		}
-		if isGitHeader(lines[0]) {
+		if gitHeader.MatchString(lines[0]) {
 			lines = lines[1:]
 			continue
 		}
@@ -63,15 +66,6 @@ func splitLines(text string) []string {
 		lines = append(lines, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 	}
 	return lines
-}
-
-func isGitHeader(line string) bool {
-	for _, prefix := range []string{"diff --git ", "index ", "new file mode ", "deleted file mode "} {
-		if strings.HasPrefix(line, prefix) {
-			return true
-		}
-	}
-	return false
 }
 
 func newFile(before, after string) File {

@@ -15,6 +15,8 @@ import (
 type Tally struct {
 	Shared int
 	Agreed int
+	// Weighted is true once an item's scale is longer than 0 to 1.
+	Weighted bool
 
 	distance      float64
 	first, second map[float64]int
@@ -26,6 +28,7 @@ func (t *Tally) Add(first, second, top int) {
 		t.first, t.second = map[float64]int{}, map[float64]int{}
 	}
 	t.Shared++
+	t.Weighted = t.Weighted || top > 1
 	if first == second {
 		t.Agreed++
 	}

@@ -19,15 +19,20 @@ type reader struct {
 	options  ReadOptions
 	drafts   map[string]Draft
 	reviews  []*Review
-	byDraft  map[string]map[marks.Reviewer]*Review
+	byKey    map[reviewKey]*Review
 	strays   []*strayColumn
 	problems []string
 	notes    []string
 }
 
+type reviewKey struct {
+	draft string
+	who   marks.Reviewer
+}
+
 // entry is a score or a comment that one row gives, for a criterion or, with no id, for the draft.
 type entry struct {
-	criterion marks.Criterion
+	criterion string
 	score     *int
 	comment   string
 }
@@ -125,7 +130,7 @@ func readEntries(cells *cells, draft Draft) ([]entry, error) {
 	var entries []entry
 	var problems []string
 	add := func(criterion marks.Criterion, score, comment string) {
-		given := entry{criterion: criterion, comment: comment}
+		given := entry{criterion: criterion.ID, comment: comment}
 		var err error
 		if criterion.ID == wholeDraft {
 			given.score, err = marks.ParseVerdict(score)
@@ -172,16 +177,13 @@ func readEntries(cells *cells, draft Draft) ([]entry, error) {
 }
 
 func (r *reader) reviewFor(draft Draft, reviewer, kind string) *Review {
-	who := marks.ReviewerNamed(reviewer, kind)
-	if r.byDraft[draft.Key] == nil {
-		r.byDraft[draft.Key] = map[marks.Reviewer]*Review{}
-	}
-	if r.byDraft[draft.Key][who] == nil {
-		r.byDraft[draft.Key][who] = &Review{
+	key := reviewKey{draft.Key, marks.ReviewerNamed(reviewer, kind)}
+	if r.byKey[key] == nil {
+		r.byKey[key] = &Review{
 			Draft: draft, Reviewer: reviewer, Kind: kind,
 			scores: map[string]givenScore{}, comments: map[string][]string{},
 		}
-		r.reviews = append(r.reviews, r.byDraft[draft.Key][who])
+		r.reviews = append(r.reviews, r.byKey[key])
 	}
-	return r.byDraft[draft.Key][who]
+	return r.byKey[key]
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"gonum.org/v1/gonum/stat/combin"
 )
 
 // slack is the relative error within which two probabilities count as equal, such as 1/20 and 0.05.
@@ -40,12 +42,7 @@ func split(a, b Count, passes int) float64 {
 	return math.Exp(logChoose(b.Scored, passes) + logChoose(a.Scored, total-passes) - logChoose(a.Scored+b.Scored, total))
 }
 
-func logChoose(n, k int) float64 { return logFactorial(n) - logFactorial(k) - logFactorial(n-k) }
-
-func logFactorial(n int) float64 {
-	value, _ := math.Lgamma(float64(n + 1))
-	return value
-}
+func logChoose(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
 
 // Holm corrects the p-values of some of a family of tests; the rest are taken to have shown nothing.
 // Judged against alpha, the results raise any false alarm at all with a chance of at most alpha.

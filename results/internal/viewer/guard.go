@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -49,12 +50,7 @@ func (g Guard) knowsHost(hostPort string) bool {
 	if address, err := netip.ParseAddr(host); err == nil && (address.IsLoopback() || g.Token != "") {
 		return true
 	}
-	for _, known := range g.Hosts {
-		if host == hostName(known) {
-			return true
-		}
-	}
-	return host == "localhost"
+	return host == "localhost" || slices.ContainsFunc(g.Hosts, func(known string) bool { return host == hostName(known) })
 }
 
 func hostName(hostPort string) string {

@@ -1,6 +1,7 @@
 package marks
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -15,7 +16,10 @@ const (
 	Harness = "harness"
 )
 
-const maxNameLength = 200
+const (
+	maxNameLength    = 200
+	maxCommentLength = 20_000
+)
 
 // Reviewer identifies a reviewer. It is the same for "Ann Lee" and "ann  lee.", but not for a person and a model of one name.
 type Reviewer struct{ Name, Kind string }
@@ -44,4 +48,22 @@ func CheckReviewer(name, kind string) error {
 		return Invalidf("%s is not a kind of reviewer; write human or model", Quote(kind))
 	}
 	return nil
+}
+
+// CheckComment refuses a comment that is too long to store.
+func CheckComment(comment string) error {
+	if utf8.RuneCountInString(comment) > maxCommentLength {
+		return Invalidf("a comment is over %d characters long", maxCommentLength)
+	}
+	return nil
+}
+
+// Invalid is an error that whoever wrote the review can mend.
+type Invalid struct{ Message string }
+
+func (e *Invalid) Error() string { return e.Message }
+
+// Invalidf makes an *Invalid.
+func Invalidf(format string, args ...any) error {
+	return &Invalid{Message: fmt.Sprintf(format, args...)}
 }
