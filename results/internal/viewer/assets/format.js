@@ -66,13 +66,5 @@ export function words(identifier) {
  * @returns {T[][]}
  */
 export function groups(items, keyOf) {
-  /** @type {Map<string, T[]>} */
-  const byKey = new Map();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = byKey.get(key) ?? [];
-    group.push(item);
-    byKey.set(key, group);
-  }
-  return [...byKey.values()];
+  return [...Map.groupBy(items, keyOf).values()];
 }

@@ -3,7 +3,7 @@
 import { link } from '../address.js';
 import { classes, fill, h } from '../dom.js';
 import { count, number, percent } from '../format.js';
-import { estimateTag } from '../parts/evidence.js';
+import { criterionCell, estimateTag } from '../parts/evidence.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
 import { timelineKey, timeline } from '../parts/timeline.js';
 import {
@@ -117,13 +117,7 @@ function byCriterion(pairs) {
 /** @param {Pair} pair */
 function criteriaTable(pair) {
   const rows = pair.criteria.map((row) => [
-    h(
-      'span',
-      'row',
-      h('code', 'criterion', row.criterion),
-      row.estimate && estimateTag(),
-      h('span', 'muted small', row.packet),
-    ),
+    criterionCell(row.criterion, row.estimate, h('span', 'muted small', row.packet)),
     ...cells(row),
   ]);
   return table(`Agreement of ${pairName(pair)} by criterion`, ['Criterion', ...figures], rows, 'folding');

@@ -1,7 +1,7 @@
 // The heat map: which criteria each candidate meets.
 
 import { link } from '../address.js';
-import { classes, h } from '../dom.js';
+import { h } from '../dom.js';
 import { groups, number, percent } from '../format.js';
 import { estimateTag } from '../parts/evidence.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
@@ -27,10 +27,6 @@ export async function criteriaPage(query) {
 
 /** @param {ReportRow[]} rows of one packet */
 function heatMap(rows) {
-  const criteria = groups(
-    rows.flatMap((row) => row.criteria),
-    (criterion) => criterion.id,
-  ).map(([first]) => first);
   if (!rows.some((row) => row.scored > 0)) return empty('No attempt at this packet has been scored.');
   const head = h(
     'tr',
@@ -38,12 +34,13 @@ function heatMap(rows) {
     h('th', { scope: 'col' }, 'Criterion'),
     rows.map((row) => h('th', { scope: 'col' }, rowName(row))),
   );
-  const body = criteria.map(({ id, estimate }) =>
+  // Rows of one digest have the same criteria in the same order.
+  const body = rows[0].criteria.map(({ id, estimate }, index) =>
     h(
       'tr',
       {},
       h('th', { scope: 'row' }, h('code', 'criterion', id), estimate && [' ', estimateTag()]),
-      rows.map((row) => heatCell(row, id)),
+      rows.map((row) => heatCell(row, index)),
     ),
   );
   const map = h('table', { class: 'heat', '--columns': rows.length }, h('thead', {}, head), h('tbody', {}, body));
@@ -52,16 +49,15 @@ function heatMap(rows) {
 
 /**
  * @param {ReportRow} row
- * @param {string} id
+ * @param {number} index of the criterion
  */
-function heatCell(row, id) {
-  const criterion = row.criteria.find((candidate) => candidate.id === id);
-  if (!criterion || criterion.pass_rate === null) return h('td', {}, h('span', 'heat-cell muted', 'not scored'));
-  const { pass_rate: rate, passed, scored } = criterion;
+function heatCell(row, index) {
+  const { id, pass_rate: rate, passed, scored } = row.criteria[index];
+  if (rate === null) return h('td', {}, h('span', 'heat-cell muted', 'not scored'));
   const words = [h('strong', {}, percent(rate)), ' ', h('span', 'small', `${number(passed)}/${number(scored)}`)];
   if (rate === 1) return h('td', {}, h('span', 'heat-cell whole', words));
   const href = link('attempts', { ...filtersOf(row), lost: id });
-  return h('td', {}, h('a', { class: classes('heat-cell', `heat-${Math.ceil((1 - rate) * 4)}`), href }, words));
+  return h('td', {}, h('a', { class: `heat-cell heat-${Math.ceil((1 - rate) * 4)}`, href }, words));
 }
 
 /** @param {ReportRow[]} rows of one packet */

@@ -7,7 +7,7 @@ import { estimateTag } from '../parts/evidence.js';
 import { icon } from '../parts/icons.js';
 import { rateBar } from '../parts/interval.js';
 import { noRuns, runPicker } from '../parts/run-picker.js';
-import { candidateName, folded, info, pageHead, prose, section, table } from '../parts/widgets.js';
+import { candidateName, cardHead, folded, info, pageHead, prose, section, table } from '../parts/widgets.js';
 import { load } from '../source.js';
 
 /** @import { Query } from '../address.js' */
@@ -27,14 +27,7 @@ export async function resultsPage(query) {
     totals(rows),
     section(
       'Pass rates',
-      h(
-        'div',
-        'card',
-        matrix(
-          rows,
-          packets.map(([first]) => first),
-        ),
-      ),
+      h('div', 'card', matrix(rows, packets)),
       h(
         'p',
         'muted small',
@@ -43,10 +36,7 @@ export async function resultsPage(query) {
       notes.length > 0 && info(notes.map((note) => h('p', {}, prose(note)))),
     ),
     comparisons.length > 0 && section('Can they be told apart?', comparisonCards(comparisons, packets.length > 1)),
-    section(
-      'In detail',
-      details(packets, k),
-    ),
+    section('In detail', details(packets, k)),
   ];
 }
 
@@ -105,9 +95,10 @@ function totals(rows) {
 
 /**
  * @param {ReportRow[]} rows
- * @param {ReportRow[]} columns a row of each packet
+ * @param {ReportRow[][]} packets the same rows, by packet
  */
-function matrix(rows, columns) {
+function matrix(rows, packets) {
+  const columns = packets.map(([first]) => first);
   const body = groups(rows, (row) => row.candidate_label).map((own) => {
     const cells = columns.map((column) => own.find((row) => gradingOf(row) === gradingOf(column)));
     return [rowName(own[0], {}), ...cells.map((row) => (row ? rateCell(row) : h('span', 'muted', 'not run')))];
@@ -161,12 +152,7 @@ function details(packets, k) {
   return packets.map((rows) => {
     const label = rows[0].packet_label;
     const body = rows.map((row) => [rowName(row), ...shown.map(([, cell]) => cell(row) || '–')]);
-    return h(
-      'div',
-      'card',
-      h('header', 'card-head', h('h3', {}, label)),
-      table(`Figures for ${label}`, columns, body, 'folding figures'),
-    );
+    return h('div', 'card', cardHead(label), table(`Figures for ${label}`, columns, body, 'folding figures'));
   });
 }
 

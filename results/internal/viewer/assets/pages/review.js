@@ -6,7 +6,7 @@ import { fill, h } from '../dom.js';
 import { groups, number } from '../format.js';
 import { recall, remember } from '../memory.js';
 import { diff, note } from '../parts/diff.js';
-import { estimateTag, evidence, scoreBadge } from '../parts/evidence.js';
+import { criterionCell, evidence, scoreBadge } from '../parts/evidence.js';
 import { reviewForm } from '../parts/review-form.js';
 import { isScored, outcomeLine } from '../parts/verdict.js';
 import {
@@ -192,7 +192,7 @@ function reveal(attempt, marking, actions) {
     const seen = attempt.criteria.find((criterion) => criterion.id === id);
     const differs = yours && seen && (yours.passed !== seen.passed || yours.score !== seen.score);
     return [
-      h('span', 'row', h('code', 'criterion', id), estimate && estimateTag(), differs && tag('differs', 'fail')),
+      criterionCell(id, estimate, differs && tag('differs', 'fail')),
       yours ? scoreBadge(yours) : '–',
       seen ? scoreBadge(seen) : '–',
     ];

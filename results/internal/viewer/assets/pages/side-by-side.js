@@ -3,7 +3,7 @@
 import { link } from '../address.js';
 import { h } from '../dom.js';
 import { diff, note } from '../parts/diff.js';
-import { estimateTag, evidence, scoreBadge } from '../parts/evidence.js';
+import { criterionCell, evidence, scoreBadge } from '../parts/evidence.js';
 import { attemptLine, notices, outcomeLine } from '../parts/verdict.js';
 import { candidateName, empty, info, pageHead, section, table, tag, warning } from '../parts/widgets.js';
 import { load } from '../source.js';
@@ -91,13 +91,7 @@ function scores(attempts) {
     const [a, b] = marks;
     const differs = a && b && (a.score !== b.score || a.passed !== b.passed);
     return [
-      h(
-        'span',
-        'row',
-        h('code', 'criterion', id),
-        (a ?? b)?.estimate && estimateTag(),
-        differs && tag('differs', 'fail'),
-      ),
+      criterionCell(id, (a ?? b)?.estimate, differs && tag('differs', 'fail')),
       ...marks.map((mark) =>
         mark
           ? [scoreBadge(mark), !mark.passed && h('span', 'muted small why', ` ${mark.summary}`)]

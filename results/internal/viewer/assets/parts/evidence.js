@@ -4,8 +4,9 @@ import { h } from '../dom.js';
 import { groups } from '../format.js';
 import { crashTable, searchTable, strip } from './strip.js';
 import { timelineKey, timeline } from './timeline.js';
-import { badge, empty, prose, table, tag } from './widgets.js';
+import { badge, cardHead, empty, prose, table, tag } from './widgets.js';
 
+/** @import { Child } from '../dom.js' */
 /** @import { Attempt, Criterion, Finding, Pointer, Rubric } from '../types.js' */
 
 /** @param {Attempt} attempt */
@@ -90,6 +91,16 @@ export function estimateTag() {
   return tag('estimate', 'warn');
 }
 
+/**
+ * A criterion's id as the first cell of a row.
+ * @param {string} id
+ * @param {boolean | undefined} isEstimate
+ * @param {Child} remark
+ */
+export function criterionCell(id, isEstimate, remark) {
+  return h('span', 'row', h('code', 'criterion', id), isEstimate && estimateTag(), remark);
+}
+
 /** @param {{ passed: boolean, score: number, max: number }} mark */
 export function scoreBadge({ passed, score, max }) {
   const outcome = passed ? 'pass' : 'fail';
@@ -109,7 +120,7 @@ function findingsCard(findings) {
       finding.summary,
     ),
   );
-  return h('section', 'card', h('header', 'card-head', h('h3', {}, 'Findings')), h('ul', 'list', items));
+  return h('section', 'card', cardHead('Findings'), h('ul', 'list', items));
 }
 
 /** @param {Attempt} attempt */
@@ -117,13 +128,7 @@ export function rubricCard({ criteria, rubric }) {
   const rows = criteria.map((criterion) => {
     const text = wording(rubric, criterion.id);
     return [
-      h(
-        'span',
-        'row',
-        h('code', 'criterion', criterion.id),
-        criterion.estimate && estimateTag(),
-        !criterion.required && tag('not required'),
-      ),
+      criterionCell(criterion.id, criterion.estimate, !criterion.required && tag('not required')),
       scoreBadge(criterion),
       [criterion.summary !== text && h('p', {}, criterion.summary), h('p', 'muted small', prose(text))],
     ];
@@ -141,10 +146,5 @@ export function pointersCard(pointers) {
       h('code', {}, pointer.text),
     ),
   );
-  return h(
-    'section',
-    'card',
-    h('header', 'card-head', h('h3', {}, 'Lines worth a look'), h('p', 'muted', 'They cost no points.')),
-    h('ul', 'list', items),
-  );
+  return h('section', 'card', cardHead('Lines worth a look', 'They cost no points.'), h('ul', 'list', items));
 }

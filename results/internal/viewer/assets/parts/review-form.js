@@ -6,6 +6,15 @@ import { prose, tag, warning } from './widgets.js';
 
 /** @import { BlindDraft, Marking, Rubric } from '../types.js' */
 
+const holdsOrBreaks = [
+  ['1', 'Holds'],
+  ['0', 'Breaks'],
+];
+const passOrFail = [
+  ['pass', 'Pass'],
+  ['fail', 'Fail'],
+];
+
 /**
  * @param {BlindDraft} draft
  * @param {string} key under which unsaved marks outlast a reload or a skip
@@ -96,7 +105,7 @@ function marking(rubric, values) {
  * @param {Record<string, string>} values
  */
 function criterionFields({ id, text, max, min, required }, values) {
-  const scale = Array.from({ length: max + 1 }, (_, score) => [String(score), String(score)]);
+  const scale = max > 1 ? Array.from({ length: max + 1 }, (_, score) => [String(score), String(score)]) : holdsOrBreaks;
   const terms = required ? max > 1 && min > 0 && `a pass needs ${min}` : 'not required';
   return h(
     'div',
@@ -106,16 +115,7 @@ function criterionFields({ id, text, max, min, required }, values) {
       {},
       h('legend', {}, h('code', 'criterion', id), terms && [' ', tag(terms)]),
       h('p', 'wording', prose(text)),
-      choices(
-        `score:${id}`,
-        max > 1
-          ? scale
-          : [
-              ['1', 'Holds'],
-              ['0', 'Breaks'],
-            ],
-        values,
-      ),
+      choices(`score:${id}`, scale, values),
       commentBox(`comment:${id}`, `Comment on ${id}`, values),
     ),
   );
@@ -130,14 +130,7 @@ function overallFields(values) {
       'fieldset',
       {},
       h('legend', 'name', 'Overall verdict ', tag('optional')),
-      choices(
-        'verdict',
-        [
-          ['pass', 'Pass'],
-          ['fail', 'Fail'],
-        ],
-        values,
-      ),
+      choices('verdict', passOrFail, values),
       commentBox('comment', 'Comment on the whole draft', values),
     ),
   );

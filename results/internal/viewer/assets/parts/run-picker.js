@@ -7,7 +7,7 @@ import { empty, field, pageHead, prose, select } from './widgets.js';
 /** @import { Run } from '../types.js' */
 
 /** @param {Run} run */
-export function runLabel(run) {
+function runLabel(run) {
   const who =
     run.candidates &&
     (run.candidates.length > 2 ? count(run.candidates.length, 'candidate') : run.candidates.join(', '));

@@ -3,7 +3,7 @@
 import { classes, fill, h } from '../dom.js';
 import { count, groups, number, words } from '../format.js';
 import { icon } from './icons.js';
-import { badge, table, tag } from './widgets.js';
+import { badge, cardHead, table, tag } from './widgets.js';
 
 /** @import { Exploration, Point } from '../types.js' */
 
@@ -19,32 +19,21 @@ export function strip(exploration) {
   const rows = scenarios.map((scenario) => scenarioRow(scenario, telling, readout));
   const [first] = [...telling, ...failed];
   fill(readout, first ? describe(first) : 'Point at a mark, or move along a row with the arrow keys.');
+  const lead = `${count(exploration.kill_points, 'kill point')} left ${count(exploration.states, 'distinct state')}${shown}.`;
+  const key = (/** @type {string} */ kind, /** @type {string} */ meaning) =>
+    h('span', {}, h('span', classes('mark', kind), kind && icon('fail')), meaning);
+  const anyway = failed.length - telling.size;
+  const legend = h(
+    'p',
+    'legend',
+    key('', `${number(points.filter((point) => point.pass).length)} passed`),
+    key('failed', `${number(failed.length)} failed`),
+    anyway > 0 && key('failed anyway', `${number(anyway)} of them only as their whole row does`),
+  );
   return h(
     'section',
     'card strip',
-    h(
-      'header',
-      'card-head',
-      h('h3', {}, 'Kill points'),
-      h(
-        'p',
-        'muted',
-        `${count(exploration.kill_points, 'kill point')} left ${count(exploration.states, 'distinct state')}${shown}.`,
-      ),
-      h(
-        'p',
-        'legend',
-        h('span', {}, h('span', 'mark'), `${number(points.filter((point) => point.pass).length)} passed`),
-        h('span', {}, h('span', 'mark failed', icon('fail')), `${number(failed.length)} failed`),
-        failed.length > telling.size &&
-          h(
-            'span',
-            {},
-            h('span', 'mark failed anyway', icon('fail')),
-            `${number(failed.length - telling.size)} of them only as their whole row does`,
-          ),
-      ),
-    ),
+    cardHead('Kill points', lead, legend),
     rows.length > 0 && [h('div', 'strip-rows', rows), readout],
   );
 }
@@ -160,7 +149,7 @@ export function searchTable({ depth, histories = 0, searches = [] }) {
   return h(
     'section',
     'card searches',
-    h('header', 'card-head', h('h3', {}, 'Search'), h('p', 'muted', lead)),
+    cardHead('Search', lead),
     table('Search', ['Scenario', 'Departures', 'Depth', { figure: 'Histories' }], rows, 'folding'),
   );
 }
@@ -180,12 +169,7 @@ export function crashTable(replays) {
   return h(
     'section',
     'card',
-    h(
-      'header',
-      'card-head',
-      h('h3', {}, 'Crash table'),
-      h('p', 'muted', 'The packet’s named points, each killed for real.'),
-    ),
+    cardHead('Crash table', 'The packet’s named points, each killed for real.'),
     table('Crash table', head, rows, 'folding'),
   );
 }

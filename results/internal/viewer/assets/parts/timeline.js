@@ -3,6 +3,7 @@
 import { classes, h } from '../dom.js';
 import { duration } from '../format.js';
 import { icon } from './icons.js';
+import { tag } from './widgets.js';
 
 /** @import { Step } from '../types.js' */
 
@@ -185,8 +186,8 @@ function stepRow(index, layout, waited) {
         ' ',
       ),
       step.detail && h('span', 'step-detail', step.detail, ' '),
-      step.killed && !step.departure && !/kill|^SIG/i.test(step.action) && h('span', 'tag', 'killed here'),
-      step.broke && h('span', 'tag tag-fail', isFirstBreak ? 'invariant broke here' : 'and here'),
+      step.killed && !step.departure && !/kill|^SIG/i.test(step.action) && tag('killed here'),
+      step.broke && tag(isFirstBreak ? 'invariant broke here' : 'and here', 'fail'),
       waited >= shortestWait && h('span', 'step-wait', ` +${duration(waited)}`),
     ),
   );

@@ -51,6 +51,15 @@ export function section(title, ...children) {
   return h('section', { class: 'stack', tabindex: -1 }, h('h2', {}, title), ...children);
 }
 
+/**
+ * @param {string} title
+ * @param {string} [remark]
+ * @param {Child} [tools]
+ */
+export function cardHead(title, remark, tools) {
+  return h('header', 'card-head', h('h3', {}, title), remark && h('p', 'muted', remark), tools);
+}
+
 /** @param {HTMLElement} target a section */
 export function jumpTo(target) {
   target.scrollIntoView();
