@@ -34,7 +34,7 @@ func hasConflictMarkers(name, content string) bool {
 
 // overwrite trusts a heredoc or JSON to hold a whole file, unless it is plainly one rewritten piece of a program.
 func (w *workspace) overwrite(e *edit) {
-	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) {
+	if f := w.file(e.path); f.base != nil && isProgram(familyOf(e.path)) && !e.continued {
 		mine, old := outlineOf(e.path, e.content), w.outline(e.path, f.base)
 		if !mine.hasHeader && (mine.redefines(old) || !mine.opensAtTop && mine.resembles(old)) && !isWhole(mine, old, saidWhole) {
 			w.fail(e, e.path, refuse(Ambiguous, "the content given for %q is only part of it", e.path))
@@ -100,6 +100,9 @@ func (w *workspace) move(e *edit) error {
 	if e.headersDiffer && strings.HasPrefix(e.path, e.from+".") {
 		e.path = e.from // as from "diff worker.js worker.js.new"
 		return nil
+	}
+	if from.latest == nil && to.latest != nil && w.origins[e.path] == e.from {
+		return nil // an earlier version of the diff moved it
 	}
 	if from.latest == nil {
 		return refuse(DoesNotApply, "%q cannot be moved, as it does not exist", e.from)

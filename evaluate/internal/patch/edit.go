@@ -31,6 +31,8 @@ type edit struct {
 	copied bool
 	// headersDiffer marks a move that only the --- and +++ lines imply.
 	headersDiffer bool
+	// continued marks content that the next edit appends to.
+	continued bool
 	// link marks a diff whose mode is that of a symbolic link or a submodule.
 	link    bool
 	content string

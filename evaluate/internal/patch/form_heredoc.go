@@ -117,6 +117,9 @@ func (s *scanner) readHeredoc() (bool, error) {
 		if match := moveCommand().FindStringSubmatch(trim(lineAt(s.lines, end+1))); match != nil && match[1] == doc.path && isPath(match[2], s.exists) {
 			e.path = match[2]
 		}
+		if n := len(s.edits); n > 1 && doc.appends && s.edits[n-2].path == e.path {
+			s.edits[n-2].continued = true
+		}
 	}
 	s.at = end + 1
 	return true, err

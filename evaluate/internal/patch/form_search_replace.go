@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -50,7 +51,15 @@ func findSearchBlock(lines []string, start int) searchBlock {
 		if last := len(dividers) - 1; last > 0 && dividers[last] == i-1 {
 			block.closer, dividers = i-1, dividers[:last]
 		}
-		block.unclear = len(dividers) > 1 && dividers[0] > start+1
+		if len(dividers) > 1 && dividers[0] > start+1 {
+			// A heading's underline differs from the divider, which is as long as the opening marker.
+			opening := trim(lines[start])
+			length := len(opening) - len(strings.TrimLeft(opening, "<-"))
+			dividers = slices.DeleteFunc(dividers, func(at int) bool { return len(trim(lines[at])) != length })
+			if block.unclear = len(dividers) != 1; !block.unclear {
+				block.divider = dividers[0]
+			}
+		}
 		return block
 	}
 	if len(dividers) >= 2 {
