@@ -1,8 +1,8 @@
 package patch
 
 import (
-	"maps"
 	"slices"
+	"sync"
 
 	"killpoint/packets"
 )
@@ -15,8 +15,9 @@ type workspace struct {
 	// order lists the paths that the reply changed or tried to; previous is the latest of them.
 	order    []string
 	previous string
-	// baseIndex is built when it is first needed.
-	baseIndex *baseIndex
+	// index and byLine are built when they are first needed.
+	index  func() baseIndex
+	byLine func() map[string][]string
 	// origins gives the first path of each moved file.
 	origins map[string]string
 	forms   []string
@@ -24,7 +25,12 @@ type workspace struct {
 }
 
 func newWorkspace(base tree) *workspace {
-	return &workspace{base: base, budget: &budget{left: searchSteps}, files: map[string]*file{}, origins: map[string]string{}}
+	return &workspace{
+		base: base, budget: &budget{left: searchSteps}, files: map[string]*file{}, origins: map[string]string{},
+		repairs: repairLog{files: map[repair][]string{}},
+		index:   sync.OnceValue(func() baseIndex { return indexNames(base) }),
+		byLine:  sync.OnceValue(func() map[string][]string { return indexLines(base) }),
+	}
 }
 
 // file is one path's state as the edits go by.
@@ -75,7 +81,7 @@ func (w *workspace) apply(e *edit) error {
 	case undecided:
 		// The block was found to be no edit.
 	case replace:
-		w.write(e, e.path, e.content)
+		w.write(e)
 	case overwrite:
 		w.overwrite(e)
 	case create:
@@ -85,7 +91,10 @@ func (w *workspace) apply(e *edit) error {
 	case remove:
 		w.remove(e)
 	case modify:
-		return w.modify(e)
+		if err := w.move(e); err != nil {
+			return err
+		}
+		w.modify(e)
 	}
 	return nil
 }
@@ -178,7 +187,7 @@ func (w *workspace) fail(e *edit, name string, err error) {
 
 func (w *workspace) changes() []packets.Change {
 	var changes []packets.Change
-	for _, name := range slices.Sorted(maps.Keys(w.files)) {
+	for _, name := range w.order {
 		switch f := w.files[name]; {
 		case !f.edited:
 		case f.latest == nil:

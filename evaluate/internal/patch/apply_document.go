@@ -142,7 +142,7 @@ func (v view) shows(l *line) bool {
 	return l.removedBy == nil || l.removedBy == v.before
 }
 
-// after returns the next line of the view, or nil.
+// next returns nil after the view's last line, as previous does before its first.
 func (v view) next(l *line) *line {
 	if v.isOriginal && l.number > 0 {
 		return v.numbered(l.number + 1)
@@ -155,7 +155,6 @@ func (v view) next(l *line) *line {
 	return nil
 }
 
-// ahead returns the previous line of the view, or nil.
 func (v view) previous(l *line) *line {
 	if v.isOriginal && l.number > 0 {
 		return v.numbered(l.number - 1)

@@ -3,7 +3,8 @@ package patch
 import "strings"
 
 // write replaces a whole file, unless the content leaves part of it out.
-func (w *workspace) write(e *edit, name, content string) {
+func (w *workspace) write(e *edit) {
+	name, content := e.path, e.content
 	f := w.file(name)
 	if marker := w.findElision(name, content, f.reference()); marker != "" {
 		w.fail(e, name, refuse(Ambiguous, "in %q, %q stands in for code that is left out", name, marker))
@@ -41,7 +42,7 @@ func (w *workspace) overwrite(e *edit) {
 			return
 		}
 	}
-	w.write(e, e.path, e.content)
+	w.write(e)
 }
 
 // create accepts a "new" file over an old one only if it is a whole version of it.
@@ -54,7 +55,7 @@ func (w *workspace) create(e *edit) {
 		}
 		e.repairs.add(repairExisting)
 	}
-	w.write(e, e.path, e.content)
+	w.write(e)
 }
 
 func (w *workspace) extend(e *edit) {
@@ -91,8 +92,11 @@ func (w *workspace) remove(e *edit) {
 	f.latest, f.rewritten, f.refusal = nil, false, nil
 }
 
-// move renames or copies a file before its hunks apply.
+// move renames or copies a file, if the edit says so, before its hunks apply.
 func (w *workspace) move(e *edit) error {
+	if e.from == "" || e.from == e.path {
+		return nil
+	}
 	from, to := w.file(e.from), w.file(e.path)
 	if e.headersDiffer && (from.latest == nil || to.latest != nil) {
 		return nil // as from "diff worker.js.orig worker.js"

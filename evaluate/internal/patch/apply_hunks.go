@@ -2,30 +2,22 @@ package patch
 
 import (
 	"slices"
-	"strings"
 
 	"killpoint/evaluate/internal/patch/cue"
 )
 
-func (w *workspace) modify(e *edit) error {
-	if e.from != "" && e.from != e.path {
-		if err := w.move(e); err != nil {
-			return err
-		}
-	}
-	w.modifyFile(e, w.existingPath(e, e.path))
-	return nil
-}
-
-// modifyFile applies the hunks that change something and that the reply has not already made.
-func (w *workspace) modifyFile(e *edit, name string) {
+// modify applies the hunks that change something and that the reply has not already made.
+func (w *workspace) modify(e *edit) {
+	name := w.existingPath(e, e.path)
 	f := w.file(name)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
 	if len(hunks) == 0 || f.refusal != nil && !f.refusalOfSketch {
 		return
 	}
-	if added, ok := wholeAddition(hunks); ok && (f.latest == nil || w.startsOver(name, added)) {
-		e.path, e.content = name, added
+	// A diff may add a whole file without saying /dev/null.
+	onlyAdds := len(hunks) == 1 && hunks[0].start <= 1 && len(hunks[0].before()) == 0
+	if onlyAdds && (f.latest == nil || w.startsOver(name, newText(hunks))) {
+		e.path, e.content = name, newText(hunks)
 		w.create(e)
 		return
 	}
@@ -49,28 +41,6 @@ func (w *workspace) modifyFile(e *edit, name string) {
 	}
 }
 
-// wholeAddition recognises a diff that adds a file without saying /dev/null.
-func wholeAddition(hunks []*hunk) (string, bool) {
-	h := hunks[0]
-	if len(hunks) > 1 || h.start > 1 || len(h.before()) > 0 {
-		return "", false
-	}
-	if h.newLacksNewline {
-		return strings.Join(h.after(), "\n"), true
-	}
-	return joinLines(h.after()), true
-}
-
-func (w *workspace) applyHunks(e *edit, name string, hunks []*hunk) error {
-	f := w.file(name)
-	for _, h := range hunks {
-		if marker := findElisionInHunk(name, h); marker != "" {
-			return refuse(Ambiguous, "in the edit to %q, %q stands in for code that is left out", name, marker)
-		}
-	}
-	return w.document(f.latest).modify(e, name, hunks)
-}
-
 // modification applies the hunks of one edit to one document.
 type modification struct {
 	doc     *document
@@ -81,8 +51,14 @@ type modification struct {
 	isFirst bool
 }
 
-// modify applies all of an edit's hunks, or none.
-func (d *document) modify(e *edit, file string, hunks []*hunk) error {
+// applyHunks applies all of an edit's hunks, or none.
+func (w *workspace) applyHunks(e *edit, file string, hunks []*hunk) error {
+	for _, h := range hunks {
+		if marker := findElisionInHunk(file, h); marker != "" {
+			return refuse(Ambiguous, "in the edit to %q, %q stands in for code that is left out", file, marker)
+		}
+	}
+	d := w.document(w.file(file).latest)
 	m := &modification{doc: d, edit: e, file: file, section: &section{lackedNewline: d.lacksNewline}, isFirst: d.sections == 0}
 	d.sections++
 	defer func() { m.section.numbering = nil }()
@@ -154,7 +130,7 @@ func (m *modification) splice(h *hunk, p place, added []string) {
 			continue
 		}
 		// Lines that an earlier edit put here, and that this hunk does not know of, come first.
-		for afterContext && m.isUnknown(cursor.next, p, old) && m.doc.budget.spend(1) {
+		for afterContext && isUnknown(cursor.next, p, old) && m.doc.budget.spend(1) {
 			cursor = cursor.next
 		}
 		l := &line{text: added[0], ending: m.doc.ending, addedBy: m.section}
@@ -167,10 +143,11 @@ func (m *modification) splice(h *hunk, p place, added []string) {
 	}
 }
 
-// isUnknown reports whether an added line lies between two lines that the hunk takes for neighbours.
-func (m *modification) isUnknown(l *line, p place, rest []*line) bool {
-	return l.addedBy != nil && (len(rest) > 0 && l != rest[0] || len(rest) == 0 && isReplaced(p))
+// isUnknown reports whether an added line lies between two lines that the hunk takes for neighbours,
+// or replaced the hunk's last line. Rest is the part of the place that is still to come.
+func isUnknown(l *line, p place, rest []*line) bool {
+	if len(rest) > 0 {
+		return l.addedBy != nil && l != rest[0]
+	}
+	return l.addedBy != nil && len(p.lines) > 0 && p.lines[len(p.lines)-1].removedBy != nil
 }
-
-// isReplaced reports whether an earlier edit removed the last line of a place.
-func isReplaced(p place) bool { return len(p.lines) > 0 && p.lines[len(p.lines)-1].removedBy != nil }

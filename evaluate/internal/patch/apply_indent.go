@@ -54,8 +54,8 @@ func (m *modification) fitAddedLines(h *hunk, p place) ([]string, error) {
 	if !even && (familyOf(m.file) == "python" || familyOf(m.file) == "config") {
 		return nil, refuse(Ambiguous, "the indentation of the lines around %q in %q is lost, and it matters there", landmark(h), m.file)
 	}
-	for i, text := range added {
-		if noBreaks {
+	if noBreaks {
+		for i, text := range added {
 			added[i] = plainIndent(text) + text[len(indentOf(text)):]
 		}
 	}

@@ -130,9 +130,9 @@ func (v view) back(l *line, count int) *line {
 	return l
 }
 
-// matchFrom returns the lines that match from start on, or nil.
-func (m matcher) matchFrom(start *line) []*line {
-	l := start
+// matchFrom returns the lines that match from l on, or nil.
+func (m matcher) matchFrom(l *line) []*line {
+	var lines []*line
 	for i, want := range m.old {
 		if i > 0 {
 			l = m.next(l)
@@ -140,13 +140,7 @@ func (m matcher) matchFrom(start *line) []*line {
 		if l == nil || !m.budget.spend(1+len(l.text)/16) || l.text != want && (!m.loose || looseKey(l.text) != want) {
 			return nil
 		}
-	}
-	lines := []*line{start}
-	for len(lines) < len(m.old) {
-		if start = m.next(start); start == nil {
-			return nil
-		}
-		lines = append(lines, start)
+		lines = append(lines, l)
 	}
 	return lines
 }

@@ -38,11 +38,9 @@ func (m *modification) place(h *hunk) place {
 		return original
 	case slices.Equal(original.lines, recent.lines) && original.after == recent.after:
 		return recent
-	case original.loose != recent.loose:
-		// Of two places, the exact match wins.
-		if recent.loose {
-			return original
-		}
+	case recent.loose && !original.loose:
+		return original // of two places, the exact match wins
+	case original.loose && !recent.loose:
 		return recent
 	case original.byNumber && recent.byNumber:
 		return place{several: true}

@@ -12,10 +12,8 @@ func (b *budget) spend(steps int) bool {
 	return b.left > 0
 }
 
-func (b *budget) exhausted() bool { return b.left <= 0 }
-
 func (b *budget) check() error {
-	if b.exhausted() {
+	if b.left <= 0 {
 		return refuse(TooLarge, "the edits need too much searching to place; send whole files instead")
 	}
 	return nil

@@ -59,21 +59,19 @@ func realChanges(base tree, changes []packets.Change) (*Result, error) {
 
 // checkLayout refuses changes after which one path would be both a file and a folder.
 func checkLayout(base tree, changes []packets.Change) error {
-	isFile := map[string]bool{}
-	adds := false
-	for _, change := range changes {
-		isFile[change.Path] = !change.Deleted
-		if _, existed := base.read(change.Path); !existed {
-			adds = true
-		}
+	isNew := func(change packets.Change) bool {
+		_, existed := base.read(change.Path)
+		return !existed
 	}
-	if !adds {
+	if !slices.ContainsFunc(changes, isNew) {
 		return nil
 	}
+	isFile := map[string]bool{}
 	for _, name := range base.names() {
-		if _, changed := isFile[name]; !changed {
-			isFile[name] = true
-		}
+		isFile[name] = true
+	}
+	for _, change := range changes {
+		isFile[change.Path] = !change.Deleted
 	}
 	for _, name := range slices.Sorted(maps.Keys(isFile)) {
 		for folder := path.Dir(name); isFile[name] && folder != "." && folder != "/"; folder = path.Dir(folder) {

@@ -15,7 +15,7 @@ func (c *chooser) settleBlock(e *edit) error {
 		c.sawQuotation, e.inNote = true, false
 		return nil
 	}
-	block := &candidate{edit: e}
+	block := &candidate{edit: e, outlines: map[string]*outline{}}
 	var partOf *fragment
 	for _, n := range e.names {
 		file, err := cleanPath(n.path)
@@ -28,7 +28,8 @@ func (c *chooser) settleBlock(e *edit) error {
 		if file = c.meantPath(block, file); !n.firm && c.isOnlyMentioned(block, n, file) {
 			continue
 		}
-		if c.takeAs(block, n, file) {
+		if c.isAllOf(block, n, file) {
+			c.takeWhole(e, file)
 			return nil
 		}
 		if f := c.file(file); partOf == nil && f.latest != nil && !block.outlineAs(file).imports(c.outline(file, f.reference())) {
@@ -39,8 +40,13 @@ func (c *chooser) settleBlock(e *edit) error {
 		}
 	}
 	if partOf == nil || !partOf.name.firm {
-		if taken, err := c.takeUnnamed(block); taken || err != nil {
-			return err
+		switch files := c.recognise(block); {
+		case len(files) > 1:
+			return refuse(Ambiguous, "a block with no path could be %q or %q", files[0], files[1])
+		case len(files) == 1:
+			e.repairs.add(repairUnnamed)
+			c.takeWhole(e, files[0])
+			return nil
 		}
 	}
 	if partOf == nil {
@@ -87,23 +93,16 @@ type candidate struct {
 func (b *candidate) outlineAs(file string) *outline {
 	family := familyOf(file)
 	if b.outlines[family] == nil {
-		if b.outlines == nil {
-			b.outlines = map[string]*outline{}
-		}
 		b.outlines[family] = outlineOf(file, b.content)
 	}
 	return b.outlines[family]
 }
 
-// takeAs tries a block as the whole of a file, and reports whether that settled it.
-func (c *chooser) takeAs(block *candidate, n name, file string) bool {
+// isAllOf reports whether a block is the whole of the file that it is named as.
+func (c *chooser) isAllOf(block *candidate, n name, file string) bool {
 	f := c.file(file)
 	if f.latest == nil {
-		isNew := c.isNewFile(block, n, file)
-		if isNew {
-			c.takeWhole(block.edit, file)
-		}
-		return isNew
+		return block.isNewFile(n, file)
 	}
 	confidence := hinted
 	switch {
@@ -118,20 +117,12 @@ func (c *chooser) takeAs(block *candidate, n name, file string) bool {
 	if confidence == firmlyNamed && f.base == nil && mine.hasHeader && mine.first == old.first && mine.hasExports {
 		confidence = saidWhole // the file is new, so no code relies on the earlier version's exports
 	}
-	if !isWhole(mine, old, confidence) {
-		return false
-	}
-	// What would pass for a rewrite of the starter may be an excerpt of the version just given.
-	if f.rewritten && c.isExcerpt(mine, file) {
-		return false
-	}
-	c.takeWhole(block.edit, file)
-	return true
+	return isWhole(mine, old, confidence) && !c.isExcerpt(mine, file)
 }
 
 // isNewFile decides whether a path that does not exist yet is the name of a file to create.
-func (c *chooser) isNewFile(block *candidate, n name, file string) bool {
-	if isBlank(block.content) {
+func (b *candidate) isNewFile(n name, file string) bool {
+	if isBlank(b.content) {
 		return n.firm && (path.Base(file) == "__init__.py" || path.Base(file) == ".gitkeep")
 	}
 	if n.firm {
@@ -140,15 +131,15 @@ func (c *chooser) isNewFile(block *candidate, n name, file string) bool {
 	told := cue.SaysCreate(n.text)
 	switch family := familyOf(file); {
 	case isProgram(family):
-		mine := block.outlineAs(file)
+		mine := b.outlineAs(file)
 		standsAlone := mine.opensAtTop && (mine.hasHeader || len(mine.defines) > 0 || mine.hasExports)
-		return told && mine.opensAtTop || standsAlone && (!cue.SaysExample(n.text) || looksLikeTests(block.content))
+		return told && mine.opensAtTop || standsAlone && (!cue.SaysExample(n.text) || looksLikeTests(b.content))
 	case family == "markdown":
 		return told || !cue.SaysExample(n.text)
 	case family == "text":
 		return told && !cue.SaysExample(n.text)
 	}
-	return told || block.family == familyOf(file) && !cue.SaysExample(n.text)
+	return told || b.family == familyOf(file) && !cue.SaysExample(n.text)
 }
 
 // isWholeMain reports whether a block's content alone makes it a complete version of the main file.
@@ -161,7 +152,7 @@ func (c *chooser) isWholeMain(block *candidate) bool {
 	if old := main.reference(); old != nil && !isBlank(old.text) {
 		whole = isWhole(mine, c.outline(c.main, old), unnamed)
 	}
-	return whole && (!main.rewritten || !c.isExcerpt(mine, c.main))
+	return whole && !c.isExcerpt(mine, c.main)
 }
 
 // languageAllows reports whether the language on the fence fits a file.
@@ -185,17 +176,4 @@ func (c *chooser) recognise(block *candidate) []string {
 		}
 		return !isWhole(mine, old, unnamed) || c.main != "" && !isClose
 	})
-}
-
-// takeUnnamed settles a block by its content alone, and reports whether it could.
-func (c *chooser) takeUnnamed(block *candidate) (bool, error) {
-	files := c.recognise(block)
-	if len(files) > 1 {
-		return false, refuse(Ambiguous, "a block with no path could be %q or %q", files[0], files[1])
-	}
-	if len(files) == 1 {
-		block.repairs.add(repairUnnamed)
-		c.takeWhole(block.edit, files[0])
-	}
-	return len(files) == 1, nil
 }

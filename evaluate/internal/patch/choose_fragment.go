@@ -40,7 +40,7 @@ func (c *chooser) settleFragment(part fragment) error {
 		c.sawQuotation = true
 		return nil
 	}
-	if c.budget.exhausted() {
+	if c.budget.check() != nil {
 		return refuse(TooLarge, "the reply has too many blocks to compare with its files")
 	}
 	if c.canAppend(part, f) {
@@ -95,10 +95,5 @@ func (c *chooser) canAppend(part fragment, f *file) bool {
 		return familyOf(part.file) == "markdown" || strings.HasSuffix(part.file, "ignore")
 	}
 	mine, old := outlineOf(part.file, part.edit.content), c.outline(part.file, f.latest)
-	for name := range mine.topLevel {
-		if old.topLevel[name] {
-			return false
-		}
-	}
-	return mine.opensAtTop && looksLikeTests(part.edit.content) && looksLikeTests(f.latest.text)
+	return mine.opensAtTop && countShared(mine.topLevel, old.topLevel) == 0 && looksLikeTests(part.edit.content) && looksLikeTests(f.latest.text)
 }

@@ -78,7 +78,7 @@ func (m *modification) sameInsertion(h *hunk, p place, added []string) (supersed
 	switch {
 	case m.corrects():
 		return earlier, false
-	case len(added) >= len(there) && slices.Equal(added, there):
+	case slices.Equal(added, there):
 		return nil, true
 	case hasLetter(opening) && opening == lineAt(trimBlankLines(there), 0):
 		return earlier, false
@@ -124,8 +124,7 @@ func (w *workspace) restates(f *file, e *edit, h *hunk) bool {
 			return false
 		}
 	}
-	return len(before) > 0 && f.base != nil && w.document(f.base).originally().has(before) && (e.sketch || f.rewritten) &&
-		!cue.SaysCorrection(e.intro)
+	return f.base != nil && w.document(f.base).originally().has(before) && !cue.SaysCorrection(e.intro)
 }
 
 // startsOver reports whether lines that are all added are a new version of the file, not an addition to it.

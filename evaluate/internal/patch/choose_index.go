@@ -17,29 +17,26 @@ const (
 
 // baseIndex indexes the original files, for replies that name one inexactly or not at all.
 type baseIndex struct {
-	names      []string
 	folders    map[string]bool
 	byBaseName map[string][]string
-	byLine     map[string][]string
 }
 
-func (w *workspace) index() *baseIndex {
-	if w.baseIndex == nil {
-		w.baseIndex = &baseIndex{names: w.base.names(), folders: map[string]bool{}, byBaseName: map[string][]string{}}
-		for _, name := range w.baseIndex.names {
-			w.baseIndex.byBaseName[path.Base(name)] = append(w.baseIndex.byBaseName[path.Base(name)], name)
-			for folder := path.Dir(name); !w.baseIndex.folders[folder]; folder = path.Dir(folder) {
-				w.baseIndex.folders[folder] = true
-			}
+func indexNames(base tree) baseIndex {
+	index := baseIndex{folders: map[string]bool{}, byBaseName: map[string][]string{}}
+	for _, name := range base.names() {
+		index.byBaseName[path.Base(name)] = append(index.byBaseName[path.Base(name)], name)
+		for folder := path.Dir(name); !index.folders[folder]; folder = path.Dir(folder) {
+			index.folders[folder] = true
 		}
 	}
-	return w.baseIndex
+	return index
 }
 
-func (l *baseIndex) readLines(base tree) {
-	l.byLine = map[string][]string{}
+// indexLines lists, for each line, the original files that hold it.
+func indexLines(base tree) map[string][]string {
+	byLine := map[string][]string{}
 	total := 0
-	for _, name := range l.names {
+	for _, name := range base.names() {
 		if family := familyOf(name); family == "" || family == "text" || total > maxIndexedBytes {
 			continue
 		}
@@ -49,22 +46,19 @@ func (l *baseIndex) readLines(base tree) {
 		}
 		total += len(content)
 		for key := range lineSet(string(content)) {
-			if len(l.byLine[key]) < maxFilesPerLine {
-				l.byLine[key] = append(l.byLine[key], name)
+			if len(byLine[key]) < maxFilesPerLine {
+				byLine[key] = append(byLine[key], name)
 			}
 		}
 	}
+	return byLine
 }
 
 // filesLike returns the few files that share the most lines with a block, best first.
 func (w *workspace) filesLike(lines []string) []string {
-	index := w.index()
-	if index.byLine == nil {
-		index.readLines(w.base)
-	}
 	shared := map[string]int{}
 	for key := range lineSet(joinLines(lines)) {
-		for _, name := range index.byLine[key] {
+		for _, name := range w.byLine()[key] {
 			shared[name]++
 		}
 	}

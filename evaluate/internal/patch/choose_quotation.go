@@ -66,25 +66,18 @@ func sameIndents(a, b string) bool {
 
 // quotes reports whether each stretch of a block, between its ellipses, is in one of the versions.
 func (c *chooser) quotes(content string, versions ...*version) bool {
-	var stretches []string
-	var lines []string
+	var stretches, lines []string
 	for _, line := range append(splitLines(content), "...") {
-		if text, _ := commentText(line); isEllipsis(text) || isEllipsis(line) {
+		if text, _ := commentText(line); isEllipsis(text) {
 			stretches, lines = append(stretches, c.squeeze(joinLines(lines))), nil
 		} else {
 			lines = append(lines, line)
 		}
 	}
-	for _, v := range versions {
-		found := v != nil
-		for _, stretch := range stretches {
-			found = found && c.contains(v, stretch)
-		}
-		if found {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(versions, func(v *version) bool {
+		lacks := func(stretch string) bool { return !c.contains(v, stretch) }
+		return v != nil && !slices.ContainsFunc(stretches, lacks)
+	})
 }
 
 // isSaidToBeUnchanged reports whether a block's label, or the block itself, says that its file stays as it is.

@@ -21,9 +21,7 @@ func (c *chooser) findTarget(e *edit) error {
 		}
 	}
 	switch {
-	case e.action == create:
-		e.path = c.previous
-	case c.previous != "" && (!e.sketch || c.fits(e, c.previous)):
+	case e.action == create, c.previous != "" && (!e.sketch || c.fits(e, c.previous)):
 		e.path = c.previous
 	case c.main != "" && c.fits(e, c.main):
 		e.path = c.main
@@ -65,14 +63,9 @@ func (c *chooser) onlyFit(e *edit) string {
 
 // meantPath reads "worker.js" as "src/worker.js" when the block is a version or a part of that file.
 func (c *chooser) meantPath(block *candidate, file string) string {
-	if f := c.file(file); f.latest != nil || f.edited {
-		return file
-	}
 	near := c.nearPath(file)
-	if near == "" || len(near) < len(file) && !hasAnyPrefix(file, "repo/", "a/", "b/") {
-		return file
-	}
-	if !block.outlineAs(near).resembles(c.outline(near, c.file(near).base)) {
+	mayBeNewFolder := len(near) < len(file) && !hasAnyPrefix(file, "repo/", "a/", "b/")
+	if near == "" || mayBeNewFolder || !block.outlineAs(near).resembles(c.outline(near, c.file(near).base)) {
 		return file
 	}
 	block.repairs.add(repairPath)
@@ -82,9 +75,6 @@ func (c *chooser) meantPath(block *candidate, file string) string {
 // existingPath mends the path of an edit that needs its file to exist: "worker.js"
 // or "project/src/worker.js" for "src/worker.js", when only one file can be meant.
 func (w *workspace) existingPath(e *edit, name string) string {
-	if f := w.file(name); f.latest != nil || f.edited {
-		return name
-	}
 	if near := w.nearPath(name); near != "" {
 		e.repairs.add(repairPath)
 		return near
@@ -93,7 +83,11 @@ func (w *workspace) existingPath(e *edit, name string) string {
 }
 
 // nearPath returns the one existing file whose path has more or fewer leading folders than name, or "".
+// A name that is a file's, or was until the reply removed it, needs no mending.
 func (w *workspace) nearPath(name string) string {
+	if f := w.file(name); f.latest != nil || f.edited {
+		return ""
+	}
 	if _, rest, _ := strings.Cut(name, "/"); strings.Contains(rest, "/") && w.inBase(rest) {
 		return rest
 	}

@@ -83,8 +83,12 @@ func (c *chooser) marksRemovals(file, content string) bool {
 		})
 }
 
-// isExcerpt reports whether a short block uses names that only the reply's latest version of a file declares.
+// isExcerpt reports whether a short block uses names that only the reply's own version of a file declares.
+// It may pass for a rewrite of the original, but is a part of that version.
 func (c *chooser) isExcerpt(block *outline, file string) bool {
+	if !c.file(file).rewritten {
+		return false
+	}
 	latest := c.outline(file, c.file(file).latest)
 	own, imported := block.undeclared(latest)
 	return own+imported > 0 && !isWhole(block, latest, firmlyNamed)

@@ -47,22 +47,19 @@ func (w *workspace) findElision(file, content string, old *version) string {
 		check.code = splitLines(blankOut(content, family))
 	}
 	for i, line := range check.lines {
-		text, isComment := commentText(line)
-		switch {
+		elides := false
+		switch text, isComment := commentText(line); {
 		case isProse:
 			match := markupComment().FindStringSubmatch(strings.Trim(line, ".… "))
-			isComment = match != nil && cue.SaysOmitted(strings.Trim(match[1]+match[2]+match[3], ".… "))
-			if isComment && !check.wasThere(line) {
-				return excerpt(line)
-			}
+			elides = match != nil && cue.SaysOmitted(strings.Trim(match[1]+match[2]+match[3], ".… "))
 		case isComment:
-			if strength := cue.Omission(text); strength != cue.None && !check.wasThere(line) && check.standsIn(i, text, strength) {
-				return excerpt(line)
-			}
+			strength := cue.Omission(text)
+			elides = strength != cue.None && !check.wasThere(line) && check.standsIn(i, text, strength)
 		case old != nil && check.code != nil && strings.Contains(check.code[i], "{"):
-			if check.isEmptiedInline(i) && !check.wasThere(line) {
-				return excerpt(line)
-			}
+			elides = check.isEmptiedInline(i)
+		}
+		if elides && !check.wasThere(line) {
+			return excerpt(line)
 		}
 	}
 	return ""

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -43,11 +44,7 @@ func familyOf(file string) string {
 
 // isProgram reports whether outline can read files of a family.
 func isProgram(family string) bool {
-	switch family {
-	case "javascript", "python", "go", "rust", "ruby", "c":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"javascript", "python", "go", "rust", "ruby", "c"}, family)
 }
 
 // allowsComment reports whether a line is a comment, or at least harmless, in a file's format.

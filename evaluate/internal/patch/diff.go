@@ -1,14 +1,13 @@
 package patch
 
 import (
-	"bytes"
 	"fmt"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"killpoint/internal/text"
 	"killpoint/packets"
 )
 
@@ -29,7 +28,7 @@ func Diff(base map[string][]byte, changes []packets.Change) string {
 			out.WriteString("new file mode 100644\n")
 			from = devNull
 		}
-		if isBinary(old) || isBinary(content) {
+		if text.IsBinary(old) || text.IsBinary(content) {
 			fmt.Fprintf(&out, "Binary files %s and %s differ\n", from, to)
 			continue
 		}
@@ -40,15 +39,11 @@ func Diff(base map[string][]byte, changes []packets.Change) string {
 
 // unified avoids udiff.Unified, which ends the process if its own edits are inconsistent.
 func unified(from, to, before, after string) string {
-	text, err := udiff.ToUnified(from, to, before, udiff.Lines(before, after), udiff.DefaultContextLines)
+	diff, err := udiff.ToUnified(from, to, before, udiff.Lines(before, after), udiff.DefaultContextLines)
 	if err != nil {
 		return fmt.Sprintf("Files %s and %s differ\n", from, to)
 	}
-	return text
-}
-
-func isBinary(content []byte) bool {
-	return bytes.IndexByte(content, 0) >= 0 || !utf8.Valid(content)
+	return diff
 }
 
 func quotePath(name string) string {

@@ -9,9 +9,6 @@ var envelopeLine = pattern(`(?i)^\*{3} ?(Begin Patch|End Patch|End of File|Updat
 
 // directive reads a line such as "*** Update File: a.js".
 func directive(line string) (verb, file string) {
-	if !strings.HasPrefix(line, "***") {
-		return "", ""
-	}
 	match := envelopeLine().FindStringSubmatch(line)
 	if match == nil {
 		return "", ""

@@ -54,9 +54,14 @@ func (s *scanner) readDiff() (bool, error) {
 		s.readUnmarkedFile(e)
 	}
 	if e.action == create && len(e.hunks) > 0 {
-		e.content = createdContent(e)
+		e.content = newText(e.hunks)
+		if slices.ContainsFunc(e.hunks, func(h *hunk) bool { return strings.Join(h.side(' '), "") != "" }) {
+			e.repairs.add(repairMarks)
+		}
 	}
-	s.skipSignature()
+	if isSignature(s.lines, s.at) {
+		s.at = min(s.at+2, len(s.lines))
+	}
 	return true, nil
 }
 
@@ -105,9 +110,7 @@ func (s *scanner) readHunks(e *edit) error {
 		if !s.enclosed() && s.at >= s.textEnd && body.isTruncated(s.endsMidLine) {
 			return refuse(Truncated, "the reply stops inside a hunk")
 		}
-		for _, made := range body.repairs() {
-			e.repairs.add(made)
-		}
+		body.addRepairs(&e.repairs)
 		e.hunks = append(e.hunks, &body.hunk)
 	}
 }
@@ -129,33 +132,9 @@ func (s *scanner) readMarkedLines(e *edit, lines []string) bool {
 // markedHunks reads lines as the body of a diff, and returns nil if they change nothing.
 func markedHunks(lines []string) []*hunk {
 	var e edit
-	inner := &scanner{lines: append([]string{"@@"}, lines...), outer: &scanner{}}
+	inner := &scanner{lines: append([]string{"@@"}, lines...), depth: 1}
 	if inner.readHunks(&e) != nil || !slices.ContainsFunc(e.hunks, (*hunk).changesAnything) {
 		return nil
 	}
 	return e.hunks
-}
-
-// skipSignature passes the "-- " and the version that end a mailed patch.
-func (s *scanner) skipSignature() {
-	if isSignature(s.lines, s.at) {
-		s.at = min(s.at+2, len(s.lines))
-	}
-}
-
-func createdContent(e *edit) string {
-	var lines []string
-	bare := false
-	for _, h := range e.hunks {
-		for _, line := range h.lines {
-			if line.op == ' ' && line.text != "" {
-				e.repairs.add(repairMarks)
-			}
-		}
-		lines, bare = append(lines, h.after()...), h.newLacksNewline
-	}
-	if bare {
-		return strings.Join(lines, "\n")
-	}
-	return joinLines(lines)
 }

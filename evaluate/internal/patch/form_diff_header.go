@@ -57,9 +57,8 @@ func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 	oldName, newName = s.stripPrefixes(oldName, newName)
 	// Every path in the header must be safe, the ones that end up unused too.
 	for _, file := range []string{from, to, oldName, newName} {
-		if file != "" && file != devNull && whyUnsafe(strings.ReplaceAll(file, `\`, "/")) != "" {
+		if _, err := cleanPath(file); err != nil && file != "" && file != devNull {
 			e.path = file
-			_, err := cleanPath(file)
 			return false, err
 		}
 	}

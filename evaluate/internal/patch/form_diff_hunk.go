@@ -122,8 +122,7 @@ var (
 	closingTag = pattern(`^(?:</\w+>|\]\]>)+\s*$`)
 )
 
-func isSentence(line string) bool { return looksLikeProse(line) && endsSentence(line) }
-
+// isSignature recognises the "-- " and the version of git that end a mailed patch.
 func isSignature(lines []string, at int) bool {
 	return trim(lineAt(lines, at)) == "--" && gitVersion().MatchString(lineAt(lines, at+1))
 }
@@ -160,7 +159,8 @@ func (b *hunkBody) endsAt(at int) bool {
 		return true
 	case line == "-- " && (b.satisfied() || !b.fenced && strings.IndexFunc(lineAt(b.lines, at+1), unicode.IsLetter) == 0):
 		return true // the signature of a mail
-	case !b.fenced && b.numbered && b.oldLeft == -1 && b.newLeft == -1 && b.lines[at-1] == "" && strings.HasPrefix(line, "  ") && isSentence(trim(line)):
+	case !b.fenced && b.numbered && b.oldLeft == -1 && b.newLeft == -1 && b.lines[at-1] == "" &&
+		strings.HasPrefix(line, "  ") && looksLikeProse(trim(line)) && endsSentence(line):
 		return true // an indented remark, after a blank line where the counts ran out
 	case hasAnyPrefix(line, "+", "-"):
 		return !b.fenced && b.startsList(at)
@@ -237,8 +237,7 @@ func (b *hunkBody) isTruncated(endsMidLine bool) bool {
 	return missing > 0 && b.oldLeft != b.newLeft && unbalanced || endsMidLine && missing > miscount
 }
 
-func (b *hunkBody) repairs() repairs {
-	var made repairs
+func (b *hunkBody) addRepairs(made *repairs) {
 	switch {
 	case !b.numbered:
 		made.add(repairLineNumbers)
@@ -248,5 +247,4 @@ func (b *hunkBody) repairs() repairs {
 	if slices.ContainsFunc(b.hunk.lines, func(line hunkLine) bool { return line.unmarked && line.text != "" }) {
 		made.add(repairMarks)
 	}
-	return made
 }

@@ -131,7 +131,7 @@ func (s *scanner) collectJSON(value any, file string, depth int) {
 			case isText && key == "arguments":
 				s.collectJSON(decodeAll(text), file, depth+1)
 			case isText && strings.Contains(text, "\n") && isPath(key, s.exists):
-				s.collectFile(&edit{action: overwrite, form: formJSON, path: key, content: text})
+				s.collectFile(key, text)
 			default:
 				s.collectJSON(value[key], file, depth+1)
 			}
@@ -161,13 +161,12 @@ func (s *scanner) collectObject(object map[string]any, file string, isOwnPath bo
 	case moves:
 		e.from, e.path = file, newPath
 		if hasContent {
-			defer s.collectFile(&edit{action: overwrite, form: formJSON, path: newPath, content: content})
+			defer s.collectFile(newPath, content)
 		}
 	case hasContent && verb == "append":
 		e.action, e.content = extend, content
 	case hasContent && (object["code"] == nil || strings.Contains(content, "\n")):
-		e.action, e.content = overwrite, content
-		s.collectFile(e)
+		s.collectFile(file, content)
 		return true
 	case mentionsContent && (s.exists(file) || isProgram(familyOf(file))):
 		e.refusal = refuse(Ambiguous, "the JSON's content for %q is not text", excerpt(file))
@@ -186,9 +185,9 @@ func (s *scanner) collectPatch(text, file string) bool {
 	return s.keepRefusal(s.scanInside(splitLines(text), names))
 }
 
-func (s *scanner) collectFile(e *edit) {
-	if !s.keepRefusal(s.readWrapped(e.path, splitLines(e.content))) {
-		s.edits = append(s.edits, e)
+func (s *scanner) collectFile(file, content string) {
+	if !s.keepRefusal(s.readWrapped(file, splitLines(content))) {
+		s.edits = append(s.edits, &edit{action: overwrite, form: formJSON, path: file, content: content})
 	}
 }
 

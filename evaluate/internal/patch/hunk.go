@@ -1,6 +1,9 @@
 package patch
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // hunk replaces one run of lines.
 type hunk struct {
@@ -42,4 +45,16 @@ func (h *hunk) after() []string { return h.side(' ', '+') }
 
 func (h *hunk) changesAnything() bool {
 	return slices.ContainsFunc(h.lines, func(line hunkLine) bool { return line.op != ' ' })
+}
+
+// newText returns the file that hunks create.
+func newText(hunks []*hunk) string {
+	var lines []string
+	for _, h := range hunks {
+		lines = append(lines, h.after()...)
+	}
+	if hunks[len(hunks)-1].newLacksNewline {
+		return strings.Join(lines, "\n")
+	}
+	return joinLines(lines)
 }

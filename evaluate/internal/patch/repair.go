@@ -39,28 +39,22 @@ func (r *repairs) add(one repair) {
 // repairLog records, for each kind of repair, the files that needed it.
 type repairLog struct {
 	kinds repairs
-	first map[repair]string
-	files map[repair]map[string]bool
+	files map[repair][]string
 }
 
 func (l *repairLog) add(file string, made ...repair) {
-	if l.first == nil {
-		l.first, l.files = map[repair]string{}, map[repair]map[string]bool{}
-	}
 	for _, one := range made {
-		if l.files[one] == nil {
-			l.kinds.add(one)
-			l.first[one], l.files[one] = file, map[string]bool{}
-		}
-		l.files[one][file] = true
+		l.kinds.add(one)
+		l.files[one] = append(l.files[one], file)
 	}
 }
 
 func (l *repairLog) list() []string {
 	var lines []string
 	for _, one := range l.kinds {
-		where := l.first[one]
-		if others := len(l.files[one]) - 1; others > 0 {
+		where := l.files[one][0]
+		distinct := slices.Compact(slices.Sorted(slices.Values(l.files[one])))
+		if others := len(distinct) - 1; others > 0 {
 			where += fmt.Sprintf(" and %d more", others)
 		}
 		lines = append(lines, fmt.Sprintf("%s: %s (%s)", one.id, one.words, where))

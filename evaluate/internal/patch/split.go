@@ -14,8 +14,7 @@ type scanner struct {
 	endsMidLine bool
 	exists      func(name string) bool
 	hasFolder   func(name string) bool
-	// outer is the scanner of the text around a fence or heredoc, whose body this one reads.
-	outer *scanner
+	// depth counts the fences, tags and heredocs around the lines.
 	depth int
 	// inherited holds the names given to the enclosing block.
 	inherited []name
@@ -104,16 +103,14 @@ func (s *scanner) readNext(readers []reader) error {
 }
 
 // enclosed reports whether the lines are the body of a block. Their end is then known not to be a truncated reply's.
-func (s *scanner) enclosed() bool { return s.outer != nil }
+func (s *scanner) enclosed() bool { return s.depth > 0 }
 
 // scanInside reads the body of a block and reports whether it held edits.
 func (s *scanner) scanInside(body []string, names []name) (bool, error) {
 	if s.depth == maxNesting {
 		return false, nil
 	}
-	inner := &scanner{
-		lines: slices.Clone(body), exists: s.exists, hasFolder: s.hasFolder, outer: s, depth: s.depth + 1, inherited: names, tagPath: s.tagPath,
-	}
+	inner := &scanner{lines: slices.Clone(body), exists: s.exists, hasFolder: s.hasFolder, depth: s.depth + 1, inherited: names, tagPath: s.tagPath}
 	err := inner.scan()
 	intro := s.introduction(s.at)
 	for _, e := range inner.edits {

@@ -38,15 +38,14 @@ func openingFence(line string) (fence, bool) {
 	return f, true
 }
 
-func (f fence) language() string {
+// family is the kind of language that the info string starts with.
+func (f fence) family() string {
 	word := strings.TrimLeft(f.info, "{.")
 	if end := strings.IndexAny(word, " \t:,{}"); end >= 0 {
 		word = word[:end]
 	}
-	return strings.ToLower(word)
+	return languageFamily(word)
 }
-
-func (f fence) family() string { return languageFamily(f.language()) }
 
 // rest returns what follows this fence's marks on a line, if the line starts with enough of them.
 func (f fence) rest(line string) (string, bool) {
@@ -97,20 +96,15 @@ func (s *scanner) readFence() (bool, error) {
 	if len(e.names) == 0 {
 		e.names = s.namesBelow(end)
 	}
-	err := s.readBody(e, outdent(s.lines[s.at+1:end], bodyIndent(f, s.lines[s.at+1:end])))
+	// A list's indent comes off the body, as far as the body shares it.
+	body := s.lines[s.at+1 : end]
+	indent := min(f.indent, len(indentOf(lineAt(trimBlankLines(body), 0))))
+	err := s.readBody(e, outdent(body, indent))
 	s.at = end + 1
 	if s.openTag == "" {
 		s.tagPath = ""
 	}
 	return true, err
-}
-
-// bodyIndent is the list's indent, unless the body does not share it.
-func bodyIndent(f fence, body []string) int {
-	if first := lineAt(trimBlankLines(body), 0); len(indentOf(first)) < f.indent {
-		return len(indentOf(first))
-	}
-	return f.indent
 }
 
 func (e *edit) isMarkdown() bool {

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -15,9 +16,7 @@ var (
 
 // leadingTag reads the tag that a line starts with. The name of a closing tag keeps its slash.
 func leadingTag(line string) (tag, file, rest string) {
-	if line = trim(line); !strings.HasPrefix(line, "<") {
-		return "", "", ""
-	}
+	line = trim(line)
 	if match := editTag().FindStringSubmatch(line); match != nil && !strings.HasSuffix(match[2], "/") {
 		return match[1], optionPath(match[2]), line[len(match[0]):]
 	}
@@ -76,6 +75,7 @@ func (s *scanner) readTag() (bool, error) {
 	return true, nil
 }
 
+// mustClose holds the tags whose missing closer shows that the reply is truncated.
 var mustClose = wordSet("patch diff edit edits changes files replace_in_file apply_diff write_to_file args")
 
 func startsDiffOrEnvelope(text string) bool {
@@ -140,7 +140,7 @@ func (s *scanner) leaveTag(tag string, end int) {
 
 // readFileTag reads <file path="..."> and <content>, which hold a whole file or edits to it.
 func (s *scanner) readFileTag(tag, file, first string) error {
-	if inner, _, _ := leadingTag(firstPath(first, lineAt(s.lines, s.at+1))); tag == "file" && (inner == "content" || inner == "diff") {
+	if inner, _, _ := leadingTag(cmp.Or(first, lineAt(s.lines, s.at+1))); tag == "file" && (inner == "content" || inner == "diff") {
 		s.tagPath, s.lines[s.at] = file, first
 		return nil
 	}

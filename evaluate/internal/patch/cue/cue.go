@@ -35,7 +35,7 @@ var (
 	SaysWhole = matcher(`\b(?:full|complete|whole|entire|rewritten|overwrite|all of|final version)\b|` +
 		`\breplace (?:the contents of )?\S+\.\S+ with\b`)
 	// SaysPart matches "Add this to src/a.js" and "src/a.js (excerpt)".
-	SaysPart = matcher(`\b(?:add|append|insert|prepend)\b.*\b(?:to|at|in|into|after|before|below|above|this|these|following)\b|` +
+	SaysPart = matcher(`\b(?:add|insert|prepend)\b.*\b(?:to|at|in|into|after|before|below|above|this|these|following)\b|` +
 		`\b(?:append|snippet|excerpt|partial|continued|additions?|relevant (?:part|section|lines)|changed (?:part|section|lines))\b|\blines? \d`)
 	// SaysAppend matches "Add this".
 	SaysAppend = matcher(`\b(?:add|append)\b`)

@@ -1,10 +1,6 @@
 package cue
 
-import (
-	"regexp"
-	"strings"
-	"sync"
-)
+import "strings"
 
 const (
 	codeNoun = `(?:code|file|implementation|logic|functions?|methods?|class|module|imports?|exports?|tests?|helpers?|handlers?|` +
@@ -29,12 +25,8 @@ var (
 	mentionsCode = matcher(`^(?:the )?(?:rest|existing|remaining|other|previous|same|unchanged)\b|\b` + codeNoun + `\b`)
 )
 
-var omittedBody = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\{\s*(?:\.\.\.|…|/\*\s*(?:\.\.\.|…|unchanged|same as before)[^*]*\*/)\s*\}`)
-})
-
-// HasOmittedBody reports whether a line of code has a body such as "{ ... }" or "{ /* unchanged */ }".
-func HasOmittedBody(line string) bool { return omittedBody().MatchString(line) }
+// HasOmittedBody matches a line of code with a body such as "{ ... }" or "{ /* unchanged */ }".
+var HasOmittedBody = matcher(`(?-i)\{\s*(?:\.\.\.|…|/\*\s*(?:\.\.\.|…|unchanged|same as before)[^*]*\*/)\s*\}`)
 
 // Strength is how strongly a comment's words suggest that code was left out. The weaker it is, the more
 // the code around the comment must show that something is missing.
