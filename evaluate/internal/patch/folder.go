@@ -1,90 +1,16 @@
 package patch
 
 import (
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
+
+	"killpoint/packets"
 )
-
-// Bounds on what is read from a folder. Files that the reply does not touch may be of any size.
-const (
-	maxFileOnDisk = 64 << 20
-	maxListed     = 20_000
-)
-
-var unlistedFolders = wordSet(".git .hg .svn node_modules .venv venv __pycache__ .killpoint")
-
-// folderTree reads a folder's files as a reply comes to need them.
-type folderTree struct {
-	root   *os.Root
-	files  map[string][]byte
-	listed []string
-	// problems says why a path that exists cannot be edited.
-	problems map[string]error
-}
-
-func (t *folderTree) read(name string) ([]byte, bool) {
-	if content, ok := t.files[name]; ok {
-		return content, true
-	}
-	if whyUnsafe(name) != "" || t.problems[name] != nil {
-		return nil, false
-	}
-	info, err := t.root.Lstat(name)
-	switch {
-	case err != nil || !info.Mode().IsRegular():
-		return nil, false
-	case info.Size() > maxFileOnDisk:
-		t.problems[name] = refuse(TooLarge, "%q has %d bytes; a file to be changed may have 64 MiB", name, info.Size())
-		return nil, false
-	}
-	content, err := t.root.ReadFile(name)
-	if err != nil {
-		t.problems[name] = err
-		return nil, false
-	}
-	t.files[name] = content
-	return content, true
-}
-
-func (t *folderTree) names() []string {
-	if t.listed != nil {
-		return t.listed
-	}
-	t.listed = []string{}
-	// A folder that cannot be listed only hides files from guesses, so errors are passed over.
-	_ = fs.WalkDir(t.root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || entry.IsDir() && unlistedFolders()[entry.Name()]:
-			return fs.SkipDir
-		case len(t.listed) == maxListed:
-			return fs.SkipAll
-		case entry.Type().IsRegular():
-			t.listed = append(t.listed, name)
-		}
-		return nil
-	})
-	return t.listed
-}
-
-// checkTarget refuses a path that leads through a link, or to anything but a plain file.
-func (t *folderTree) checkTarget(name string) error {
-	if err := t.problems[name]; err != nil {
-		return err
-	}
-	for at := name; at != "."; at = path.Dir(at) {
-		info, err := t.root.Lstat(at)
-		switch {
-		case err != nil:
-		case info.Mode()&fs.ModeSymlink != 0:
-			return refuse(UnsafePath, "%q is a symbolic link, which is never followed", at)
-		case !info.Mode().IsRegular() && !info.IsDir():
-			return refuse(UnsafePath, "%q is not a plain file", at)
-		}
-	}
-	return nil
-}
 
 // ApplyToFolder applies a reply to the files in dir and returns the result with its diff.
 // After any error the folder is as it was. A *Refusal is the reply's fault; another error is the folder's.
@@ -105,4 +31,139 @@ func ApplyToFolder(dir, main, reply string) (*Result, string, error) {
 	}
 	w.clearUp(result.Changes)
 	return result, Diff(base.files, result.Changes), nil
+}
+
+// folderWriter sets old files aside instead of overwriting them, so that each step can be taken back.
+type folderWriter struct {
+	root  *os.Root
+	undo  []func() error
+	spare []string
+}
+
+func (w *folderWriter) write(result *Result) error {
+	// All content is on disk before any file is touched, so a full disk changes nothing.
+	staged := map[string]string{}
+	for _, change := range result.Changes {
+		if change.Deleted {
+			continue
+		}
+		temporary, err := w.stage(change, result.origins[change.Path])
+		if err != nil {
+			return fmt.Errorf("write %s: %w", change.Path, err)
+		}
+		staged[change.Path] = temporary
+	}
+	for _, change := range result.Changes {
+		if change.Deleted {
+			if err := w.setAside(change.Path); err != nil {
+				return fmt.Errorf("delete %s: %w", change.Path, err)
+			}
+		}
+	}
+	for _, change := range result.Changes {
+		if !change.Deleted {
+			if err := w.place(staged[change.Path], change.Path); err != nil {
+				return fmt.Errorf("write %s: %w", change.Path, err)
+			}
+		}
+	}
+	return nil
+}
+
+// temporaryNear names a file in the nearest folder that exists, which keeps a rename on one file system.
+func (w *folderWriter) temporaryNear(name string) string {
+	folder := path.Dir(name)
+	for ; folder != "."; folder = path.Dir(folder) {
+		if info, err := w.root.Lstat(folder); err == nil && info.IsDir() {
+			break
+		}
+	}
+	return path.Join(folder, ".killpoint-"+rand.Text())
+}
+
+func (w *folderWriter) stage(change packets.Change, origin string) (string, error) {
+	temporary := w.temporaryNear(change.Path)
+	info, err := w.root.Lstat(firstPath(origin, change.Path))
+	keepsMode := err == nil && info.Mode().IsRegular()
+	mode := fs.FileMode(0o666)
+	if keepsMode {
+		mode = 0o600
+	}
+	file, err := w.root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return "", err
+	}
+	w.undo = append(w.undo, func() error { return w.root.Remove(temporary) })
+	_, err = file.Write(change.Content)
+	if err == nil && keepsMode {
+		err = file.Chmod(info.Mode().Perm())
+	}
+	return temporary, errors.Join(err, file.Close())
+}
+
+func (w *folderWriter) rename(from, to string) error {
+	if err := w.root.Rename(from, to); err != nil {
+		return err
+	}
+	w.undo = append(w.undo, func() error { return w.root.Rename(to, from) })
+	return nil
+}
+
+func (w *folderWriter) setAside(name string) error {
+	spare := w.temporaryNear(name)
+	w.spare = append(w.spare, spare)
+	return w.rename(name, spare)
+}
+
+func (w *folderWriter) place(temporary, name string) error {
+	if info, err := w.root.Lstat(name); err == nil {
+		if info.IsDir() {
+			return refuse(UnsafePath, "%q is a folder", name)
+		}
+		if err := w.setAside(name); err != nil {
+			return err
+		}
+	}
+	if err := w.makeFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	return w.rename(temporary, name)
+}
+
+func (w *folderWriter) makeFolder(name string) error {
+	if info, err := w.root.Lstat(name); err == nil && info.IsDir() {
+		return nil
+	}
+	if err := w.makeFolder(path.Dir(name)); err != nil {
+		return err
+	}
+	if err := w.root.Mkdir(name, 0o777); err != nil {
+		return err
+	}
+	w.undo = append(w.undo, func() error { return w.root.Remove(name) })
+	return nil
+}
+
+func (w *folderWriter) rollBack() error {
+	var problems []error
+	for _, step := range slices.Backward(w.undo) {
+		if err := step(); err != nil {
+			problems = append(problems, fmt.Errorf("could not put the folder back: %w", err))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+// clearUp drops the old files and, as git does, the folders that deletions left empty.
+// The patch is in place by now, so a failure here is not one of applying it.
+func (w *folderWriter) clearUp(changes []packets.Change) {
+	for _, spare := range w.spare {
+		_ = w.root.Remove(spare)
+	}
+	for _, change := range changes {
+		folder := path.Dir(change.Path)
+		for change.Deleted && folder != "." && w.root.Remove(folder) == nil {
+			folder = path.Dir(folder)
+		}
+	}
 }
