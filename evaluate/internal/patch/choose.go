@@ -161,7 +161,7 @@ func (b *candidate) isNewFile(n name, file string) bool {
 	if isBlank(b.content) {
 		return n.firm && (path.Base(file) == "__init__.py" || path.Base(file) == ".gitkeep")
 	}
-	if n.firm {
+	if n.firm || b.isAnnounced() {
 		return true
 	}
 	told := cue.SaysCreate(n.text)

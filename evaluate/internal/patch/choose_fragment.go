@@ -78,6 +78,8 @@ func (c *chooser) isMeantAsEdit(part fragment, f *file) bool {
 		return !f.edited && !cue.SaysExample(said) && (len(c.order) == 0 || !cue.SaysOld(said))
 	case part.name.firm:
 		return !cue.SaysOld(part.name.text)
+	case e.isAnnounced():
+		return true
 	case cue.SaysEdit(said):
 		return !cue.SaysExample(said)
 	}

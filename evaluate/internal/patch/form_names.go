@@ -23,6 +23,10 @@ type name struct {
 	onFence bool
 }
 
+// isAnnounced reports whether a block's only name is in a sentence that presents the block as all of that file.
+// Such a block is never passed over as an example.
+func (e *edit) isAnnounced() bool { return len(e.names) == 1 && cue.SaysHereIsAll(e.names[0].text) }
+
 // fenceNames lists the names for the block that opens at the current line, nearest first.
 func (s *scanner) fenceNames(f fence) []name {
 	var names []name

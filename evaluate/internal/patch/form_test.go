@@ -219,6 +219,18 @@ func TestEnvelopesHeredocsAndJSON(t *testing.T) {
 	})
 }
 
+func TestAnAnnouncedFileIsNeverLeftOut(t *testing.T) {
+	announce := func(name, info, body string) string {
+		return labelled(worker, bothFixed) + "Here is the complete `" + name + "`:\n\n" + fenced(info, body)
+	}
+	runExamples(t, []example{
+		{"a new file that is no program", announce("go.mod", "", "module a\n"), files{worker: bothFixed, "go.mod": "module a\n"}},
+		{"a path that reads like an example", announce("examples/run.md", "md", "Hello.\n"), files{worker: bothFixed, "examples/run.md": "Hello.\n"}},
+		{"a patch is still applied", announce("fix.patch", "", brokerDiff), files{worker: bothFixed, broker: newBroker}},
+		{"only part of the file", announce(broker, "js", "  next() {\n    return this.waiting.shift();\n  }\n"), Ambiguous},
+	})
+}
+
 func TestNames(t *testing.T) {
 	var examples []example
 	for _, label := range []string{"%s", "**%s**", "**File: %s**", "**File:** `%s`", "**`%s`** (new)", "**2. %s (updated):**", "__%s__", "- **%s**:",

@@ -25,6 +25,8 @@ var (
 		`\bnew (?:\w+ )?(?:file|module|test)|\(new\)|\b(?:go(?:es)?|belongs?) in\b`)
 	// SaysSaveAs matches "Save this as src/a.js", under a block.
 	SaysSaveAs = matcher(`^\W*(?:save|put|place|write) (?:this|that|it|the above)\b(?: \w+){0,2} (?:as|in|to|at)\b`)
+	// SaysHereIsAll matches "Here is the complete go.mod:", which speaks of nothing but the file below it.
+	SaysHereIsAll = matcher(`\b(?:here is|here['’]s|below is) the (?:full|complete|whole|entire) (?:updated |new )?\S+:$`)
 	// SaysThisIsTheFile matches "Here is the updated src/a.js:".
 	SaysThisIsTheFile = matcher(`\b(?:updated|new|fixed|corrected|revised) \S+\.\w+\W*$`)
 )
