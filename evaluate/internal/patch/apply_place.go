@@ -246,9 +246,9 @@ func (v view) back(l *line, count int) *line {
 	return l
 }
 
-// matchFrom returns the lines that match from l on, or nil.
-func (m matcher) matchFrom(l *line) []*line {
-	var lines []*line
+// matchFrom returns the lines that match from start on, or nil.
+func (m matcher) matchFrom(start *line) []*line {
+	l := start
 	for i, want := range m.old {
 		if i > 0 {
 			l = m.next(l)
@@ -256,7 +256,14 @@ func (m matcher) matchFrom(l *line) []*line {
 		if l == nil || !m.budget.spend(1+len(l.text)/16) || l.text != want && (!m.loose || looseKey(l.text) != want) {
 			return nil
 		}
-		lines = append(lines, l)
+	}
+	// Most tries fail, so the lines are gathered only now.
+	lines := []*line{start}
+	for len(lines) < len(m.old) {
+		if start = m.next(start); start == nil {
+			return nil
+		}
+		lines = append(lines, start)
 	}
 	return lines
 }
