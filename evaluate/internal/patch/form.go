@@ -59,7 +59,8 @@ func (s *scanner) readBody(e *edit, body []string) error {
 func mayHoldEdits(e *edit, body []string) bool {
 	if len(e.names) == 0 || !e.names[0].firm {
 		isVague := slices.Contains([]string{"", "text", "diff", "shell", "markup"}, e.family)
-		return startsWithEdits(body) || startsWithHeredoc(body) || isVague && !e.isMarkdown()
+		isDocument := e.isMarkdown() || e.family == "" && e.isAnnounced() && familyOf(e.names[0].path) == ""
+		return startsWithEdits(body) || startsWithHeredoc(body) || isVague && !isDocument
 	}
 	family := familyOf(e.names[0].path)
 	isScript := family == "shell" || family == ""

@@ -223,9 +223,11 @@ func TestAnAnnouncedFileIsNeverLeftOut(t *testing.T) {
 	announce := func(name, info, body string) string {
 		return labelled(worker, bothFixed) + "Here is the complete `" + name + "`:\n\n" + fenced(info, body)
 	}
+	archive := "exec apply\n-- reply.md --\n" + brokerDiff
 	runExamples(t, []example{
 		{"a new file that is no program", announce("go.mod", "", "module a\n"), files{worker: bothFixed, "go.mod": "module a\n"}},
 		{"a path that reads like an example", announce("examples/run.md", "md", "Hello.\n"), files{worker: bothFixed, "examples/run.md": "Hello.\n"}},
+		{"a file that holds a diff", announce("test/a.txtar", "", archive), files{worker: bothFixed, "test/a.txtar": archive}},
 		{"a patch is still applied", announce("fix.patch", "", brokerDiff), files{worker: bothFixed, broker: newBroker}},
 		{"only part of the file", announce(broker, "js", "  next() {\n    return this.waiting.shift();\n  }\n"), Ambiguous},
 	})
