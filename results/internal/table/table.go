@@ -66,7 +66,7 @@ func Read(data []byte, isHeader IsHeader) (*File, error) {
 	rows, err := readText(tidy.Replace(string(decoded)), isHeader)
 	switch {
 	// A sheet may hold NUL bytes too, so they count only against a file that cannot be read.
-	case err != nil && text.IsBinary(decoded):
+	case text.IsBinary(decoded) && (err != nil || !spellsHeader(decoded, rows)):
 		return nil, errors.New("this is not text in UTF-8 or UTF-16; save it as CSV, TSV, JSON Lines or xlsx")
 	case err != nil:
 		return nil, err
@@ -76,6 +76,17 @@ func Read(data []byte, isHeader IsHeader) (*File, error) {
 		file.Notes = []string{"the file is not UTF-8, so it was read as Windows-1252; check accents in names and comments"}
 	}
 	return file, nil
+}
+
+// spellsHeader reports whether a column's name stands in the file as it was read. None does in UTF-16
+// that was taken for another encoding, where dropping the NULs would garble all but ASCII.
+func spellsHeader(decoded []byte, rows []Row) bool {
+	for _, row := range rows {
+		if row.Names != nil {
+			return slices.ContainsFunc(row.Names, func(name string) bool { return len(name) > 1 && bytes.Contains(decoded, []byte(name)) })
+		}
+	}
+	return true
 }
 
 // tidy gives Unix line ends, and drops the NUL bytes and byte-order marks that padding a file, or joining two, leaves in it.

@@ -91,7 +91,8 @@ func TestRefusals(t *testing.T) {
 		"\xd0\xcf\x11\xe0\xa1\xb1":        "old .xls",
 		"PK\x03\x04cut":                   "xlsx",
 		"\x7fELF\x00\x00\x00\x00\x00\x00": "not text",
-		"\x00\x00\x00\x00":                "not text",
+		"\x2f\x04\n\x00i\x00d\x00,\x00n\x00\n\x00a\x00,\x00\x2f\x04": "not text",
+		"\x00\x00\x00\x00": "not text",
 	} {
 		if _, err := Read([]byte(file), hasID); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", file, err, want)
