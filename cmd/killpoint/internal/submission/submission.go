@@ -75,12 +75,13 @@ func read(p *packets.Packet, argument string, stdin io.Reader) ([]Submission, er
 
 func readStream(p *packets.Packet, name string, r io.Reader) ([]Submission, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxFile+1))
+	isCutShort := len(data) > maxFile
 	data, _ = text.Decode(data, text.AsIs)
 	extension := strings.ToLower(filepath.Ext(name))
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", name, err)
-	case len(data) > maxFile:
+	case isCutShort || len(data) > maxFile:
 		return nil, fmt.Errorf("%s is over %d MiB; split it, or grade the files in it", name, maxFile>>20)
 	case isArchive(data):
 		return nil, fmt.Errorf("%s is an archive or a document, not text; unpack it and grade the folder", name)
