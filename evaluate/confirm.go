@@ -15,7 +15,7 @@ const playsOfNamedPoint = 2
 // play plays a schedule in real processes, with real kills and signals.
 func (e *examination) play(scenario *search.Scenario, schedule search.Schedule) (*search.History, error) {
 	e.probe.ResetLimits()
-	h, processes, err := search.Play(scenario, schedule, e.referee, e.launcher(probe.Real{Program: e.program}))
+	h, processes, err := search.Play(scenario, schedule, e.referee, probe.Real{Program: e.program})
 	e.processes += processes
 	return h, err
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"killpoint/evaluate/internal/probe"
-	"killpoint/evaluate/internal/protocol"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
 
@@ -45,7 +44,7 @@ func (g *Grader) withExamination(ctx context.Context, box *container, repo *patc
 	defer box.probe.KeepAlive()()
 	return g.script.Use(ctx, func(judge *referee.Referee) error {
 		return use(&examination{
-			Grader: g, probe: box.probe, program: box.probe.Load(repo.program(), g.packet.Format),
+			Grader: g, probe: box.probe, program: box.probe.Load(repo.program(), g.packet.Format, g.packet.Main, g.packet.Seed),
 			repo: repo, referee: judge, card: newScorecard(g.packet), result: &search.Result{},
 		})
 	})
@@ -73,18 +72,18 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 			e.card.checked[criterion] = true
 		}
 	}
-	sharedHost := &probe.Shared{Program: e.program}
-	var host protocol.Host = sharedHost
+	host := &probe.Shared{Program: e.program}
+	var launcher search.Launcher = host
 	if !shared {
-		host = probe.Real{Program: e.program, Searching: true}
+		launcher = probe.Real{Program: e.program, Searching: true}
 	}
-	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, e.launcher(host), search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
+	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
 	if unloadable, ok := errors.AsType[*search.Unloadable](err); ok {
 		return e.notLoaded(unloadable, shared)
 	} else if err != nil {
 		return err
 	}
-	if err := sharedHost.Close(); err != nil {
+	if err := host.Close(); err != nil {
 		return err
 	}
 	if e.result = result; !shared {
@@ -99,10 +98,6 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 		}
 	}
 	return e.playCrashTable()
-}
-
-func (e *examination) launcher(host protocol.Host) search.Launcher {
-	return protocol.NewLauncher(host, protocol.Packet{Format: e.packet.Format, Main: e.packet.Main, Seed: e.packet.Seed})
 }
 
 // notLoaded blames the driver or the program for a first process that ended early. A shared process may itself be

@@ -36,6 +36,7 @@ func (u *Unmodelled) Error() string {
 type Program struct {
 	// Output is what its real processes printed.
 	Output strings.Builder
+	*protocol.Codec
 
 	probe *Probe
 	files map[string][]byte
@@ -43,8 +44,8 @@ type Program struct {
 }
 
 // Load lays out a driver and the program that it runs.
-func (p *Probe) Load(files map[string][]byte, format int) *Program {
-	program := &Program{probe: p, files: files, args: []string{strconv.Itoa(format)}}
+func (p *Probe) Load(files map[string][]byte, format int, main string, seed int64) *Program {
+	program := &Program{Codec: protocol.NewCodec(format, main, seed), probe: p, files: files, args: []string{strconv.Itoa(format)}}
 	for _, content := range files {
 		if bytes.Contains(content, []byte("child_process")) && len(program.args) == 1 {
 			program.args = append(program.args, "may-start-processes")
@@ -63,18 +64,16 @@ func (p *Program) spawn(args []string, quiet, searching bool) *process {
 	return &process{Program: p, number: p.probe.spawned, searching: searching}
 }
 
-// Real starts a Node process for each process of a history.
+// Real is a search.Launcher that starts a Node process for each process of a history.
 type Real struct {
 	*Program
 	// Searching charges the time to the search's limit, and not to the submission's.
 	Searching bool
 }
 
-// Capacity implements protocol.Host.
 func (Real) Capacity() int { return realCapacity }
 
-// Launch implements protocol.Host.
-func (r Real) Launch() (protocol.Channel, error) {
+func (r Real) Launch() (search.Process, error) {
 	return r.spawn([]string{shimInImage, "own"}, false, r.Searching), nil
 }
 
@@ -86,7 +85,11 @@ type process struct {
 	died string
 }
 
-func (p *process) Send(message []byte, inputs int) ([]byte, error) {
+func (p *process) Step(batch *search.Batch) (int, *search.Turn, error) {
+	return p.RoundTrip(batch, p.send)
+}
+
+func (p *process) send(message []byte, inputs int) ([]byte, error) {
 	answer, err := p.probe.exchange(fmt.Sprintf("%d:%d", p.number, inputs), message)
 	if err != nil || bytes.HasPrefix(answer, []byte("[")) {
 		return answer, err
@@ -124,34 +127,36 @@ func (p *process) Kill() error {
 	return nil
 }
 
-// Shared runs the processes of a search one after another in one Node process. What they show must be confirmed.
+// Shared is a search.Launcher that runs the processes one after another in one Node process. What they show must be confirmed.
+// It is also the search.Process for whichever is running.
 type Shared struct {
 	*Program
 	host   *process
 	guests int
 }
 
-// Capacity implements protocol.Host.
 func (*Shared) Capacity() int { return 1 }
 
-// Launch implements protocol.Host. It starts nothing: the previous guest ends when the next is sent its first input.
-func (s *Shared) Launch() (protocol.Channel, error) {
+// Launch starts nothing: the previous guest ends when the next is sent its first input.
+func (s *Shared) Launch() (search.Process, error) {
 	if s.guests++; s.guests%maxGuests == 0 {
 		return s, s.Close()
 	}
 	return s, nil
 }
 
-// Kill implements protocol.Channel.
 func (*Shared) Kill() error { return nil }
 
-// Send implements protocol.Channel.
-func (s *Shared) Send(message []byte, inputs int) ([]byte, error) {
+func (s *Shared) Step(batch *search.Batch) (int, *search.Turn, error) {
+	return s.RoundTrip(batch, s.send)
+}
+
+func (s *Shared) send(message []byte, inputs int) ([]byte, error) {
 	fresh := s.host == nil
 	if fresh {
 		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", "--min-semi-space-size=8", shimInImage, "shared"}, true, true)
 	}
-	answer, err := s.host.Send(message, inputs)
+	answer, err := s.host.send(message, inputs)
 	if err != nil || s.host.died == "" {
 		return answer, err
 	}
@@ -161,7 +166,7 @@ func (s *Shared) Send(message []byte, inputs int) ([]byte, error) {
 	if err := s.dismiss(); err != nil {
 		return nil, err
 	}
-	return s.Send(message, inputs)
+	return s.send(message, inputs)
 }
 
 // Close ends the shared process. The error is a *search.Unrepeatable if guests have left anything behind in it.
@@ -169,7 +174,7 @@ func (s *Shared) Close() error {
 	if s.host == nil {
 		return nil
 	}
-	answer, err := s.host.Send([]byte(`{"inputs":[{"audit":true}]}`), 1)
+	answer, err := s.host.send([]byte(`{"inputs":[{"audit":true}]}`), 1)
 	if errors.Is(err, search.ErrSpent) {
 		return s.dismiss()
 	} else if err != nil {

@@ -35,7 +35,7 @@ func programSaying(bodies ...string) (*Program, *scripted) {
 	for _, body := range bodies {
 		supervisor.answers = append(supervisor.answers, "TAG "+body+"\n")
 	}
-	return connect(supervisor).Load(nil, 2), supervisor
+	return connect(supervisor).Load(nil, 2, "main.js", 1), supervisor
 }
 
 func is[E error](err error) bool {
@@ -85,10 +85,10 @@ func TestARealProcessReportsHowItEnded(t *testing.T) {
 		{`[]`, `{"left":"a.db"}`, `write "a.db", which the harness cannot model`},
 	} {
 		program, _ := programSaying(test.step, test.kill)
-		process, _ := Real{Program: program}.Launch()
-		answer, err := process.Send([]byte("{}"), 1)
+		launched, _ := Real{Program: program}.Launch()
+		answer, err := launched.(*process).send([]byte("{}"), 1)
 		got := string(answer)
-		if err = errors.Join(err, process.Kill()); err != nil {
+		if err = errors.Join(err, launched.Kill()); err != nil {
 			got = err.Error()
 		}
 		if !strings.HasSuffix(got, test.want) {
@@ -114,9 +114,9 @@ func TestASharedProcessIsTrustedOnlyWhileItIsClean(t *testing.T) {
 	} {
 		program, supervisor := programSaying(test.answers...)
 		host := &Shared{Program: program}
-		_, err := host.Send([]byte("{}"), 1)
+		_, err := host.send([]byte("{}"), 1)
 		if err == nil {
-			_, err = host.Send([]byte("{}"), 1)
+			_, err = host.send([]byte("{}"), 1)
 		}
 		if err == nil {
 			err = host.Close()

@@ -8,22 +8,24 @@ import (
 	"killpoint/evaluate/internal/search"
 )
 
-// canned is a host whose processes answer every message by one function.
-type canned func(message string, inputs int) string
-
-func (c canned) Launch() (Channel, error) { return c, nil }
-func (canned) Capacity() int              { return 1 }
-func (canned) Kill() error                { return nil }
-
-func (c canned) Send(message []byte, inputs int) ([]byte, error) {
-	return []byte(c(string(message), inputs)), nil
+// canned is a launcher whose processes answer every message by one function.
+type canned struct {
+	*Codec
+	answer func(message string, inputs int) string
 }
 
-var packet = Packet{Format: 2, Main: "src/worker.js", Seed: 1}
+func newCanned(answer func(message string, inputs int) string) canned {
+	return canned{NewCodec(2, "src/worker.js", 1), answer}
+}
 
-func step(batch *search.Batch, answer canned) (int, *search.Turn, error) {
-	process, _ := NewLauncher(answer, packet).Launch()
-	return process.Step(batch)
+func (c canned) Launch() (search.Process, error) { return c, nil }
+func (canned) Capacity() int                     { return 1 }
+func (canned) Kill() error                       { return nil }
+
+func (c canned) Step(batch *search.Batch) (int, *search.Turn, error) {
+	return c.RoundTrip(batch, func(message []byte, inputs int) ([]byte, error) {
+		return []byte(c.answer(string(message), inputs)), nil
+	})
 }
 
 func TestEachKindOfInputIsWritten(t *testing.T) {
@@ -38,12 +40,12 @@ func TestEachKindOfInputIsWritten(t *testing.T) {
 	} {
 		want = `{"pid":40001,"boot":2,"seed":1,"startedAt":3,"inputs":[{"now":4,` + want + `}]}`
 		batch := &search.Batch{PID: 40001, Boot: 2, StartedAt: 3, Inputs: []search.BatchInput{{Input: input, Now: 4}}}
-		_, _, err := step(batch, func(got string, _ int) string {
+		_, _, err := newCanned(func(got string, _ int) string {
 			if got != want {
 				t.Errorf("got  %s\nwant %s", got, want)
 			}
 			return "[{}]"
-		})
+		}).Step(batch)
 		if err != nil {
 			t.Error(err)
 		}
@@ -62,12 +64,12 @@ func TestAnAnswerIsReadUpToItsFirstUnexpectedTurn(t *testing.T) {
 		"a replay that differs":     {[]string{other, guessed, guessed}, 1},
 		"turns after a wrong guess": {[]string{replayed, other, other}, 0},
 	} {
-		taken, last, err := step(batch, func(message string, _ int) string {
+		taken, last, err := newCanned(func(message string, _ int) string {
 			if !strings.HasSuffix(message, `[{"now":0},{"now":0},{"now":0,"after":"{\"read\":[\"uptime\"]}"}]}`) {
 				t.Errorf("only a guess is sent along, but the message is %s", message)
 			}
 			return "[" + strings.Join(test.turns, ",") + "]"
-		})
+		}).Step(batch)
 		if taken != test.taken || errors.Is(err, search.ErrForged) != (test.taken == 0) || (err == nil && last.Text != other) {
 			t.Errorf("%s: took %d, up to %+v: %v", name, taken, last, err)
 		}
@@ -104,7 +106,7 @@ func FuzzTurn(f *testing.F) {
 		Signal:  "SIGTERM", HoldMS: day, GraceMS: 10_000, LateMS: 1 << 44, PatienceMS: 400 * day,
 	}
 	f.Fuzz(func(t *testing.T, turn string) {
-		launcher := NewLauncher(canned(func(_ string, inputs int) string { return "[" + strings.Repeat(turn+",", inputs-1) + turn + "]" }), packet)
+		launcher := newCanned(func(_ string, inputs int) string { return "[" + strings.Repeat(turn+",", inputs-1) + turn + "]" })
 		result, err := search.Search(t.Context(), []search.Scenario{scenario}, lenient{}, launcher, search.Options{Depth: 2, Budget: 100_000})
 		if err == nil && len(result.Histories) == 0 {
 			t.Error("no error and no history")
