@@ -27,7 +27,7 @@ func (e *examination) exploration() *Exploration {
 	}
 	evidence := e.card.evidence()
 	for _, h := range e.result.Histories {
-		if len(h.Departures) > 0 && ((h.New() && isOneInterruption(h)) || slices.Contains(evidence, h)) {
+		if len(h.Departures) > 0 && ((h.New && isOneInterruption(h)) || slices.Contains(evidence, h)) {
 			x.Points = append(x.Points, pointOf(h))
 		}
 	}
@@ -44,8 +44,7 @@ func isOneInterruption(h *search.History) bool {
 }
 
 func pointOf(h *search.History) Point {
-	ending := h.Ending()
-	broke := slices.Clip(ending.Broken())
+	broke := h.Ending().Broken()
 	return Point{Scenario: h.Scenario.Name, Point: h.Point(), Pass: len(broke) == 0, Broke: broke, Counts: h.Totals()}
 }
 

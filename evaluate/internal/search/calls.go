@@ -8,8 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"killpoint/evaluate/internal/disk"
-
 	"killpoint/internal/text"
 )
 
@@ -32,7 +30,7 @@ func (p *player) rule(event Event, lane string, words Words) *Ruling {
 		p.said = words
 	}
 	for _, breach := range ruling.Breaches {
-		breach.Steps, breach.Final = p.lines, event.Kind == Finished
+		breach.Steps, breach.Final = p.Lines, event.Kind == Finished
 		p.addBreach(breach)
 	}
 	for _, finding := range ruling.Findings {
@@ -61,7 +59,7 @@ func (w *World) addBreach(next Breach) {
 
 // takeEffect carries out a pending call. unheard means that its caller will not get the reply.
 func (p *player) takeEffect(m move, unheard bool) *Ruling {
-	it := &p.Processes[m.process].pending[m.item]
+	it := p.itemAt(m)
 	p.Now = max(p.Now, it.request.At)
 	return p.serve(Event{Kind: Called, Process: m.process, Call: it.request, Op: it.request.op, Signalled: it.signalled, Unheard: unheard})
 }
@@ -160,12 +158,4 @@ func (p *player) answer(m move, ruling *Ruling) {
 		it.answered, it.reply, it.due = true, ruling.Reply, p.Now+ruling.DelayMS
 		it.reply.ID = it.request.ID
 	}
-}
-
-// faultCode is the error of a disk operation that is made to fail.
-func faultCode(op *disk.Op) string {
-	if op.Class() == "write" {
-		return "ENOSPC"
-	}
-	return "EIO"
 }

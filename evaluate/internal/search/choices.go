@@ -3,7 +3,6 @@ package search
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"killpoint/internal/text"
@@ -66,7 +65,7 @@ func (w *World) freeChoices(m move) (choices []Choice) {
 	if m.kind != effect {
 		return nil
 	}
-	call := w.Processes[m.process].pending[m.item].request
+	call := w.requestAt(m)
 	for i, late := range w.late {
 		// Only a call to the same service can tell whether it has landed.
 		if late.request.Service == call.Service {
@@ -92,8 +91,8 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 		}
 	}
 	// Straight after a signal, all the process's calls may hang.
-	if n := len(w.schedule); n > 0 {
-		if last := w.schedule[n-1]; last.Kind == Signal && last.Step == w.steps-1 && w.Processes[last.Process].at != nil && slices.Contains(s.Kinds(), string(LongHold)) {
+	if n := len(w.Schedule); n > 0 {
+		if last := w.Schedule[n-1]; last.Kind == Signal && last.Step == w.steps-1 && w.Processes[last.Process].at != nil && slices.Contains(s.Kinds(), string(LongHold)) {
 			offer(stall, last.Process, 1)
 		}
 	}
@@ -116,7 +115,7 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 		complete = all
 	}
 	// Only a history's first departure can start a streak, and one of kills or power cuts has only its first variant.
-	if m.kind == effect && w.used == 0 && w.Processes[m.process].pending[m.item].request.ID != 0 {
+	if m.kind == effect && w.used == 0 && w.requestAt(m).ID != 0 {
 		for _, choice := range choices {
 			if slices.Contains(s.Streaks, choice.Kind) && (choice.Variant == 0 || (choice.Kind != Kill && choice.Kind != PowerCut)) {
 				choice.Streak = true
@@ -134,7 +133,7 @@ func (w *World) maySignal(process int) bool {
 }
 
 func (w *World) departuresAtCall(m move) (choices []Choice) {
-	s, it := w.Scenario, &w.Processes[m.process].pending[m.item]
+	s, it := w.Scenario, w.itemAt(m)
 	call := it.request
 	offer := func(kind Kind, variant int) {
 		choices = append(choices, Choice{Step: w.steps, Kind: kind, Process: m.process, Variant: variant})
@@ -224,7 +223,7 @@ func ParseSchedule(written string) (Schedule, error) {
 	for part := range strings.FieldsSeq(written) {
 		var c Choice
 		if _, err := fmt.Sscanf(strings.ReplaceAll(part, ":", " "), "%d %s %d %d %t", &c.Step, &c.Kind, &c.Process, &c.Variant, &c.Streak); err != nil {
-			return nil, fmt.Errorf("%s is no step of a schedule", strconv.Quote(text.Clip(part, maxPointRunes)))
+			return nil, fmt.Errorf("%q is no step of a schedule", text.Clip(part, maxPointRunes))
 		}
 		schedule = append(schedule, c)
 	}

@@ -13,7 +13,7 @@ import (
 // choose follows a choice, in place of the move that the plain run would make.
 func (p *player) choose(c Choice, m move) {
 	p.steps++
-	p.schedule = append(p.schedule, c)
+	p.Schedule = append(p.Schedule, c)
 	switch c.Kind {
 	case landing:
 		p.land(c.Variant)
@@ -24,7 +24,7 @@ func (p *player) choose(c Choice, m move) {
 			p.used = noMore
 		}
 		if c.Streak {
-			p.streak = streak{choice: c, shape: p.Processes[m.process].pending[m.item].request.shape, count: 1}
+			p.streak = streak{choice: c, shape: p.requestAt(m).shape, count: 1}
 		}
 		p.depart(c, m)
 	}
@@ -50,7 +50,7 @@ func (p *player) repeat(m move) {
 
 func (p *player) depart(c Choice, m move) {
 	if m.kind == effect {
-		p.Now = max(p.Now, p.Processes[m.process].pending[m.item].request.At)
+		p.Now = max(p.Now, p.requestAt(m).At)
 	}
 	switch c.Kind {
 	case Kill, TornWrite:
@@ -73,8 +73,6 @@ func (p *player) depart(c Choice, m move) {
 	}
 	p.noteProgress()
 }
-
-func (p *player) requestAt(m move) *Request { return p.Processes[m.process].pending[m.item].request }
 
 func (p *player) callAt(m move) string { return p.describe(m.process, p.requestAt(m)) }
 
@@ -126,7 +124,7 @@ func (p *player) restart(process int, later bool) {
 }
 
 func (p *player) hold(m move, kind Kind) {
-	it := &p.Processes[m.process].pending[m.item]
+	it := p.itemAt(m)
 	it.held, it.heldAt = kind, p.steps
 	step := Step{Lane: laneOf(it.request), Action: "held", Detail: p.callAt(m) + ", while others run", Departure: string(kind)}
 	if kind == LongHold {
@@ -155,9 +153,9 @@ func (p *player) lose(c Choice, m move) {
 
 // reject gives the reply that the referee has for a lost call. form is the departure's index in the referee's list for that call.
 func (p *player) reject(m move, kind Kind, form int, words Words) {
-	it, lines := &p.Processes[m.process].pending[m.item], p.lines
+	it, lines := p.itemAt(m), p.Lines
 	ruling := p.rule(Event{Kind: Lost, Process: m.process, Call: it.request, Departure: kind, Form: form, Signalled: it.signalled}, laneOf(it.request), words)
-	if p.timeline != nil && p.lines > lines {
+	if p.timeline != nil && p.Lines > lines {
 		(*p.timeline)[lines].Departure = string(kind)
 	}
 	p.answer(m, ruling)
@@ -180,12 +178,8 @@ func (p *player) sendLate(c Choice, m move) {
 func (p *player) land(i int) {
 	call := p.late[i]
 	p.late = slices.Delete(p.late, i, i+1)
-	if p.timeline != nil {
-		sender := p.Processes[call.process].Name
-		p.log(-1, Step{Lane: laneOf(call.request), Action: "lands late", Detail: "the " + call.request.Method + " of " + sender, Departure: string(LandsLate)})
-	} else {
-		p.lines++
-	}
+	detail := "the " + call.request.Method + " of " + p.Processes[call.process].Name
+	p.log(-1, Step{Lane: laneOf(call.request), Action: "lands late", Detail: detail, Departure: string(LandsLate)})
 	p.serve(Event{Kind: Called, Process: -1, Call: call.request, Unheard: true})
 }
 
@@ -201,7 +195,10 @@ func (p *player) failDisk(c Choice, m move) {
 		}
 		p.serve(Event{Kind: Called, Process: m.process, Call: call, Op: op, Unheard: true})
 	}
-	code := faultCode(call.op)
+	code := "EIO"
+	if call.op.Class() == "write" {
+		code = "ENOSPC"
+	}
 	p.log(m.process, Step{Lane: diskLane, Action: "disk fault", Detail: fmt.Sprintf("%s fails with %s, %s", described, code, extent), Departure: string(DiskFault)})
 	p.answer(m, &Ruling{Reply: DiskError(code)})
 }

@@ -10,44 +10,55 @@ import (
 // ErrOffSchedule says that a program never came to a choice of its schedule.
 var ErrOffSchedule = errors.New("the program does not come to the point at which the history departs")
 
-// History is one path through a scenario.
-type History struct {
+// Record is what a world notes down on its way, and its history keeps.
+type Record struct {
 	Scenario   *Scenario
 	Schedule   Schedule
 	Departures []Departure
 	Breaches   []Breach
 	Findings   []Finding
-	// State is the referee's at the end, and Counts what it measured then.
-	State  string
-	Counts map[string]int
-	// Lines is the length of the timeline. Steps holds it, for a history that was played with Play.
+	// State is the referee's own, as JSON.
+	State string
+	// Counts is what the referee measured at the end, and tally what it counted on the way. Neither map is ever changed.
+	Counts, tally map[string]int
+	// Lines is the length of the timeline.
 	Lines int
-	Steps []Step
-	// Unmodelled names what the program did that ended this history with no judgement.
+	// Unmodelled names what the program did that ended the history with no judgement.
 	Unmodelled string
 
-	// merged is set if this history stopped at a state that an earlier one had reached, and is that earlier one.
-	merged *History
-	// tally holds the referee's running counts at this history's last step, and mergedTally the earlier one's at the same state.
-	tally, mergedTally map[string]int
-	// new is false if its last choice led straight to a known state.
-	new bool
-	// abandoned means that the budget ran out before its end.
-	abandoned   bool
+	// steps counts the moves and choices, and used the departures.
 	steps, used int
 }
 
-func (h *History) conclude(w *World) {
-	h.Schedule, h.Departures, h.Breaches, h.Findings = w.schedule, w.Departures, w.Breaches, w.Findings
-	h.State, h.Counts, h.Lines, h.Unmodelled, h.steps, h.used = w.State, w.counts, w.lines, w.unmodelled, w.steps, w.used
-	h.tally = w.tally
+// Broken lists the criteria that have broken, in order.
+func (r *Record) Broken() []string {
+	broken := []string{}
+	for _, breach := range r.Breaches {
+		if !slices.Contains(broken, breach.Criterion) {
+			broken = append(broken, breach.Criterion)
+		}
+	}
+	return broken
+}
+
+// History is one path through a scenario.
+type History struct {
+	Record
+	// Steps holds the timeline, for a history that was played with Play.
+	Steps []Step
+	// New is false if its last choice led straight to a state that another history had reached.
+	New bool
+
+	// merged is set if this history stopped at a state that an earlier one had reached, and is that earlier one.
+	merged *History
+	// mergedTally is the earlier one's tally at that state.
+	mergedTally map[string]int
+	// abandoned means that the budget ran out before its end.
+	abandoned bool
 }
 
 // Ended reports whether the history was judged to its end.
 func (h *History) Ended() bool { return h.merged == nil && !h.abandoned && h.Unmodelled == "" }
-
-// New reports whether the history came to any state that no other had.
-func (h *History) New() bool { return h.new }
 
 // Ending is the history whose end this one shares: itself, or the one that it merged into.
 func (h *History) Ending() *History {
@@ -67,9 +78,6 @@ func (h *History) Totals() map[string]int {
 	}
 	return totals
 }
-
-// Broken lists the criteria that broke, in order.
-func (h *History) Broken() []string { return criteriaOf(h.Breaches) }
 
 // Point describes the history's departures in words.
 func (h *History) Point() string {
@@ -102,16 +110,7 @@ func startsWith[T comparable](whole, start []T) bool {
 
 // Play plays one schedule from its start. It launches a new process for every start in the history, and returns how many.
 func Play(scenario *Scenario, schedule Schedule, referee Referee, launcher Launcher) (*History, int, error) {
-	t := newTree(launcher, true)
-	h, err := play(scenario, schedule, referee, t)
-	if err == nil || errors.Is(err, ErrOffSchedule) {
-		err = errors.Join(t.close(), err)
-	}
-	return h, t.launches, err
-}
-
-func play(scenario *Scenario, schedule Schedule, referee Referee, t *tree) (*History, error) {
-	h := &History{Scenario: scenario}
+	h, t := &History{}, newTree(launcher, true)
 	p := &player{World: newWorld(scenario), tree: t, referee: referee, timeline: &h.Steps}
 	for !p.over {
 		m := p.next()
@@ -126,9 +125,12 @@ func play(scenario *Scenario, schedule Schedule, referee Referee, t *tree) (*His
 		p.choose(schedule[0], m)
 		schedule = schedule[1:]
 	}
-	h.conclude(p.World)
-	if p.err == nil && len(schedule) > 0 {
-		return h, ErrOffSchedule
+	h.Record = p.Record
+	err := p.err
+	if err == nil {
+		if err = t.close(); len(schedule) > 0 {
+			err = errors.Join(err, ErrOffSchedule)
+		}
 	}
-	return h, p.err
+	return h, t.launches, err
 }

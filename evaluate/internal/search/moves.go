@@ -34,6 +34,10 @@ type move struct {
 	process, item int
 }
 
+func (w *World) itemAt(m move) *item { return &w.Processes[m.process].pending[m.item] }
+
+func (w *World) requestAt(m move) *Request { return w.itemAt(m).request }
+
 // next lets the first process in the order go on, with what it asked for first.
 func (w *World) next() move {
 	for _, p := range w.order {
@@ -177,7 +181,7 @@ func (p *player) reach(process int, at *node) {
 	slot := &p.Processes[process]
 	slot.at = at
 	if end := at.turn.end; end != nil && end.How == "unmodelled" {
-		p.unmodelled, p.over = end.Detail, true
+		p.Unmodelled, p.over = end.Detail, true
 		return
 	}
 	for _, request := range at.turn.requests {
@@ -259,7 +263,7 @@ func (p *player) remove(process int) {
 // nextPhase has the referee set up the next phase or, after the last, judge the end.
 func (p *player) nextPhase() {
 	if p.Phase+1 == len(p.Scenario.Phases) {
-		p.counts = p.rule(Event{Kind: Finished, Process: -1}, programLane, Words{}).Counts
+		p.Counts = p.rule(Event{Kind: Finished, Process: -1}, programLane, Words{}).Counts
 		p.over = true
 		return
 	}

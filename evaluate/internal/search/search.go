@@ -127,7 +127,7 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 	}
 	share := s.limit / shareOnceFailed
 	for depth := 1; depth <= s.Depth; depth++ {
-		parents := slices.DeleteFunc(slices.Clone(s.Histories), func(h *History) bool { return h.used != depth-1 || !h.new || !h.Scenario.allowsMore(h.used) })
+		parents := slices.DeleteFunc(slices.Clone(s.Histories), func(h *History) bool { return h.used != depth-1 || !h.New || !h.Scenario.allowsMore(h.used) })
 		if s.Decided {
 			s.limit = min(s.limit, s.cost()+share*max(1, 4-depth))
 		}
@@ -216,7 +216,7 @@ func (s *searcher) branch(from *player, m move, choices []Choice) error {
 // follow plays on with no further departure, to the end or to a state that was met before.
 func (s *searcher) follow(p *player) error {
 	progress := &s.Progress[p.Scenario.Index]
-	h, index, inherited := &History{Scenario: p.Scenario}, len(s.Histories), len(p.Breaches)+len(p.Findings)
+	h, index, inherited := &History{}, len(s.Histories), len(p.Breaches)+len(p.Findings)
 	s.Histories = append(s.Histories, h)
 	s.Starts -= p.Starts
 	for first := true; !p.over; first = false {
@@ -233,7 +233,7 @@ func (s *searcher) follow(p *player) error {
 			}
 			progress.States++
 		}
-		h.new = true
+		h.New = true
 		if p.fail(s.branch(p, m, p.freeChoices(m))); p.over {
 			break
 		}
@@ -242,10 +242,10 @@ func (s *searcher) follow(p *player) error {
 			s.name(p, Choice{Step: step, Kind: Kill, Process: m.process})
 		}
 	}
-	h.conclude(p.World)
+	h.Record = p.Record
 	s.Starts += p.Starts
-	h.new = h.new || h.merged == nil
-	if h.new {
+	h.New = h.New || h.merged == nil
+	if h.New {
 		progress.Histories++
 	} else if inherited == 0 {
 		s.Histories = s.Histories[:index]

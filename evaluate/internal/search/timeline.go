@@ -38,7 +38,7 @@ func (p *player) log(process int, step Step) bool {
 	if step.Action == "" {
 		return false
 	}
-	if p.lines++; p.timeline == nil {
+	if p.Lines++; p.timeline == nil {
 		return true
 	}
 	step.ProcessNumber, step.AtMS = max(p.Starts, 1), p.Now-Epoch

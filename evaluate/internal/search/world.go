@@ -12,21 +12,16 @@ var hashSeed = maphash.MakeSeed()
 
 // World is everything at one point of a history.
 type World struct {
-	Scenario *Scenario
-	Phase    int
-	Now      int64
+	Record
+	Phase int
+	Now   int64
 	// SkippedMS is the time that the search has taken from the processes, by long holds, late restarts and late timers.
 	SkippedMS int64
 	Disk      *disk.Disk
 	Stores    *stores.Stores
-	// State is the referee's own, as JSON.
-	State string
 	// Moment is a format 1 referee's bookmark for the events so far. The search only copies it.
-	Moment     int
-	Processes  []Slot
-	Departures []Departure
-	Breaches   []Breach
-	Findings   []Finding
+	Moment    int
+	Processes []Slot
 	// Starts counts the processes that were started.
 	Starts int
 
@@ -36,18 +31,9 @@ type World struct {
 	streak streak
 	pace   pace
 	// boot counts the power cuts.
-	boot int32
-	// used counts the departures.
-	used int
-	// steps counts the moves and choices so far, and lines those that have a line in the timeline.
-	steps, lines int
-	schedule     []Choice
-	mergeKey     string
-	// counts is what the referee measured at the end, and tally what it counted on the way. Neither map is ever changed.
-	counts, tally map[string]int
-	over          bool
-	// unmodelled names what ended the history with no judgement.
-	unmodelled string
+	boot     int32
+	mergeKey string
+	over     bool
 }
 
 // Slot is one of a scenario's processes, through all its restarts.
@@ -108,7 +94,7 @@ type Departure struct {
 }
 
 func newWorld(scenario *Scenario) *World {
-	return &World{Scenario: scenario, Phase: -1, Now: Epoch, Disk: disk.New(scenario.allows(AnyCall, PowerCut)), Stores: stores.New()}
+	return &World{Record: Record{Scenario: scenario}, Phase: -1, Now: Epoch, Disk: disk.New(scenario.allows(AnyCall, PowerCut)), Stores: stores.New()}
 }
 
 func (w *World) clone() *World {
@@ -118,21 +104,8 @@ func (w *World) clone() *World {
 		next.Processes[i].pending = slices.Clone(next.Processes[i].pending)
 	}
 	next.Departures, next.Breaches = slices.Clip(w.Departures), slices.Clip(w.Breaches)
-	next.Findings, next.schedule = slices.Clip(w.Findings), slices.Clip(w.schedule)
+	next.Findings, next.Schedule = slices.Clip(w.Findings), slices.Clip(w.Schedule)
 	return &next
-}
-
-// Broken lists the criteria that have broken, in order.
-func (w *World) Broken() []string { return criteriaOf(w.Breaches) }
-
-func criteriaOf(breaches []Breach) []string {
-	broken := []string{}
-	for _, breach := range breaches {
-		if !slices.Contains(broken, breach.Criterion) {
-			broken = append(broken, breach.Criterion)
-		}
-	}
-	return broken
 }
 
 type hasher uint64
