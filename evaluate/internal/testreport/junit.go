@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"killpoint/internal/text"
 )
 
@@ -19,7 +17,7 @@ var illegalInXML = regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f]|&#0*(?:[0-8]
 // readJUnit streams the XML instead of building a tree, whose depth the report would choose.
 func (r *Report) readJUnit(data []byte) error {
 	// The XML parser would give up at the first byte that is not UTF-8.
-	data, _ = text.Decode(illegalInXML.ReplaceAll(data, nil), unicode.UTF8)
+	data = illegalInXML.ReplaceAll([]byte(text.Mend(string(data), "?")), nil)
 	// On standard output a report comes amid other text, and there may be several.
 	for found := false; ; found = true {
 		start := bytes.Index(data, []byte("<testsuite"))

@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-
 	"killpoint/internal/text"
 )
 
@@ -202,6 +200,5 @@ func (c Case) Matches(name string) bool {
 var dotted = strings.NewReplacer(separator, ".", "::", ".", " ", ".")
 
 func shortLine(message string) string {
-	decoded, _ := text.Decode([]byte(text.Clip(message, maxMessageLength)), unicode.UTF8)
-	return strings.Join(strings.Fields(string(decoded)), " ")
+	return strings.Join(strings.Fields(text.Mend(text.Clip(message, maxMessageLength), "")), " ")
 }
