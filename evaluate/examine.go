@@ -122,15 +122,6 @@ func (e *examination) submission(histories []*search.History) referee.Submission
 	}
 }
 
-// lossOf turns a breach that the review found into a loss, whose timeline is the whole of its history.
-func lossOf(breach referee.Breach) loss {
-	lost := loss{breach.Breach, breach.History}
-	if lost.Final = true; lost.history != nil {
-		lost.Steps = lost.history.Lines
-	}
-	return lost
-}
-
 func (e *examination) review() error {
 	review, err := e.referee.Review(e.submission(e.result.Histories))
 	if err != nil {
@@ -140,7 +131,7 @@ func (e *examination) review() error {
 		e.card.checked[criterion] = true
 	}
 	for _, breach := range review.Breaches {
-		e.card.lose(lossOf(breach))
+		e.card.lose(loss{breach.Breach, breach.History})
 	}
 	for _, finding := range review.Findings {
 		e.card.find(finding, nil)

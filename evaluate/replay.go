@@ -67,7 +67,7 @@ func (e *examination) replay(criterion Criterion) (Replay, error) {
 		}
 		for _, breach := range review.Breaches {
 			if breach.History != nil {
-				e.card.lose(lossOf(breach))
+				e.card.lose(loss{breach.Breach, breach.History})
 			}
 		}
 	}

@@ -32,22 +32,13 @@ func (e *examination) runTests() error {
 
 // runForReferee runs a command that the referee's review asks for.
 func (e *examination) runForReferee(request referee.TestRequest) (referee.TestRun, error) {
-	if err := testreport.CheckFormat(request.Report); err != nil {
-		return referee.TestRun{}, referee.Errorf("runTests: %s", err)
-	}
 	test := packets.Test{Run: request.Run, Report: request.Report, ReportFile: request.ReportFile, Seconds: request.Seconds}
 	run, err := e.runTest(test, request.Replace)
-	if err != nil {
-		return referee.TestRun{}, err
-	}
-	told := referee.TestRun{Tests: []referee.TestCase{}, Problem: run.unfinished(test)}
+	told := referee.TestRun{Tests: append([]testreport.Case{}, run.report.Cases...), Problem: run.unfinished(test)}
 	if told.Problem == "" && !run.report.Complete {
 		told.Problem = "ends without a complete report"
 	}
-	for _, each := range run.report.Cases {
-		told.Tests = append(told.Tests, referee.TestCase{Name: each.Name, Status: string(each.Status)})
-	}
-	return told, nil
+	return told, err
 }
 
 func (e *examination) runTest(test packets.Test, replace map[string]string) (testRun, error) {

@@ -54,10 +54,6 @@ func damagesOf(n *node) []damage {
 	return damages
 }
 
-func lossOfAllWrites(n *node) damage {
-	return damage{n.ino, n.unsynced.durable, losesLast(len(n.unsynced.list))}
-}
-
 func losesLast(writes int) string {
 	if writes == 1 {
 		return "loses its last write"

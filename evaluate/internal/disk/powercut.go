@@ -37,7 +37,7 @@ func (d *Disk) PowerCut(most int) (states []Remains, complete bool) {
 	if worst := d.withNames(d.durableNaming()); worst != nil && most > 1 {
 		var damaged []damage
 		for _, n := range worst.unsyncedFiles() {
-			damaged = append(damaged, lossOfAllWrites(n))
+			damaged = append(damaged, damage{n.ino, n.unsynced.durable, losesLast(len(n.unsynced.list))})
 		}
 		if remains, isNew := s.remains(worst, damaged); isNew {
 			s.states = append(s.states[:min(len(s.states), most-1)], remains)

@@ -3,6 +3,7 @@ package disk
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -36,12 +37,7 @@ func (p place) slot() slot { return slot{p.dir().ino, p.name} }
 func (p place) isEntry() bool { return p.dots == "" && len(p.above) > 0 }
 
 func (p place) isBelow(n *node) bool {
-	for _, s := range p.above {
-		if s.dir.ino == n.ino {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(p.above, func(s step) bool { return s.dir.ino == n.ino })
 }
 
 // path is absolute, and has no symlinks before its last name.

@@ -133,7 +133,7 @@ func (f *format1) Rule(w *search.World, event search.Event) (*search.Ruling, err
 		if call.ID != 0 && from.calls == maxCallsOfProcess {
 			return &search.Ruling{Said: &search.Words{}, Stop: fmt.Sprintf("it was still going after %d calls", maxCallsOfProcess)}, nil
 		}
-		fields = `"kind":"call","call":` + callJSON(call)
+		fields = fmt.Sprintf(`"kind":"call","call":{"service":%s,"method":%s,"args":%s}`, encode(call.Service), encode(call.Method), call.Args)
 	}
 	at, err := f.judge(w, from, event, fields)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"killpoint/evaluate/internal/child"
 	"killpoint/evaluate/internal/referee/interpreter"
+	"killpoint/internal/reexec"
 )
 
 // maxLineBytes bounds what a referee can make the harness hold at once.
@@ -88,7 +89,7 @@ type process struct {
 func startProcess() (p *process, err error) {
 	ctx, kill := context.WithCancel(context.Background())
 	p = &process{kill: kill}
-	if p.command, err = child.Command(ctx, interpreter.Role); err != nil {
+	if p.command, err = child.Command(ctx, reexec.Referee); err != nil {
 		return nil, err
 	}
 	input, inputErr := p.command.StdinPipe()

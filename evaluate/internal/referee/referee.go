@@ -1,6 +1,7 @@
 package referee
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io/fs"
@@ -184,12 +185,7 @@ func writeFile(w *search.World, name, text string) error {
 	return nil
 }
 
-func orNull(text string) string {
-	if text == "" {
-		return "null"
-	}
-	return text
-}
+func orNull(text string) string { return cmp.Or(text, "null") }
 
 func textOrNull(files map[string][]byte, name string) string {
 	if content, ok := files[name]; ok {
@@ -223,9 +219,4 @@ func parseRuling(text string) (r *ruling, second, third string, err error) {
 		r.Ruling.Reply = search.Input{Kind: search.ValueReply, JSON: string(r.Reply.Value)}
 	}
 	return r, second, third, err
-}
-
-// callJSON gives a call's fields as the script reads them.
-func callJSON(call *search.Request) string {
-	return `{"service":` + encode(call.Service) + `,"method":` + encode(call.Method) + `,"args":` + call.Args + `}`
 }

@@ -8,6 +8,7 @@ import (
 
 	"killpoint/evaluate/internal/search"
 	"killpoint/evaluate/internal/source"
+	"killpoint/evaluate/internal/testreport"
 )
 
 // Submission is what the referee's review sees.
@@ -53,15 +54,9 @@ type TestRequest struct {
 
 // TestRun is what came of a TestRequest.
 type TestRun struct {
-	Tests []TestCase `json:"tests"`
+	Tests []testreport.Case `json:"tests"`
 	// Problem says why the run did not finish, or is empty.
 	Problem string `json:"problem"`
-}
-
-// TestCase is one test of a report.
-type TestCase struct {
-	Name   string `json:"name"`
-	Status string `json:"status"`
 }
 
 // Review is what the referee made of the submission as a whole.
@@ -72,7 +67,7 @@ type Review struct {
 	Pointers []Pointer
 }
 
-// Breach is a breach that the review found, with the history that shows it, if any does.
+// Breach is a breach that the review found, with the history that shows it, if any does. Its timeline is the whole of that.
 type Breach struct {
 	search.Breach
 	History *search.History `json:"-"`
@@ -116,6 +111,9 @@ func (r *Referee) Review(submission Submission) (review Review, err error) {
 			if json.Unmarshal([]byte(argument.Raw), &request) != nil || len(request.Run) == 0 {
 				return "", Errorf("runTests needs { run: [program, ...arguments] }")
 			}
+			if err := testreport.CheckFormat(request.Report); err != nil {
+				return "", Errorf("runTests: %s", err)
+			}
 			run, err := submission.RunTests(request)
 			return encode(run), err
 		}
@@ -124,9 +122,11 @@ func (r *Referee) Review(submission Submission) (review Review, err error) {
 	if err == nil {
 		err = decode(text, &review)
 	}
-	for i, breach := range review.Breaches {
+	for i := range review.Breaches {
+		breach := &review.Breaches[i]
+		breach.Final = true
 		if at := breach.Index; at != nil && *at >= 0 && *at < len(shown) {
-			review.Breaches[i].History = shown[*at]
+			breach.History, breach.Steps = shown[*at], shown[*at].Lines
 		}
 	}
 	return review, err

@@ -36,12 +36,12 @@ const (
 	Skipped Status = "skipped"
 )
 
-// Case is one test. A suite is not a Case.
+// Case is one test. A suite is not a Case. Its JSON is what a referee's review is shown.
 type Case struct {
 	// Name is the test's title after those of its suites or its class, joined by " > ".
-	Name    string
-	Status  Status
-	Message string
+	Name    string `json:"name"`
+	Status  Status `json:"status"`
+	Message string `json:"-"`
 }
 
 // Report is what a test command said of itself.

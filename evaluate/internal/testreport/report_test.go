@@ -184,3 +184,10 @@ func fuzz(f *testing.F, format, seeds string) {
 		}
 	})
 }
+
+func TestAMessageWithNULBytesIsNotReadAsUTF16(t *testing.T) {
+	const message = "a\x00b\x00"
+	if got := shortLine(message); got != message {
+		t.Errorf("got %q", got)
+	}
+}

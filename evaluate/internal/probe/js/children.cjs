@@ -16,7 +16,7 @@ const KEPT_OUTPUT_BYTES = 16 << 10;
  * @property {import('node:child_process').ChildProcess} process
  * @property {import('node:stream').Duplex} channel
  * @property {boolean} searching
- * @property {() => string} takeOutput
+ * @property {() => string} keptOutput
  * @property {Promise<unknown>} gone
  * @property {{ how: string, detail: string }} [end]
  * @property {(line: string) => void} [answer] Set while it owes the harness a line.
@@ -51,9 +51,9 @@ class Children {
     const output = quiet ? 'ignore' : 'pipe';
     const started = spawn(process.execPath, args, { cwd: DATA, env: {}, stdio: ['ignore', output, output, 'pipe'] });
     const channel = /** @type {import('node:stream').Duplex} */ (started.stdio[3]);
-    const takeOutput = this.#watchdog.drain([started.stdout, started.stderr], KEPT_OUTPUT_BYTES);
+    const keptOutput = this.#watchdog.drain([started.stdout, started.stderr], KEPT_OUTPUT_BYTES);
     /** @type {Child} */
-    const child = { process: started, channel, searching, takeOutput, gone: new Promise((resolve) => started.on('close', resolve)) };
+    const child = { process: started, channel, searching, keptOutput, gone: new Promise((resolve) => started.on('close', resolve)) };
     this.#children.set(number, child);
 
     channel.on('error', () => {});
@@ -101,7 +101,7 @@ class Children {
     this.#children.delete(number);
     const [left] = readdirSync(DATA, { withFileTypes: true });
     if (left && (left.isSocket() || left.isFIFO())) this.#halt(`left a pipe, socket or device in its data folder: ${left.name}`);
-    return { output: child.takeOutput(), halted: this.#halted, left: left?.name };
+    return { output: child.keptOutput(), halted: this.#halted, left: left?.name };
   }
 
   /** @param {Child} child */

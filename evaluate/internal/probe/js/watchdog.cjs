@@ -76,7 +76,7 @@ class Watchdog {
    * Drains a child's output, and keeps its start.
    * @param {(import('node:stream').Readable | null)[]} streams
    * @param {number} keepBytes
-   * @returns {() => string} Takes what was kept so far.
+   * @returns {() => string} Gives what was kept.
    */
   drain(streams, keepBytes) {
     /** @type {Buffer[]} */
@@ -92,10 +92,7 @@ class Watchdog {
         if (this.#printedBytes > outputMiB * 2 ** 20) this.watch?.halt(`flooded its output with over ${outputMiB} MiB`);
       });
     }
-    return () => {
-      room = keepBytes;
-      return Buffer.concat(kept.splice(0)).toString();
-    };
+    return () => Buffer.concat(kept).toString();
   }
 
   #tick() {

@@ -177,11 +177,9 @@ func (r *runtime) read(get func() string) (text string, err error) {
 // describe names the innermost line of the packet's own code that an error passed through.
 func (r *runtime) describe(err error) error {
 	message := "the referee recursed too deeply"
-	var interrupted *goja.InterruptedError
-	var thrown *goja.Exception
-	if errors.As(err, &interrupted) {
+	if interrupted, ok := errors.AsType[*goja.InterruptedError](err); ok {
 		message = fmt.Sprint("the referee ", interrupted.Value())
-	} else if errors.As(err, &thrown) {
+	} else if thrown, ok := errors.AsType[*goja.Exception](err); ok {
 		text, _ := r.read(func() string { return thrownText(thrown) })
 		message = "the referee threw " + cmp.Or(text, "a value that cannot be read")
 	}

@@ -23,9 +23,6 @@ import (
 	"killpoint/internal/reexec"
 )
 
-// Role starts this binary as an interpreter.
-const Role = reexec.Referee
-
 // The marks that start a line to the harness.
 const (
 	// Asks puts a question, which the harness answers with a line of JSON.
@@ -44,7 +41,7 @@ type Start struct {
 	Seed, Epoch int64
 }
 
-func init() { Role.Dispatch(serve) }
+func init() { reexec.Referee.Dispatch(serve) }
 
 type server struct {
 	lines *bufio.Reader

@@ -2,7 +2,7 @@
 /** @type {import('killpoint/format1').Referee<unknown>} */
 const referee = require('referee');
 const { Ruling, wholeDelay } = require('./ruling.js');
-const { checkFormat1 } = require('./shape.js');
+const { checkFormat1, phasesOf } = require('./shape.js');
 const { reviewer } = require('./submission.js');
 
 checkFormat1(referee);
@@ -53,9 +53,6 @@ class World extends Ruling {
     this.reply.jumpMs = (this.reply.jumpMs ?? 0) + wholeDelay(ms);
   }
 }
-
-/** @param {import('killpoint/format1').Scenario<unknown, {}>} scenario */
-const phasesOf = (scenario) => [scenario, ...(scenario.then ?? [])];
 
 /** @type {World} */
 let world;

@@ -1,7 +1,7 @@
 // Joins the harness to a referee of packet format 2. Events come as values, and rulings go as JSON text.
 /** @type {import('killpoint').Referee<unknown>} */
 const referee = require('referee');
-const { checkFormat2, kindOf } = require('./shape.js');
+const { checkFormat2, kindOf, phasesOf } = require('./shape.js');
 const { reviewer } = require('./submission.js');
 const { World } = require('./world.js');
 
@@ -9,11 +9,6 @@ const DAY_MS = 86_400_000;
 const FOR_EVER_MS = 2 ** 44;
 
 checkFormat2(referee);
-
-/** @typedef {import('killpoint').Scenario<unknown, {}>} Scenario */
-
-/** @param {Scenario} scenario */
-const phasesOf = (scenario) => [scenario, ...(scenario.then ?? [])];
 
 /** @type {Record<string, (world: any, event: any) => void>} */
 const handlers = {
@@ -52,7 +47,7 @@ function rule(event) {
 
 /**
  * The packet's departures, less the kinds that the scenario leaves out. Those become '', because a lost call's reply is found by its index.
- * @param {Scenario} scenario
+ * @param {import('killpoint').Scenario<unknown, {}>} scenario
  */
 function departuresOf({ departures: kinds }) {
   /** @type {Record<string, string[]>} */

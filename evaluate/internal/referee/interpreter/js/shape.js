@@ -67,6 +67,9 @@ function checkFormat1(referee) {
   if (!referee.initialState) throw new Error('module.exports needs initialState()');
 }
 
+/** @type {<Phase>(scenario: Phase & { then?: Phase[] }) => Phase[]} A scenario is its own first phase. */
+const phasesOf = (scenario) => [scenario, ...(scenario.then ?? [])];
+
 /** @param {import('killpoint').Allowed<unknown, {}>} listed */
 const kindOf = (listed) => (typeof listed === 'object' ? listed.kind : listed);
 
@@ -118,4 +121,4 @@ function checkFormat2(referee) {
   checkDepartures(referee);
 }
 
-module.exports = { checkFormat1, checkFormat2, kindOf };
+module.exports = { checkFormat1, checkFormat2, kindOf, phasesOf };
