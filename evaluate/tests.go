@@ -32,6 +32,9 @@ func (e *examination) runTests() error {
 
 // runForReferee runs a command that the referee's review asks for.
 func (e *examination) runForReferee(request referee.TestRequest) (referee.TestRun, error) {
+	if err := testreport.CheckFormat(request.Report); err != nil {
+		return referee.TestRun{}, referee.Errorf("runTests: %s", err)
+	}
 	test := packets.Test{Run: request.Run, Report: request.Report, ReportFile: request.ReportFile, Seconds: request.Seconds}
 	run, err := e.runTest(test, request.Replace)
 	told := referee.TestRun{Tests: append([]testreport.Case{}, run.report.Cases...), Problem: run.unfinished(test)}

@@ -111,9 +111,6 @@ func (r *Referee) Review(submission Submission) (review Review, err error) {
 			if json.Unmarshal([]byte(argument.Raw), &request) != nil || len(request.Run) == 0 {
 				return "", Errorf("runTests needs { run: [program, ...arguments] }")
 			}
-			if err := testreport.CheckFormat(request.Report); err != nil {
-				return "", Errorf("runTests: %s", err)
-			}
 			run, err := submission.RunTests(request)
 			return encode(run), err
 		}
