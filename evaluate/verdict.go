@@ -137,7 +137,7 @@ type Exploration struct {
 	FreshProcesses int `json:"fresh_processes"`
 	// Fallback says why the modelled processes could not share a real one, if they could not.
 	Fallback string `json:"fallback,omitempty"`
-	// Points has an entry for each distinct state that a kill or a signal left.
+	// Points has an entry for each distinct state that one kill, signal or power cut left, and for each counterexample with a departure.
 	Points []Point `json:"points,omitempty"`
 	// Replays is the crash table: each of the packet's named points, killed for real.
 	Replays []Point `json:"replays,omitempty"`

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"regexp"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -78,7 +77,7 @@ func commandText(c *cli.Context, words ...string) string {
 	command := "killpoint"
 	for _, word := range words {
 		if !plainWord.MatchString(word) {
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+			word = text.ShellQuote(word)
 		}
 		command += " " + text.Line(word)
 	}
