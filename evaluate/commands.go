@@ -11,10 +11,9 @@ import (
 	"time"
 
 	"killpoint/evaluate/internal/probe"
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/sandbox"
-
-	"killpoint/internal/text"
 )
 
 const (

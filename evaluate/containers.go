@@ -11,9 +11,8 @@ import (
 
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/search"
-	"killpoint/sandbox"
-
 	"killpoint/internal/text"
+	"killpoint/sandbox"
 )
 
 const (

@@ -10,7 +10,6 @@ import (
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
-
 	"killpoint/internal/reasons"
 	"killpoint/internal/text"
 )

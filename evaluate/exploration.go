@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"killpoint/evaluate/internal/search"
-
 	"killpoint/internal/reasons"
 )
 

@@ -13,10 +13,9 @@ import (
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
+	"killpoint/internal/reasons"
 	"killpoint/packets"
 	"killpoint/sandbox"
-
-	"killpoint/internal/reasons"
 )
 
 const (

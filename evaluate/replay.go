@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"killpoint/evaluate/internal/search"
-
 	"killpoint/internal/text"
 )
 

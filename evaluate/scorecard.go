@@ -9,10 +9,9 @@ import (
 	"killpoint/evaluate/internal/patch"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/search"
-	"killpoint/packets"
-
 	"killpoint/internal/reasons"
 	"killpoint/internal/text"
+	"killpoint/packets"
 )
 
 const maxSummaryRunes = 400

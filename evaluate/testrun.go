@@ -13,9 +13,8 @@ import (
 
 	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/testreport"
-	"killpoint/packets"
-
 	"killpoint/internal/text"
+	"killpoint/packets"
 )
 
 const (

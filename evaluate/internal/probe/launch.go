@@ -10,7 +10,6 @@ import (
 
 	"killpoint/evaluate/internal/protocol"
 	"killpoint/evaluate/internal/search"
-
 	"killpoint/internal/text"
 )
 

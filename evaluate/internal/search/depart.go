@@ -6,7 +6,6 @@ import (
 	"strconv"
 
 	"killpoint/evaluate/internal/disk"
-
 	"killpoint/internal/text"
 )
 

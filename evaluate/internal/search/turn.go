@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"killpoint/evaluate/internal/disk"
-
 	"killpoint/internal/text"
 )
 
