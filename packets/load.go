@@ -2,7 +2,6 @@ package packets
 
 import (
 	"bytes"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -27,30 +26,15 @@ const (
 	samplesDir   = "samples"
 )
 
-//go:embed all:builtin all:template
-var embedded embed.FS
-
-// Builtin returns the ids of the built-in packets, sorted.
-func Builtin() []string {
-	entries, _ := embedded.ReadDir("builtin") // cannot fail: the folder is compiled in
-	var ids []string
-	for _, entry := range entries {
-		if entry.IsDir() {
-			ids = append(ids, entry.Name())
-		}
-	}
-	return ids
-}
-
-// Load reads and checks a built-in packet or a packet's folder. A built-in id wins over a folder
-// of the same name, which can be given as ./NAME.
+// Load reads and checks a built-in packet or a packet's folder. ./NAME is always a folder, and builtin:NAME never.
+// A bare name that could be either is the built-in packet only if Default has it.
 func Load(idOrFolder string) (*Packet, error) {
-	if slices.Contains(Builtin(), idOrFolder) {
-		files, err := readEmbedded("builtin/" + idOrFolder)
+	if id, ok := builtinID(idOrFolder); ok {
+		files, err := readEmbedded("builtin/" + id)
 		if err != nil {
 			return nil, err
 		}
-		return assemble(idOrFolder, idOrFolder, files)
+		return assemble(builtinSource(id), id, files)
 	}
 	dir, err := findFolder(idOrFolder)
 	if err != nil {

@@ -15,7 +15,7 @@ func doctorCommand() *cli.Command {
 		Name:      "doctor",
 		Usage:     "check the sandbox, toolchains, endpoints and store",
 		ArgsUsage: "[PACKET...]",
-		Description: `It prepares and proves the sandbox for each packet: the config file's, or else every built-in
+		Description: `It prepares and proves the sandbox for each packet: the config file's, or else every default
 one. It asks an endpoint only for its list of models, which costs no tokens.
 
 Examples:

@@ -106,8 +106,8 @@ func summarizePacket(p *packets.Packet) packetSummary {
 
 func listPackets(c *cli.Context) error {
 	table := text.Table{Header: []string{"packet", "version", "points", "samples", "title"}, Right: []int{1, 2, 3}}
-	for _, id := range packets.Builtin() {
-		p, err := packets.Load(id)
+	for _, source := range packets.All() {
+		p, err := packets.Load(source)
 		if err != nil {
 			return err
 		}
@@ -209,7 +209,7 @@ func newPacket(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	if slices.Contains(packets.Builtin(), dir) {
+	if slices.Contains(packets.Default(), dir) {
 		dir = "./" + dir // the bare name would mean the built-in packet
 	}
 	fmt.Fprintf(c.App.Writer, "wrote the packet %s to %s\n", p.ID, text.Line(dir))

@@ -82,7 +82,7 @@ func verifyPackets(c *cli.Context) error {
 func packetsToVerify(c *cli.Context) ([]*packets.Packet, error) {
 	names := c.Args().Slice()
 	if len(names) == 0 {
-		names = packets.Builtin()
+		names = packets.All()
 	}
 	var all []*packets.Packet
 	for _, name := range names {

@@ -20,7 +20,7 @@ func runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "ask models or agents, grade their answers, and record both",
 		ArgsUsage: "[PACKET...]",
-		Description: `A PACKET is a built-in id or a folder. With none, every built-in packet is run.
+		Description: `A PACKET is a built-in id or a folder. With none, it runs those that "packet list" marks as default.
 
 Examples:
   killpoint run ack-before-write --model sample:starter --model sample:reference
@@ -31,6 +31,7 @@ Examples:
 		Flags: slices.Concat([]cli.Flag{
 			listFlag("", "model", "a `MODEL`, sample:NAME, or a config file's candidate", "m"),
 			valueFlag("", "as", "the `NAME` to record a lone model under"),
+			switchFlag("", "all", "run every built-in packet, and any folders given"),
 			valueFlag("", "repeats", "make `N` attempts at each packet (default: 1)", "n"),
 			valueFlag("", "ask-jobs", "keep `N` requests open (default: -j, or 4)"),
 			valueFlag("", "grade-jobs", "grade `N` answers at a time (default: -j, or the cores)"),
@@ -77,7 +78,7 @@ func startRun(c *cli.Context) error {
 
 // plannedFlags shape what a run asks or how deep it searches, so a resume cannot take them.
 var plannedFlags = []string{
-	"model", "as", "repeats", "config", "name", "shard", "vary", "agent-image", "api", "stream", "temperature",
+	"all", "model", "as", "repeats", "config", "name", "shard", "vary", "agent-image", "api", "stream", "temperature",
 	"max-tokens", "max-tokens-field", "seed", "reasoning-effort", "depth",
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/cmd/killpoint/internal/pipeline"
+	"killpoint/packets"
 	"killpoint/results"
 )
 
@@ -24,7 +25,9 @@ func readRequest(c *cli.Context) (pipeline.Request, error) {
 		Config: file, Name: c.String("name"), Vary: c.String("vary"),
 		AllowHostAgents: c.Bool("allow-host-agent"), Preview: c.Bool("dry-run"),
 	}
-	if c.Args().Present() {
+	if c.Bool("all") {
+		request.Packets = append(packets.All(), c.Args().Slice()...)
+	} else if c.Args().Present() {
 		request.Packets = c.Args().Slice()
 	}
 	if c.IsSet("vary") && request.Vary == "" {

@@ -78,10 +78,13 @@ func Load(path string) (Config, error) {
 
 // packetFrom resolves a packet's folder against the config file's, not the current one.
 func packetFrom(folder, packet string) string {
-	if filepath.IsAbs(packet) || slices.Contains(packets.Builtin(), packet) {
+	if filepath.IsAbs(packet) || slices.Contains(packets.All(), packet) {
 		return packet
 	}
 	inFolder := filepath.Join(folder, packet)
+	if _, err := os.Stat(filepath.Join(inFolder, "packet.yaml")); err != nil && slices.Contains(packets.Builtin(), packet) {
+		return "builtin:" + packet
+	}
 	if _, err := os.Stat(inFolder); err != nil && !strings.ContainsAny(packet, `/\`) {
 		return packet // a mistyped id, for which the loader has a suggestion
 	}

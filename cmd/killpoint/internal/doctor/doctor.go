@@ -54,7 +54,7 @@ func Config(path string, file config.Config, loadErr error) Check {
 	return Check{"config", OK, path + " has " + text.Count(len(file.Candidates), "candidate"), ""}
 }
 
-// Sandbox checks that a sandbox opens, and that it runs each of the config's packets or else each built-in one.
+// Sandbox checks that a sandbox opens, and that it runs each of the config's packets or else each default one.
 func Sandbox(ctx context.Context, options sandbox.Options, file config.Config, report func(Check)) {
 	box, err := sandbox.Open(ctx, options)
 	if err != nil {
@@ -66,7 +66,7 @@ func Sandbox(ctx context.Context, options sandbox.Options, file config.Config, r
 	report(Check{"sandbox", OK, box.Describe(), ""})
 
 	if len(file.Packets) == 0 {
-		file.Packets = packets.Builtin()
+		file.Packets = packets.Default()
 	}
 	var warned []string
 	for _, source := range file.Packets {

@@ -54,7 +54,7 @@ func newPlan(kind string, request Request) *Plan {
 	}
 }
 
-// PlanRun plans each candidate's attempts at each packet; with no packet named, at every built-in one.
+// PlanRun plans each candidate's attempts at each packet; with no packet named, at the default ones.
 func PlanRun(request Request) (*Plan, error) {
 	plan := newPlan(results.KindRun, request)
 	if err := plan.loadPackets(request.Packets, request.Vary); err != nil {
@@ -91,7 +91,7 @@ func (plan *Plan) Share() int {
 
 func (plan *Plan) loadPackets(sources []string, vary string) error {
 	if len(sources) == 0 {
-		sources = packets.Builtin()
+		sources = packets.Default()
 	}
 	var frozen []string
 	for _, source := range sources {
