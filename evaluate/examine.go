@@ -76,7 +76,7 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 	if !shared {
 		launcher = probe.Real{Program: e.program, Searching: true}
 	}
-	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides})
+	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, e.searchOptions())
 	if unloadable, ok := errors.AsType[*search.Unloadable](err); ok {
 		return e.notLoaded(unloadable, shared)
 	} else if err != nil {

@@ -1,12 +1,27 @@
 package evaluate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"killpoint/evaluate/internal/search"
 	"killpoint/internal/reasons"
 )
+
+const unitsOfBudget = 1_000_000
+
+func (e *examination) searchOptions() search.Options {
+	own := e.packet.Search
+	options := search.Options{Depth: e.options.Depth, Seed: e.packet.Seed, Decides: e.card.decides}
+	if options.Depth == cmp.Or(own.Depth, DefaultDepth) {
+		options.Sample = own.Sample
+	}
+	if options.Depth > 1 {
+		options.Budget = own.Budget * unitsOfBudget
+	}
+	return options
+}
 
 func (e *examination) exploration() *Exploration {
 	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, Lives: e.result.Starts, FreshProcesses: e.processes, Replays: e.table}
@@ -52,10 +67,10 @@ func (e *examination) caveats() (caveats []string) {
 	if reason, detail := e.doubt(); reason == reasons.Unmodelled {
 		caveats = append(caveats, detail)
 	}
-	short := slices.DeleteFunc(slices.Clone(e.result.Progress), func(p search.Progress) bool { return p.Depth >= e.options.Depth })
+	short := slices.DeleteFunc(slices.Clone(e.result.Progress), func(p search.Progress) bool { return p.Depth >= p.Wanted })
 	if len(short) > 0 && !e.result.Decided {
 		caveats = append(caveats, fmt.Sprintf("depth %d was not completed in %d of %d scenarios, such as %q: %s",
-			e.options.Depth, len(short), len(e.result.Progress), short[0].Scenario.Name, short[0].Shortfall()))
+			short[0].Wanted, len(short), len(e.result.Progress), short[0].Scenario.Name, short[0].Shortfall()))
 	}
 	return caveats
 }

@@ -43,7 +43,7 @@ type Submission struct {
 
 // Options adjust a Grader.
 type Options struct {
-	// Depth is how many departures a history may have, up to MaxDepth. Zero means DefaultDepth.
+	// Depth is how many departures a history may have, up to MaxDepth. Zero means the packet's default, or else DefaultDepth.
 	Depth int
 	// RealProcesses searches in real processes throughout. Verdicts are the same, and far slower.
 	RealProcesses bool
@@ -76,7 +76,7 @@ func NewGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 
 // newGrader lets a test lower the supervisor's limits that no user can set.
 func newGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, options Options, fixed probe.Limits) (*Grader, error) {
-	if options.Depth = cmp.Or(options.Depth, DefaultDepth); options.Depth < 1 || options.Depth > MaxDepth {
+	if options.Depth = cmp.Or(options.Depth, p.Search.Depth, DefaultDepth); options.Depth < 1 || options.Depth > MaxDepth {
 		return nil, fmt.Errorf("the depth is %d; it must be between 1 and %d", options.Depth, MaxDepth)
 	}
 	runtime := sandbox.Runtime{Image: p.Runtime.Image, Programs: p.Runtime.Programs}

@@ -148,7 +148,8 @@ type Search struct {
 	Scenario string `json:"scenario"`
 	// Departures lists the kinds that the scenario allows. With none, it has only its plain run.
 	Departures []string `json:"departures"`
-	// Depth is the depth completed. If Sampled is set, the budget ran out in the next, whose histories were drawn from the seed.
+	// Depth is the depth completed. If Sampled is set, some histories of the next were drawn from the seed too:
+	// the packet asks for that, or the budget ran out.
 	Depth     int  `json:"depth"`
 	Sampled   bool `json:"sampled,omitempty"`
 	Histories int  `json:"histories"`

@@ -19,6 +19,8 @@ const (
 	defaultSeed        = 1
 	defaultTestSeconds = 10
 	usualSeconds       = 60 // what a submission gets when limits.seconds is not set
+	maxDefaultDepth    = 2
+	maxBudget          = 200
 	maxPoints          = 1000
 	maxLimit           = 1 << 20 // keeps megabytes and seconds from overflowing when they are converted
 )
@@ -69,6 +71,9 @@ func (m manifest) checkHeader() {
 	m.checkRange("limits.processes", m.Limits.Processes, 0, maxLimit)
 	m.checkRange("limits.scratch_mb", m.Limits.ScratchMB, 0, maxLimit)
 	m.checkRange("limits.seconds", m.Limits.Seconds, 0, maxLimit)
+	m.checkRange("search.depth", m.Search.Depth, 0, maxDefaultDepth)
+	m.checkRange("search.sample", m.Search.Sample, 0, maxLimit)
+	m.checkRange("search.budget", m.Search.Budget, 0, maxBudget)
 }
 
 func (m manifest) checkEditable() {

@@ -31,6 +31,7 @@ type Packet struct {
 	Tests    []Test      `yaml:"tests"`
 	Runtime  Runtime     `yaml:"runtime"`
 	Limits   Limits      `yaml:"limits"`
+	Search   Search      `yaml:"search"`
 	// Vary lists the action names that a variation renames.
 	Vary []string `yaml:"vary"`
 
@@ -112,6 +113,16 @@ type Finding struct {
 // PassRule is what a pass needs besides every required criterion.
 type PassRule struct {
 	MinScore int `yaml:"min_score"`
+}
+
+// Search suits the search to a large program. A zero means the harness's default.
+type Search struct {
+	// Depth is the packet's default depth, 1 or 2.
+	Depth int `yaml:"depth"`
+	// Sample is about how many histories of the next depth are drawn from the seed, at that default.
+	Sample int `yaml:"sample"`
+	// Budget is the search's budget from depth 2 on, in millions of units.
+	Budget int `yaml:"budget"`
 }
 
 // Test is a command that runs inside the container, in the patched repo, and decides a criterion.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"killpoint/evaluate"
 	"killpoint/internal/display"
 	"killpoint/internal/text"
 )
@@ -126,8 +125,8 @@ func (r *report) notes() []string {
 		if firstOfDigest[row.PacketDigest].Depth != row.Depth {
 			note("%s was graded at different depths, which are neither pooled nor compared.", row.Packet)
 		}
-		if row.Depth > 0 && row.Depth != evaluate.DefaultDepth {
-			note("%s was graded with --depth %d; the default is %d.", row.Packet, row.Depth, evaluate.DefaultDepth)
+		if row.Depth > 0 && row.Depth != row.defaultDepth {
+			note("%s was graded with --depth %d; the default is %d.", row.Packet, row.Depth, row.defaultDepth)
 		}
 		if len(row.Models) > 1 || len(row.ServedModels) > 1 {
 			models := slices.Compact(slices.Sorted(slices.Values(slices.Concat(row.Models, row.ServedModels))))

@@ -23,6 +23,8 @@ type reportRow struct {
 	Variation     string          `json:"variation,omitempty"`
 	// Depth is the search depth that was asked for. It is 0 for a packet with no referee.
 	Depth int `json:"depth,omitempty"`
+	// defaultDepth is the depth that the packet gets when none is asked for.
+	defaultDepth int
 	// CandidateLabel and PacketLabel add whatever tells this row from the others, and mark a sample.
 	CandidateLabel string `json:"candidate_label"`
 	PacketLabel    string `json:"packet_label"`

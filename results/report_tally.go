@@ -105,7 +105,8 @@ func newRowTally(c *Candidate, p *Packet) *rowTally {
 		reportRow: reportRow{
 			Candidate: c.Name, Kind: c.Kind, Parameters: c.Parameters,
 			Packet: p.ID, PacketVersion: p.Version, PacketDigest: p.Digest, MessageHash: p.MessageHash, Variation: p.Variation,
-			Models: []string{}, ServedModels: []string{}, FailedBy: map[string]int{}, UnconfirmedBy: map[string]int{},
+			defaultDepth: cmp.Or(p.Depth, evaluate.DefaultDepth),
+			Models:       []string{}, ServedModels: []string{}, FailedBy: map[string]int{}, UnconfirmedBy: map[string]int{},
 			PassK: []passK{}, Criteria: []criterionRate{}, Findings: []findingCount{},
 		},
 		summaries:   map[*Summary]int{},

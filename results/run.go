@@ -33,7 +33,7 @@ type Plan struct {
 	Started time.Time
 	// Settings is whatever the caller needs to resume. The store does not read it. It holds no secret.
 	Settings json.RawMessage
-	// Depth is the search depth to ask for, or 0 if no packet has a referee. Shards join only at one depth.
+	// Depth is the search depth to ask for, or 0 if no packet has a referee or each gets its default. Shards join only at one depth.
 	Depth int
 	// Shard picks this machine's share of Attempts, which still lists the whole plan.
 	Shard      Shard
@@ -148,6 +148,8 @@ type Packet struct {
 	Rubric      []packets.Criterion `json:"rubric"`
 	// MinScore is what a pass needs besides every required criterion.
 	MinScore int `json:"min_score,omitempty"`
+	// Depth is the packet's default depth, if it has one of its own.
+	Depth int `json:"depth,omitempty"`
 }
 
 // Candidate is who answers. Candidates match by Name; BaseURL is only a record.
@@ -165,7 +167,7 @@ type Candidate struct {
 func Snapshot(p *packets.Packet, message, messageHash string) Packet {
 	return Packet{
 		ID: p.ID, Version: p.Version, Title: p.Title, Digest: p.Digest, Variation: p.Variation,
-		Message: message, MessageHash: messageHash, Rubric: p.Criteria, MinScore: p.Pass.MinScore,
+		Message: message, MessageHash: messageHash, Rubric: p.Criteria, MinScore: p.Pass.MinScore, Depth: p.Search.Depth,
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,7 +24,7 @@ func printRun(c *cli.Context, run results.Run, attempts []results.Attempt, cavea
 		depths := tally.ByDepth(ofPacket)
 		for _, depth := range slices.Sorted(maps.Keys(depths)) {
 			title := describe.Packet(ofPacket[0].Packet)
-			if depth > 0 && (len(depths) > 1 || depth != evaluate.DefaultDepth) {
+			if depth > 0 && (len(depths) > 1 || depth != cmp.Or(ofPacket[0].Packet.Depth, evaluate.DefaultDepth)) {
 				title += fmt.Sprintf(", depth %d", depth)
 			}
 			out.marks(title, depths[depth])

@@ -33,7 +33,7 @@ func loadConfig(c *cli.Context) (config.Config, error) {
 
 // gradingFlags are shared by the commands that grade.
 func gradingFlags() []cli.Flag {
-	depth := fmt.Sprintf("allow a history `N` kills, faults or holds, 1 to %d (default: %d)", evaluate.MaxDepth, evaluate.DefaultDepth)
+	depth := fmt.Sprintf("allow a history `N` kills, faults or holds, 1 to %d (default: %d, or the packet's own)", evaluate.MaxDepth, evaluate.DefaultDepth)
 	return append([]cli.Flag{
 		valueFlag("", "depth", depth),
 		valueFlag("", "jobs", "work on `N` attempts at a time", "j"),

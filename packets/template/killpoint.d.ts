@@ -83,6 +83,8 @@ declare module 'killpoint' {
     setup?(world: World<State, Extra>): void;
     /** The processes by name, each with what its driver sees as `harness.input`. In a later phase they replace those that are running. */
     processes?: Record<string, unknown>;
+    /** No departure comes in this phase, and a streak ends as it begins. */
+    calm?: boolean;
   }
 
   export interface Scenario<State, Extra> extends Phase<State, Extra> {
@@ -94,6 +96,8 @@ declare module 'killpoint' {
     then?: Phase<State, Extra>[];
     /** Narrows the packet's departures to these kinds. With `[]` the scenario is only an input, and has only its plain run. */
     departures?: (Kind | 'streak')[];
+    /** It is searched to this depth even when a lower one is asked for. For a small scenario, in a packet whose default depth is 1. */
+    minDepth?: 1 | 2 | 3;
     /** The longest hold. A day by default. */
     holdMs?: number;
     /** How long a killed process stays down, when it is not restarted at once. A day by default; 0 for always at once. */

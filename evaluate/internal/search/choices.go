@@ -82,7 +82,7 @@ func (w *World) freeChoices(m move) (choices []Choice) {
 // can leave more than maxPowerCuts states of the disk.
 func (w *World) departures(m move) (choices []Choice, complete bool) {
 	s := w.Scenario
-	if w.used >= noMore || w.streak.count > 0 || len(s.Departures) == 0 {
+	if w.used >= noMore || w.streak.count > 0 || len(s.Departures) == 0 || w.calm() {
 		return nil, true
 	}
 	offer := func(kind Kind, process, variants int) {
@@ -125,6 +125,8 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 	}
 	return choices, complete
 }
+
+func (w *World) calm() bool { return w.Phase >= 0 && w.Scenario.Phases[w.Phase].Calm }
 
 func (w *World) maySignal(process int) bool {
 	slot := &w.Processes[process]

@@ -267,7 +267,9 @@ func (p *player) nextPhase() {
 		p.over = true
 		return
 	}
-	p.Phase++
+	if p.Phase++; p.calm() {
+		p.streak = streak{}
+	}
 	if names := p.Scenario.Phases[p.Phase].Processes; len(names) > 0 {
 		for process := range p.Processes {
 			p.remove(process)

@@ -38,6 +38,8 @@ type Scenario struct {
 	// Checks lists the criteria that the scenario tests.
 	Checks []string
 	Phases []Phase
+	// MinDepth is searched even if a lower depth is asked for.
+	MinDepth int
 	// Departures lists what may happen, by call. A kind may be listed twice, for two ways to fail. The referee tells
 	// those apart by their index, called the form, so a kind that this scenario leaves out stays as an empty one.
 	Departures map[string][]Kind
@@ -67,6 +69,8 @@ type Format1 struct{ Kills int }
 // Phase is a part of a scenario. If it has processes, they replace those that are running.
 type Phase struct {
 	Processes []string
+	// Calm means that no departure comes in this phase.
+	Calm bool
 }
 
 // Kinds lists the departures that the scenario allows.

@@ -4,6 +4,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,7 +17,7 @@ import (
 const (
 	costOfTurn, costOfMessage, costOfRuling = 10, 50, 60
 	bytesPerCost                            = 32
-	// DefaultBudget serves depth 2. It doubles with each further depth.
+	// DefaultBudget serves depths 1 and 2.
 	DefaultBudget = 3_000_000
 	// Once the verdict is a fail, depths 1, 2 and each later one get three, two and one such parts of the budget.
 	shareOnceFailed = 10
@@ -29,7 +30,9 @@ const (
 type Options struct {
 	Depth int
 	Seed  int64
-	// Budget is DefaultBudget if it is 0.
+	// Sample is about how many histories of the next depth are tried too.
+	Sample int
+	// Budget is DefaultBudget if it is 0. It doubles with each depth past 2.
 	Budget int
 	// Decides reports whether a breach makes the verdict a fail.
 	Decides func(Breach) bool
@@ -40,6 +43,8 @@ type Options struct {
 // Progress is how far one scenario was searched.
 type Progress struct {
 	Scenario *Scenario
+	// Wanted is the depth that was asked for or, if that is more, the scenario's MinDepth.
+	Wanted int
 	// Depth is the depth completed, or -1 if not even the plain run was.
 	Depth int
 	// Sampled means that a part of the next depth was searched too.
@@ -102,12 +107,10 @@ type searcher struct {
 // Search searches every scenario. The error is the launcher's or the referee's, a *Halt, an *Unrepeatable or an *Unloadable.
 func Search(ctx context.Context, scenarios []Scenario, referee Referee, launcher Launcher, options Options) (*Result, error) {
 	s := &searcher{Options: options, ctx: ctx, referee: referee, tree: newTree(launcher, false), seen: map[uint64]visit{}, incomplete: map[*Scenario]bool{}}
-	if s.limit = options.Budget; s.limit == 0 {
-		s.limit = DefaultBudget << max(0, options.Depth-2)
-	}
+	s.limit = cmp.Or(options.Budget, DefaultBudget) << max(0, options.Depth-2)
 	s.Named = map[NamedPoint]Choice{}
 	for i := range scenarios {
-		s.Progress = append(s.Progress, Progress{Scenario: &scenarios[i], Depth: -1})
+		s.Progress = append(s.Progress, Progress{Scenario: &scenarios[i], Wanted: max(options.Depth, scenarios[i].MinDepth), Depth: -1})
 	}
 	err := s.deepen(scenarios)
 	if err == nil || errors.Is(err, ErrSpent) {
@@ -126,25 +129,19 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		s.Progress[i].Depth = 0
 	}
 	share := s.limit / shareOnceFailed
-	for depth := 1; depth <= s.Depth; depth++ {
-		parents := slices.DeleteFunc(slices.Clone(s.Histories), func(h *History) bool { return h.used != depth-1 || !h.New || !h.Scenario.allowsMore(h.used) })
+	for depth := 1; slices.ContainsFunc(s.Progress, func(p Progress) bool { return p.Wanted >= depth }); depth++ {
 		if s.Decided {
 			s.limit = min(s.limit, s.cost()+share*max(1, 4-depth))
 		}
-		// Shuffled, so that what was searched of this depth is a fair sample if the budget runs out.
-		if depth > 1 && scenarios[0].Format1 == nil {
-			rand.New(rand.NewPCG(uint64(s.Seed), uint64(depth))).Shuffle(len(parents), func(i, j int) { parents[i], parents[j] = parents[j], parents[i] })
-		}
 		var err error
-		for _, parent := range parents {
+		for _, parent := range s.parents(depth, func(wanted int) bool { return wanted >= depth }) {
 			if err == nil {
-				s.Progress[parent.Scenario.Index].Sampled = true
 				err = s.expand(parent)
 			}
 			s.incomplete[parent.Scenario] = s.incomplete[parent.Scenario] || err != nil
 		}
 		for i := range s.Progress {
-			if progress := &s.Progress[i]; !s.incomplete[progress.Scenario] {
+			if progress := &s.Progress[i]; progress.Wanted >= depth && !s.incomplete[progress.Scenario] {
 				progress.Depth, progress.Sampled = depth, false
 			}
 		}
@@ -152,7 +149,35 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 			return err
 		}
 	}
+	return s.sample()
+}
+
+// sample searches a part of the depth after the one that was asked for, until the verdict is a fail.
+func (s *searcher) sample() error {
+	enough := len(s.Histories) + s.Sample
+	for _, parent := range s.parents(s.Depth+1, func(wanted int) bool { return wanted == s.Depth }) {
+		if s.Decided || len(s.Histories) >= enough {
+			break
+		}
+		if err := s.expand(parent); err != nil {
+			return err
+		}
+	}
 	return nil
+}
+
+// parents lists the histories that one more departure brings to a depth, in the scenarios whose wanted depth is chosen.
+func (s *searcher) parents(depth int, chosen func(wanted int) bool) (parents []*History) {
+	for _, h := range s.Histories {
+		if h.used == depth-1 && h.New && h.Scenario.allowsMore(h.used) && chosen(s.Progress[h.Scenario.Index].Wanted) {
+			parents = append(parents, h)
+		}
+	}
+	// Shuffled, so that any first few are a fair sample.
+	if depth > 1 && s.Progress[0].Scenario.Format1 == nil {
+		rand.New(rand.NewPCG(uint64(s.Seed), uint64(depth))).Shuffle(len(parents), func(i, j int) { parents[i], parents[j] = parents[j], parents[i] })
+	}
+	return parents
 }
 
 func (s *searcher) cost() int { return s.steps + s.tree.cost + costOfRuling*s.referee.Rulings() }
@@ -165,6 +190,7 @@ func (s *searcher) player(w *World) *player {
 func (s *searcher) expand(parent *History) error {
 	p, schedule := s.player(newWorld(parent.Scenario)), parent.Schedule
 	offered := map[uint64]int{}
+	s.Progress[parent.Scenario.Index].Sampled = true
 	for p.steps < parent.steps && !p.over {
 		s.steps++
 		m := p.next()

@@ -77,14 +77,30 @@ func Explored(verdict evaluate.Verdict) string {
 		depth += " completed, " + text.Count(e.Histories, "history")
 	}
 	for _, search := range e.Searches {
-		if search.Sampled {
+		if search.Sampled && search.Depth < verdict.Depth {
 			sampled = Join("; ", sampled, fmt.Sprintf("%q was only sampled at depth %d", search.Scenario, search.Depth+1))
 		}
 	}
 	processes := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
 	counts := Join(", ", depth, text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
 		text.Count(e.States, "distinct state"), processes)
-	return Join("; ", counts, sampled, e.Fallback)
+	return Join("; ", counts, sampled, beyondDepth(verdict), e.Fallback)
+}
+
+// beyondDepth says how much the packet had searched past the depth that was asked for.
+func beyondDepth(verdict evaluate.Verdict) string {
+	var completed, sampled int
+	for _, search := range verdict.Exploration.Searches {
+		if search.Depth > verdict.Depth {
+			completed++
+		} else if search.Depth == verdict.Depth && search.Sampled {
+			sampled++
+		}
+	}
+	if completed+sampled == 0 {
+		return ""
+	}
+	return fmt.Sprintf("depth %d completed in %s and sampled in %d", verdict.Depth+1, text.Count(completed, "scenario"), sampled)
 }
 
 // maxCaveats keeps the notes under a table short; `show` has each attempt's own.

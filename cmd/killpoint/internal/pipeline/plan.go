@@ -38,16 +38,20 @@ type Plan struct {
 	// Notes are what the user should know before it starts.
 	Notes []string
 
+	// askedDepth is 0 if the request names none.
+	askedDepth config.Depth
 	recipe     recipe
 	packets    map[string]*packets.Packet
 	candidates map[string]*candidate
 }
 
 func newPlan(kind string, request Request) *Plan {
+	askedDepth := request.Depth
 	// The default is stored too, so that a run keeps its depth under a release with another default.
 	request.Depth = cmp.Or(request.Depth, evaluate.DefaultDepth)
 	return &Plan{
 		Plan:       results.Plan{Kind: kind, Name: request.Name, Shard: request.Shard},
+		askedDepth: askedDepth,
 		recipe:     recipe{Format: recipeFormat, Settings: request.Settings, Sandbox: request.Sandbox},
 		packets:    map[string]*packets.Packet{},
 		candidates: map[string]*candidate{},
@@ -122,6 +126,10 @@ func (plan *Plan) loadPackets(sources []string, vary string) error {
 
 func (plan *Plan) addPacket(p *packets.Packet) {
 	plan.packets[p.Digest] = p
+	// One stored depth would override this packet's own default.
+	if p.Search.Depth != 0 {
+		plan.recipe.Settings.Depth = plan.askedDepth
+	}
 	if p.HasReferee() {
 		plan.Depth = int(plan.recipe.Settings.Depth)
 	}

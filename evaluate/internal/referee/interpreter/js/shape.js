@@ -11,6 +11,7 @@ const DISK_CALLS = ['open', 'read', 'write', 'sync', 'rename', 'name', 'look', '
 const KINDS = [...OF_A_PROCESS, ...HOLDS, ...LOSSES, 'disk-fault', 'torn-write'];
 const TIMES = ['holdMs', 'downMs', 'graceMs', 'lateMs', 'patienceMs'];
 const MAX_PROCESSES = 6;
+const MIN_DEPTHS = [undefined, 1, 2, 3];
 
 // JSON would turn these into {}, and a kill would then seem to have emptied them.
 for (const { name, prototype } of [Map, Set, Promise]) {
@@ -115,6 +116,7 @@ function checkFormat2(referee) {
       if (count < 1 || count > MAX_PROCESSES) throw new Error(`${field}.processes needs 1 to ${MAX_PROCESSES} names, each with the driver's input, such as { worker: {} }`);
     }
     if (scenario.departures) checkKinds(`${field}.departures`, scenario.departures, [...KINDS, 'streak']);
+    if (!MIN_DEPTHS.includes(scenario.minDepth)) throw new Error(`${field}.minDepth must be 1, 2 or 3`);
     const wrong = TIMES.find((name) => name in scenario && !(scenario[name] >= 0));
     if (wrong) throw new Error(`${field}.${wrong} must be a number of milliseconds`);
   });
