@@ -158,19 +158,26 @@ func describeLoss(before, after map[string]*node, damaged map[uint64]string) str
 		was, is := before[name], after[name]
 		switch {
 		case strings.HasPrefix(name, gone):
-		case is == nil:
-			ofNames = append(ofNames, "the name "+name+" is gone")
-			if was.kind == folder {
+		case was == nil || is == nil || was.ino != is.ino:
+			ofNames = append(ofNames, nameLoss(name, was, is))
+			if is == nil && was.kind == folder {
 				gone = name
 			}
-		case was == nil:
-			ofNames = append(ofNames, "the name "+name+" is back")
-		case was.ino != is.ino:
-			ofNames = append(ofNames, "the name "+name+" is back on an earlier "+is.kind.String())
 		}
 		if is != nil && damaged[is.ino] != "" {
 			ofBytes = append(ofBytes, name+" "+damaged[is.ino])
 		}
 	}
 	return cmp.Or(strings.Join(append(ofBytes, ofNames...), "; "), "nothing is lost")
+}
+
+// nameLoss says that a power cut has moved a name from one node to another. Either may be nil.
+func nameLoss(name string, was, is *node) string {
+	switch {
+	case is == nil:
+		return "the name " + name + " is gone"
+	case was == nil:
+		return "the name " + name + " is back"
+	}
+	return "the name " + name + " is back on an earlier " + is.kind.String()
 }
