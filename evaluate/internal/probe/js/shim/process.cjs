@@ -25,8 +25,10 @@ function kill(pid, signal = 'SIGTERM') {
     return true;
   }
   if (Number(pid) <= 1 && Number(pid) >= -1 && signal !== 0) guest.stop('halted', 'tried to kill its parent process');
-  if (!(pid >= FIRST_PID)) return realKill(pid, signal);
-  if (!guest.isAlive(Number(pid))) throw Object.assign(new Error('kill ESRCH'), { code: 'ESRCH', errno: -3, syscall: 'kill' });
+  // A torn write leaves a small pid. Whether the real machine has such a process must not decide a verdict.
+  const isStranger = signal === 0 && pid > 1 && pid < FIRST_PID && Number(pid) !== process.ppid;
+  if (!(pid >= FIRST_PID) && !isStranger) return realKill(pid, signal);
+  if (isStranger || !guest.isAlive(Number(pid))) throw Object.assign(new Error('kill ESRCH'), { code: 'ESRCH', errno: -3, syscall: 'kill' });
   return signal === 0 || guest.unmodelled('process.kill, to signal another process');
 }
 
