@@ -22,6 +22,8 @@ declare module 'killpoint' {
     streaks?: Kind[];
     /** Makes every change to the data folder fail with EROFS, for a prompt that gives no writable disk. */
     readOnlyDisk?: boolean;
+    /** After a power cut, other programs have the pids of all earlier processes, which so seem alive. Give the program `harness.bootId`. */
+    reusesPids?: boolean;
     /** `world.state` until it is first changed. `{}` by default. */
     initialState?(): State;
     /** Handlers for the driver's `harness.note`. A note comes from inside, so let it fail a program, not vouch for one. */
@@ -85,6 +87,14 @@ declare module 'killpoint' {
     processes?: Record<string, unknown>;
     /** No departure comes in this phase, and a streak ends as it begins. */
     calm?: boolean;
+    /** The processes at whose calls no departure comes in this phase. */
+    spared?: string[];
+    /**
+     * A mishap that is part of the plain run, so that it costs no depth and `departed` is not told. It comes once, before the first
+     * operation that would alter the bytes of the file `before`, when a program holds whatever lock guards that file.
+     * The kill and the power cut, which loses nothing, restart no process.
+     */
+    stage?: { kind: 'kill' | 'power-cut' | 'long-hold'; before: string };
   }
 
   export interface Scenario<State, Extra> extends Phase<State, Extra> {
@@ -98,8 +108,12 @@ declare module 'killpoint' {
     departures?: (Kind | 'streak')[];
     /** It is searched to this depth even when a lower one is asked for. For a small scenario, in a packet whose default depth is 1. */
     minDepth?: 1 | 2 | 3;
+    /** The most departures in one history, whatever the depth, for a scenario that would otherwise use up the budget. */
+    maxDepartures?: number;
     /** The longest hold. A day by default. */
     holdMs?: number;
+    /** The others poll through the last minute of a long hold, for up to 3,000 steps. With `lateMs: 0`, that shows a program which counts its tries. */
+    fullHolds?: boolean;
     /** How long a killed process stays down, when it is not restarted at once. A day by default; 0 for always at once. */
     downMs?: number;
     /** How long a process may take to end after SIGTERM. 10 s by default. Its timers are punctual meanwhile. */
@@ -140,6 +154,11 @@ declare module 'killpoint' {
     blobs(name?: string): Blobs;
     /** The text of a regular file in the data folder, or null. */
     readFile(path: string): string | null;
+    /**
+     * Each text that a power cut at this moment could leave at a path, through any symlinks, or null for no file. `loss` says what
+     * was lost, and is empty for the first: the file as it stands. The packet must allow `power-cut`, though the scenario need not.
+     */
+    afterPowerCut(path: string): { text: string | null; loss: string }[];
     /** Every path in the data folder. Folders end in a slash. */
     listFiles(): string[];
     /** In `setup` only: puts a durable file in the data folder, or a folder if the path ends in a slash. */

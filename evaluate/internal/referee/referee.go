@@ -155,6 +155,8 @@ func (r *Referee) answer(q *question, w *search.World, event search.Event) (answ
 		return encode(strings.TrimPrefix(event.Call.Service, "$") + "." + event.Call.Method), nil
 	case "readFile":
 		return r.readFile(w, q.path), nil
+	case "afterPowerCut":
+		return afterPowerCut(w, q.path)
 	case "listFiles":
 		return encode(append([]string{}, w.Disk.Names()...)), nil
 	case "writeFile":
@@ -175,6 +177,29 @@ func (r *Referee) readFile(w *search.World, name string) string {
 		r.file, r.fileJSON = content, encode(string(content))
 	}
 	return r.fileJSON
+}
+
+func afterPowerCut(w *search.World, name string) (string, error) {
+	if !w.Scenario.VolatileDisk {
+		return "", Errorf("world.afterPowerCut needs 'power-cut' in departures.process")
+	}
+	type state struct {
+		Text *string `json:"text"`
+		Loss string  `json:"loss"`
+	}
+	var states []state
+	size := 0
+	for _, survivor := range w.Disk.Survivors(name) {
+		next := state{Loss: survivor.Loss}
+		if survivor.Found {
+			next.Text = new(string(survivor.Bytes()))
+			size += len(*next.Text)
+		}
+		if states = append(states, next); size > maxLineBytes {
+			return "", Errorf("what a power cut could leave of %s comes to over %d MiB", name, maxLineBytes>>20)
+		}
+	}
+	return encode(states), nil
 }
 
 func writeFile(w *search.World, name, text string) error {

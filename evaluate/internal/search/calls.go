@@ -143,6 +143,9 @@ func laneOf(call *Request) string {
 }
 
 func (w *World) isAlive(pid int64) bool {
+	if pid > firstPID && pid <= firstPID+w.reusedPIDs {
+		return true
+	}
 	return slices.ContainsFunc(w.Processes, func(slot Slot) bool { return slot.at != nil && firstPID+int64(slot.number) == pid })
 }
 

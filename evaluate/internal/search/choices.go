@@ -11,7 +11,7 @@ import (
 const (
 	maxStreak = 25
 	// maxPowerCuts bounds the states of the disk that are tried after one power cut.
-	maxPowerCuts = 256
+	maxPowerCuts = 4096
 	// noMore is put in World.used when a history may have no further departure. It is past any depth.
 	noMore = 99
 )
@@ -82,7 +82,7 @@ func (w *World) freeChoices(m move) (choices []Choice) {
 // can leave more than maxPowerCuts states of the disk.
 func (w *World) departures(m move) (choices []Choice, complete bool) {
 	s := w.Scenario
-	if w.used >= noMore || w.streak.count > 0 || len(s.Departures) == 0 || w.calm() {
+	if w.used >= noMore || w.streak.count > 0 || len(s.Departures) == 0 || w.calm() || (m.kind == effect && w.spares(m.process)) {
 		return nil, true
 	}
 	offer := func(kind Kind, process, variants int) {
@@ -110,9 +110,9 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 	}
 	complete = true
 	if s.allows(AnyCall, PowerCut) && w.Starts > 0 {
-		states, all := w.Disk.PowerCut(maxPowerCuts)
-		offer(PowerCut, 0, len(states))
-		complete = all
+		cut := w.powerCut()
+		offer(PowerCut, 0, len(cut.states))
+		complete = cut.complete
 	}
 	// Only a history's first departure can start a streak, and one of kills or power cuts has only its first variant.
 	if m.kind == effect && w.used == 0 && w.requestAt(m).ID != 0 {
@@ -128,10 +128,14 @@ func (w *World) departures(m move) (choices []Choice, complete bool) {
 
 func (w *World) calm() bool { return w.Phase >= 0 && w.Scenario.Phases[w.Phase].Calm }
 
+func (w *World) spares(process int) bool {
+	return slices.Contains(w.Scenario.Phases[w.Phase].Spared, w.Processes[process].Name)
+}
+
 func (w *World) maySignal(process int) bool {
 	slot := &w.Processes[process]
 	alone := w.Scenario.Format1 == nil || w.used == 0
-	return alone && w.Scenario.allows(AnyCall, Signal) && slot.at != nil && slot.at.turn.end == nil && w.signalled() < 0
+	return alone && w.Scenario.allows(AnyCall, Signal) && !w.spares(process) && slot.at != nil && slot.at.turn.end == nil && w.signalled() < 0
 }
 
 func (w *World) departuresAtCall(m move) (choices []Choice) {

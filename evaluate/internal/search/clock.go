@@ -70,7 +70,7 @@ func (p *player) rest() {
 	switch {
 	case p.pace.skipTo > p.Now:
 		p.skip()
-	case held != nil && (held.due <= p.Now || p.pace.quiet >= quietRounds || p.pace.rounds >= heldRounds):
+	case held != nil && (held.due <= p.Now || p.heldEnough()):
 		p.release(holder, held)
 	case held == nil && p.settled():
 		if len(p.late) > 0 {

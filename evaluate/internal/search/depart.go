@@ -236,9 +236,24 @@ func (p *player) stall(c Choice) {
 	}
 }
 
+// powerCut holds the states in which a power cut can leave one disk.
+type powerCut struct {
+	of       *disk.Disk
+	states   []disk.Remains
+	complete bool
+}
+
+// powerCut lists the states once, for all the histories that branch from this world.
+func (w *World) powerCut() *powerCut {
+	if w.cut == nil || w.cut.of != w.Disk {
+		w.cut = &powerCut{of: w.Disk}
+		w.cut.states, w.cut.complete = w.Disk.PowerCut(maxPowerCuts)
+	}
+	return w.cut
+}
+
 func (p *player) cutPower(c Choice) {
-	states, _ := p.Disk.PowerCut(maxPowerCuts)
-	left := states[c.Variant]
+	left := p.powerCut().states[c.Variant]
 	p.log(-1, Step{Lane: programLane, Action: "power cut", Detail: left.Words, Departure: string(PowerCut), Killed: true})
 	p.record(c, move{}, "where "+left.Words)
 	for process := range p.Processes {
@@ -246,7 +261,13 @@ func (p *player) cutPower(c Choice) {
 			p.restart(process, false)
 		}
 	}
-	p.Disk = left.Disk
-	p.boot++
+	p.reboot(left.Disk)
+}
+
+func (p *player) reboot(left *disk.Disk) {
+	p.Disk, p.cut = left, nil
+	if p.boot++; p.Scenario.ReusesPIDs {
+		p.reusedPIDs = int64(p.Starts)
+	}
 	p.rule(Event{Kind: Changed, Process: -1}, diskLane, Words{})
 }

@@ -121,6 +121,8 @@ func (p *player) move(m move) {
 			p.repeat(m)
 		} else if slot.stalled && it.heldAt == 0 && p.Scenario.allows(it.request.name, LongHold) {
 			p.hold(m, LongHold)
+		} else if stage := p.dueStage(m); stage != nil {
+			p.playStage(stage.Kind, m)
 		} else {
 			p.answer(m, p.takeEffect(m, false))
 		}
@@ -270,6 +272,7 @@ func (p *player) nextPhase() {
 	if p.Phase++; p.calm() {
 		p.streak = streak{}
 	}
+	p.staged = false
 	if names := p.Scenario.Phases[p.Phase].Processes; len(names) > 0 {
 		for process := range p.Processes {
 			p.remove(process)

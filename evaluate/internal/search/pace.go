@@ -20,6 +20,8 @@ const (
 	fruitlessRounds, hurriedRound = 40, 8
 	// A long hold skips all but its last heldWindowMS, and ends after heldRounds there.
 	heldWindowMS, heldRounds = 60_000, 8
+	// One that is to run its full length still ends before the history would be given up.
+	fullHoldSteps = maxFruitlessSteps / 2
 	// A loop with no sleep would stop time for all. So each step with the clock still adds one of the three weights
 	// to a count, and a process that takes it past busyLimit is paused for spinPauseMS.
 	busyLimit, spinPauseMS              = 1000, 100
@@ -92,6 +94,14 @@ func (w *World) hurriedTime(free int64) (wanted int64) {
 		wanted = max(wanted, min(visible, free))
 	}
 	return wanted
+}
+
+// heldEnough reports whether the others have had their chance during a long hold, so that it can end early.
+func (w *World) heldEnough() bool {
+	if w.Scenario.FullHolds {
+		return w.steps-w.pace.progressStep >= fullHoldSteps
+	}
+	return w.pace.quiet >= quietRounds || w.pace.rounds >= heldRounds
 }
 
 // planSkip has the clock jump to a time, once nothing can run.

@@ -50,9 +50,17 @@ type Scenario struct {
 	CrashTable []string
 	// ReadOnlyDisk makes every change to the data folder fail.
 	ReadOnlyDisk bool
+	// VolatileDisk keeps track of what is not yet durable, even if no power cut is allowed.
+	VolatileDisk bool
+	// ReusesPIDs gives every pid from before a power cut to another program, which never ends.
+	ReusesPIDs bool
+	// MaxDepartures bounds a history's departures at any depth, unless it is 0.
+	MaxDepartures int
 
 	// HoldMS is the length of a long hold, and DownMS how long a killed process may stay down.
 	HoldMS, DownMS int64
+	// FullHolds keeps a long hold from ending early because the others only poll.
+	FullHolds bool
 	// GraceMS is the time that a process has to shut down in, and LateMS how late its timers may fire.
 	GraceMS, LateMS int64
 	// PatienceMS is how long a history may go without progress before it is given up.
@@ -71,6 +79,9 @@ type Phase struct {
 	Processes []string
 	// Calm means that no departure comes in this phase.
 	Calm bool
+	// Spared names the processes at whose calls none comes.
+	Spared []string
+	Stage  *Stage
 }
 
 // Kinds lists the departures that the scenario allows.
@@ -92,7 +103,7 @@ func (s *Scenario) Kinds() []string {
 
 // allowsMore reports whether a history that has had some departures may have another.
 func (s *Scenario) allowsMore(used int) bool {
-	return len(s.Departures) > 0 && (s.Format1 == nil || used == 0 || used < s.Format1.Kills)
+	return len(s.Departures) > 0 && (s.MaxDepartures == 0 || used < s.MaxDepartures) && (s.Format1 == nil || used == 0 || used < s.Format1.Kills)
 }
 
 func (s *Scenario) allows(call string, kind Kind) bool {

@@ -31,7 +31,12 @@ type World struct {
 	streak streak
 	pace   pace
 	// boot counts the power cuts.
-	boot     int32
+	boot int32
+	// reusedPIDs counts the first processes, whose pids other programs have taken.
+	reusedPIDs int64
+	cut        *powerCut
+	// staged means that the phase's Stage has come.
+	staged   bool
 	mergeKey string
 	over     bool
 }
@@ -94,7 +99,7 @@ type Departure struct {
 }
 
 func newWorld(scenario *Scenario) *World {
-	return &World{Record: Record{Scenario: scenario}, Phase: -1, Now: Epoch, Disk: disk.New(scenario.allows(AnyCall, PowerCut)), Stores: stores.New()}
+	return &World{Record: Record{Scenario: scenario}, Phase: -1, Now: Epoch, Disk: disk.New(scenario.VolatileDisk || scenario.allows(AnyCall, PowerCut)), Stores: stores.New()}
 }
 
 func (w *World) clone() *World {
@@ -138,7 +143,8 @@ func (w *World) hash() uint64 {
 		h.addText(w.mergeKey)
 		return uint64(h)
 	}
-	h.add(int64(w.Phase), w.Now, w.SkippedMS, int64(w.Disk.Hash()), int64(w.Stores.Hash()), int64(w.boot))
+	h.add(int64(w.Phase), w.Now, w.SkippedMS, int64(w.Disk.Hash()), int64(w.Stores.Hash()), int64(w.boot), w.reusedPIDs)
+	h.addFlags(w.staged)
 	h.addText(w.State)
 	var broken uint64
 	for i, breach := range w.Breaches {

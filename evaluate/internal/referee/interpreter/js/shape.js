@@ -9,6 +9,7 @@ const LOSSES = ['request-lost', 'reply-lost', 'lands-late'];
 const OF_A_PROCESS = ['kill', 'signal', 'power-cut'];
 const DISK_CALLS = ['open', 'read', 'write', 'sync', 'rename', 'name', 'look', 'meta'].map((name) => `disk.${name}`);
 const KINDS = [...OF_A_PROCESS, ...HOLDS, ...LOSSES, 'disk-fault', 'torn-write'];
+const STAGED = ['kill', 'power-cut', 'long-hold'];
 const TIMES = ['holdMs', 'downMs', 'graceMs', 'lateMs', 'patienceMs'];
 const MAX_PROCESSES = 6;
 const MIN_DEPTHS = [undefined, 1, 2, 3];
@@ -104,17 +105,33 @@ function checkDepartures({ departures, services = {}, streaks = [] }) {
   if ('disk' in services) throw new Error('services.disk would hide the modelled disk; give it another name');
 }
 
+/** @type {(scenario: Record<string, any>, field: string) => void} */
+function checkPhases(scenario, field) {
+  /** @type {string[]} */
+  let running = [];
+  phasesOf(scenario).forEach(({ processes, spared = [], stage }, i) => {
+    const phase = i === 0 ? field : `${field}.then[${i - 1}]`;
+    if (processes) running = Object.keys(processes);
+    if (!Array.isArray(spared) || spared.some((name) => !running.includes(name))) throw new Error(`${phase}.spared must be a list of some of ${running.join(', ')}`);
+    if (stage && (!STAGED.includes(stage.kind) || typeof stage.before !== 'string')) {
+      throw new Error(`${phase}.stage needs one of ${STAGED.join(', ')} as kind, and a file's path as before`);
+    }
+  });
+}
+
 /** @param {Record<string, any>} referee */
 function checkFormat2(referee) {
   /** @type {string[]} */
   const names = [];
-  checkReferee(referee, HOOKS_2, ['departures', 'streaks', 'readOnlyDisk'], (scenario, field) => {
+  checkReferee(referee, HOOKS_2, ['departures', 'streaks', 'readOnlyDisk', 'reusesPids'], (scenario, field) => {
     if (names.includes(scenario.name)) throw new Error(`${field} has the name of an earlier one`);
     names.push(scenario.name);
     for (const { processes } of [scenario, ...(scenario.then ?? []).filter((/** @type {any} */ phase) => phase.processes)]) {
       const count = Array.isArray(processes) ? 0 : Object.keys(Object(processes)).length;
       if (count < 1 || count > MAX_PROCESSES) throw new Error(`${field}.processes needs 1 to ${MAX_PROCESSES} names, each with the driver's input, such as { worker: {} }`);
     }
+    checkPhases(scenario, field);
+    if (scenario.maxDepartures !== undefined && !(scenario.maxDepartures >= 1)) throw new Error(`${field}.maxDepartures must be 1 or more; for none, give departures: []`);
     if (scenario.departures) checkKinds(`${field}.departures`, scenario.departures, [...KINDS, 'streak']);
     if (!MIN_DEPTHS.includes(scenario.minDepth)) throw new Error(`${field}.minDepth must be 1, 2 or 3`);
     const wrong = TIMES.find((name) => name in scenario && !(scenario[name] >= 0));

@@ -99,6 +99,11 @@ class World extends Ruling {
     return blobsOf(operateOn('blobs', name));
   }
 
+  /** @param {string} path */
+  afterPowerCut(path) {
+    return ask('afterPowerCut', path);
+  }
+
   listFiles() {
     return ask('listFiles');
   }

@@ -1,0 +1,86 @@
+package search
+
+import (
+	"fmt"
+	"testing"
+)
+
+// takeOver writes under a lock that holds its pid, and takes the lock from a holder that is dead.
+func takeOver(p *toy) {
+	if holder := p.get("lock"); holder != 0 {
+		if alive, _ := p.call("$machine.alive", firstPID+holder); alive == "true" {
+			p.put("waited for", holder)
+			return
+		}
+	}
+	p.put("lock", p.id())
+	p.write(false)
+	p.put("lock", 0)
+}
+
+func TestAStageSetsTheSceneInThePlainRun(t *testing.T) {
+	for _, test := range []struct {
+		kind       Kind
+		reusesPIDs bool
+		phases     [][]string
+		want       string
+	}{
+		{Kill, true, [][]string{{"A", "B"}}, `waited for 0, "line\n"`},
+		{LongHold, false, [][]string{{"A", "B"}}, `waited for 1, "line\n"`},
+		{PowerCut, false, [][]string{{"A", "B"}, {"C"}}, `waited for 0, "line\n"`},
+		{PowerCut, true, [][]string{{"A", "B"}, {"C"}}, `waited for 1, ""`},
+	} {
+		scenario := scenarioOf(1, nil)
+		scenario.ReusesPIDs, scenario.Phases = test.reusesPIDs, nil
+		for _, names := range test.phases {
+			scenario.Phases = append(scenario.Phases, Phase{Processes: names})
+		}
+		scenario.Phases[0].Stage = &Stage{Kind: test.kind, Before: "log"}
+		referee := judge{atEnd: func(v view) string { return fmt.Sprintf("waited for %d, %q", v.get("waited for"), v.file("log")) }}
+		h := mustSearch(t, scenario, referee, takeOver, Options{}).Histories[0]
+		if got := h.Broken()[0]; got != test.want {
+			t.Errorf("%+v: got %s", test, got)
+		}
+		if played, _, err := Play(&scenario, nil, referee, program(takeOver)); err != nil || !h.Agrees(played) {
+			t.Errorf("%+v: played again, it gives %+v, %v", test, played, err)
+		}
+	}
+}
+
+func TestAScenarioBoundsWhereAndHowOftenItDeparts(t *testing.T) {
+	for _, test := range []struct {
+		spared     []string
+		most, want int
+	}{
+		{nil, 0, 1 + 6 + 15},
+		{nil, 1, 1 + 6},
+		{[]string{"A"}, 0, 1 + 3 + 3},
+		{[]string{"A", "B"}, 0, 1},
+	} {
+		scenario := scenarioOf(2, allowed{"db.put": {RequestLost}})
+		scenario.Phases[0].Spared, scenario.MaxDepartures = test.spared, test.most
+		if got := mustSearch(t, scenario, judge{}, threeWrites, Options{Depth: 2, NoMerging: true}).Progress[0]; got.Histories != test.want || got.Depth != 2 {
+			t.Errorf("%+v: got %+v", test, got)
+		}
+	}
+}
+
+func TestAFullHoldOutlastsAProgramThatCountsItsTries(t *testing.T) {
+	impatient := func(p *toy) {
+		for tries := 0; p.get("lock") != 0; tries++ {
+			if p.sleep(10); tries == 200 {
+				p.put("stolen", 1)
+				return
+			}
+		}
+		takeOver(p)
+	}
+	for _, full := range []bool{false, true} {
+		scenario := scenarioOf(2, nil)
+		scenario.Phases[0].Stage, scenario.FullHolds, scenario.LateMS = &Stage{Kind: LongHold, Before: "log"}, full, 0
+		referee := judge{atEnd: func(v view) string { return unless(v.get("stolen") == 0 && v.file("log") != "") }}
+		if h := firstBreach(mustSearch(t, scenario, referee, impatient, Options{})); (h != nil) != full {
+			t.Errorf("full holds %t: got %+v", full, h)
+		}
+	}
+}
