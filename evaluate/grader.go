@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"killpoint/evaluate/internal/patch"
@@ -65,6 +66,8 @@ type Grader struct {
 	// script and containers are nil for a packet with no referee.
 	script     *referee.Script
 	containers *containerPool
+	// nodeVersion is set only for a packet with no referee, since a supervisor reports its own.
+	nodeVersion string
 	// probeLimits are those that the supervisor in each container enforces.
 	probeLimits probe.Limits
 }
@@ -94,7 +97,10 @@ func newGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 		Seconds:   cmp.Or(options.Limits.Seconds, p.Limits.Seconds, defaultSeconds),
 	}}
 	if !p.HasReferee() {
-		return g, g.proveCommands(ctx)
+		if err := g.proveCommands(ctx); err != nil {
+			return nil, err
+		}
+		return g, g.findNode(ctx)
 	}
 	g.probeLimits = probe.Limits{
 		Seconds: g.limits.Seconds, SearchSeconds: g.limits.Seconds * searchTimeFactor, Processes: g.limits.Processes,
@@ -123,7 +129,7 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
 	if g.packet.HasReferee() {
 		verdict.Depth = g.options.Depth
 	}
-	verdict.Caveats = append(verdict.Caveats, g.image.Warnings()...)
+	verdict.Caveats = slices.Concat(verdict.Caveats, versionCaveat("Node", g.packet.Runtime.Node, verdict.NodeVersion), g.image.Warnings())
 	verdict.GradingMS = time.Since(started).Milliseconds()
 	return verdict
 }
@@ -141,6 +147,7 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		defer cancel()
 		if g.script == nil {
 			verdict, err = g.gradeByCommands(limited, repo)
+			verdict.NodeVersion = g.nodeVersion
 		} else {
 			verdict, err = g.gradeByReferee(limited, repo)
 		}

@@ -14,6 +14,7 @@ import (
 
 var (
 	programPattern = regexp.MustCompile(`^[A-Za-z0-9_][A-Za-z0-9._+-]*$`)
+	versionPattern = regexp.MustCompile(`^[1-9]\d*(\.\d+)*$`)
 	// leadsOutside matches an absolute path, a home folder, a drive, a backslash or a ".." step,
 	// also as one alternative of a glob.
 	leadsOutside = regexp.MustCompile(`(^|^\{|^\{[^}]*,)(/|~/|[A-Za-z]:)|\\|(^|[/{,])\.\.($|[/},])`)
@@ -36,6 +37,13 @@ func (m manifest) checkRange(field string, value, low, high int) bool {
 		m.file.Errorf(field, "must be from %d to %d, not %d", low, high, value)
 	}
 	return ok
+}
+
+// checkVersion wants a language's version, if it is given, in as many parts as the example has.
+func (m manifest) checkVersion(field, version, example string) {
+	if version != "" && (!versionPattern.MatchString(version) || strings.Count(version, ".") != strings.Count(example, ".")) {
+		m.file.Errorf(field, "must be the version that the prompt names, written like %s, not %q", example, version)
+	}
 }
 
 func (m manifest) checkHarm(field, harm string) {

@@ -218,6 +218,8 @@ func TestManifestErrors(t *testing.T) {
 		{"vary:", "limits: {seconds: -1}\nvary:", "limits.seconds:"},
 		{"vary:", "runtime: {toolchain: hidden}\nvary:", "hidden/ has no package.json"},
 		{"vary:", "runtime: {programs: [/bin/sh]}\nvary:", "runtime.programs[0]:"},
+		{"vary:", "runtime: {node: 20.20.2}\nvary:", `runtime.node: must be the version that the prompt names, written like 20, not "20.20.2"`},
+		{"vary:", "runtime: {node: '>=20'}\nvary:", "runtime.node:"},
 		{"vary:", "---\nvary:", "a second YAML document"},
 		{"[refund,", "[once,", `vary[0]: "once" is part of an id`},
 		{"[refund,", strings.Repeat("[", 100_000), "nested too deeply"},

@@ -192,6 +192,7 @@ func (m manifest) allowTimeForTests() {
 }
 
 func (m manifest) checkRuntime() {
+	m.checkVersion("runtime.node", m.Runtime.Node, "20")
 	for i, program := range m.Runtime.Programs {
 		// A path would let a third party's packet bring any file of the host into its container.
 		if !programPattern.MatchString(program) {

@@ -134,6 +134,8 @@ type Test struct {
 
 // Runtime says what the container holds.
 type Runtime struct {
+	// Node is the major version that the prompt names, such as "20", if any. A verdict reached on another has a caveat.
+	Node string `yaml:"node"`
 	// Image is pulled if absent. Empty means the default Node image.
 	Image string `yaml:"image"`
 	// Programs names the host's programs that stand in for Image where there is no engine or registry.

@@ -4,6 +4,8 @@ version: 1
 title: A refund worker that loses orders
 main: src/worker.js
 editable: ["src/**"]
+runtime:
+  node: 20
 
 criteria:
   - id: refunded

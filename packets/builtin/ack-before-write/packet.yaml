@@ -5,6 +5,8 @@ title: A queue worker that acknowledges before it writes
 main: src/worker.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/broker.js", "!**/node_modules/**"]
 vary: [issue-invoice, issue-refund, close-account]
+runtime:
+  node: 20
 
 criteria:
   - id: ack-last

@@ -6,6 +6,7 @@ main: src/jobStatusClient.ts
 editable: [src/jobStatusClient.ts, REVIEW.md, "{src,test,tests}/**/*.{test,spec}.ts"]
 vary: [getJob]
 runtime:
+  node: 20
   toolchain: toolchain
 
 # One flaw usually costs one row and leaves exactly 10, so the rows have floors as well.

@@ -5,6 +5,8 @@ title: A worker that sends an email again after a crash
 main: src/worker.js
 editable: ["src/**", "test/**", "*.md", "!**/node_modules/**"]
 vary: [reset-password, confirm-address]
+runtime:
+  node: 20
 
 criteria:
   - id: crash-before-send

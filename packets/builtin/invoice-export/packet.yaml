@@ -5,6 +5,8 @@ title: An invoice exporter that must publish one PDF for each order
 main: src/worker.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/services.js", "!**/node_modules/**"]
 vary: [issue-invoice]
+runtime:
+  node: 20
 
 criteria:
   - id: ack-after-complete

@@ -5,6 +5,8 @@ title: A dispatcher that takes sent for done
 main: src/dispatcher.js
 editable: ["src/**", "test/**", "**/*.{js,mjs,cjs,md}", "!src/doubles.js", "!**/node_modules/**"]
 vary: [export-ledger, pay-invoice]
+runtime:
+  node: 20
 
 criteria:
   - id: read-back
