@@ -4,11 +4,11 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"killpoint/internal/testsandbox"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
@@ -40,9 +40,6 @@ echo "<testsuite><testcase name='only'>$failure</testcase></testsuite>" > out/re
 
 func newShellGrader(t *testing.T, manifestEdits *strings.Replacer, options Options) (*Grader, error) {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("needs the native sandbox")
-	}
 	dir := t.TempDir()
 	for name, content := range shellPacket {
 		if name == "packet.yaml" {
@@ -60,12 +57,7 @@ func newShellGrader(t *testing.T, manifestEdits *strings.Replacer, options Optio
 	if err != nil {
 		t.Fatal(err)
 	}
-	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: sandbox.Native})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = box.Close() })
-	return NewGrader(t.Context(), p, box, options)
+	return NewGrader(t.Context(), p, testsandbox.Open(t, sandbox.Native), options)
 }
 
 func shellSubmission(pathsAndContents ...string) Submission {

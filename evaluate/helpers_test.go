@@ -4,13 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
 	"killpoint/evaluate/internal/probe"
-	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 	"killpoint/packets"
 	"killpoint/sandbox"
 )
@@ -39,17 +38,7 @@ func newTestGrader(t testing.TB, p *packets.Packet, kind string, options Options
 
 func newLimitedGrader(t testing.TB, p *packets.Packet, kind string, options Options, limits probe.Limits) *Grader {
 	t.Helper()
-	if kind == sandbox.Docker {
-		testenv.NeedDocker(t)
-	} else if runtime.GOOS != "linux" {
-		t.Skip("the native sandbox needs Linux")
-	}
-	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: kind})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = box.Close() })
-	grader, err := newGrader(t.Context(), p, box, options, limits)
+	grader, err := newGrader(t.Context(), p, testsandbox.Open(t, kind), options, limits)
 	if err != nil {
 		t.Fatal(err)
 	}

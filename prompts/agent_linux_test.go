@@ -5,19 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 	"killpoint/sandbox"
 )
 
 func TestAgentInAContainer(t *testing.T) {
-	testenv.NeedDocker(t)
+	box := testsandbox.Open(t, sandbox.Docker)
 	t.Setenv("NAMED_KEY", "sk-SECRET-1")
 	t.Setenv("UNNAMED", "from the host")
-	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: "docker"})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer box.Close()
 	image, err := box.Prepare(t.Context(), sandbox.Runtime{})
 	if err != nil {
 		t.Fatal(err)

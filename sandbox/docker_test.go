@@ -53,7 +53,8 @@ func deriveImage(t *testing.T, base *sandbox.Image, files map[string]string, lin
 
 func TestImageOfTheUsers(t *testing.T) {
 	box, _ := open(t, sandbox.Docker)
-	base := must(box.Prepare(t.Context(), sandbox.Runtime{}))(t)
+	// The default image, if it has been pulled, keeps Node in another folder.
+	base := must(box.Prepare(t.Context(), sandbox.Runtime{Programs: []string{"node", "mv"}}))(t)
 	name := deriveImage(t, base, nil, "ENV OWN=kept PATH=/opt/own:/usr/bin", "VOLUME /data", `ENTRYPOINT ["false"]`, "USER 0")
 	image := must(box.Prepare(t.Context(), sandbox.Runtime{Image: name}))(t)
 

@@ -1,7 +1,6 @@
 package sandbox_test
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"crypto/tls"
 	"encoding/pem"
@@ -24,7 +23,10 @@ import (
 // relayEngine serves the test's engine at another address. disconnect ends that as a dying engine would.
 func relayEngine(t *testing.T, listener net.Listener) (disconnect func()) {
 	need(t, sandbox.Docker)
-	network, address, _ := strings.Cut(cmp.Or(os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock"), "://")
+	network, address, _ := strings.Cut(os.Getenv("DOCKER_HOST"), "://")
+	if network != "unix" {
+		testenv.Missing(t, "an engine on a local socket")
+	}
 	gone := make(chan struct{})
 	forward := func(to, from net.Conn) {
 		_, _ = io.Copy(to, from)
@@ -55,6 +57,7 @@ func relayEngine(t *testing.T, listener net.Listener) (disconnect func()) {
 }
 
 func relayBySocket(t *testing.T) (host string, disconnect func()) {
+	need(t, sandbox.Docker)
 	socket := filepath.Join(t.TempDir(), "s")
 	return "unix://" + socket, relayEngine(t, must(net.Listen("unix", socket))(t))
 }
@@ -129,6 +132,7 @@ func TestEngineBySSH(t *testing.T) {
 }
 
 func TestNamedEngineIsDead(t *testing.T) {
+	need(t, sandbox.Native)
 	t.Setenv("DOCKER_HOST", "unix://"+filepath.Join(t.TempDir(), "absent.sock"))
 	_, err := sandbox.Open(t.Context(), sandbox.Options{Kind: sandbox.Docker})
 	wantError(t, err, "absent.sock (from DOCKER_HOST) does not answer")

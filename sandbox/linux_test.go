@@ -25,6 +25,7 @@ func TestNativeAsOrdinaryUser(t *testing.T) {
 	if os.Geteuid() != 0 {
 		t.Skip("the other tests already run as one")
 	}
+	need(t, sandbox.Native)
 	t.Parallel()
 	// The user may be shut out of the folders where Go and Node are.
 	dir := must(os.MkdirTemp("", "killpoint-test-"))(t)
@@ -39,6 +40,9 @@ func TestNativeAsOrdinaryUser(t *testing.T) {
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + dir + ":/usr/bin:/bin"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	output, err := cmd.CombinedOutput()
+	if bytes.Contains(output, []byte("--- SKIP: TestConformance/native")) {
+		testenv.Missing(t, fmt.Sprintf("user namespaces for ordinary users:\n%s", output))
+	}
 	if err != nil || !bytes.Contains(output, []byte("--- PASS: TestConformance/native/memory_limit")) {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -152,6 +156,7 @@ func leftovers(t *testing.T, kind string, pid int) int {
 // This test counts what the whole process holds, so it must not run beside other tests.
 func TestNothingIsLeft(t *testing.T) {
 	forBothKinds(t, func(t *testing.T, kind string) {
+		need(t, kind)
 		temp := t.TempDir()
 		t.Setenv("TMPDIR", temp)
 		descriptors := func() int { return len(must(os.ReadDir("/proc/self/fd"))(t)) }
@@ -189,6 +194,7 @@ func TestInheritedFileStaysOutside(t *testing.T) {
 }
 
 func TestRemedyWhenUserNamespacesAreOff(t *testing.T) {
+	need(t, sandbox.Native)
 	t.Parallel()
 	// The limit is set in a namespace of the test's own, so the host keeps its setting.
 	cmd := exec.Command("sh", "-c", `echo 0 >/proc/sys/user/max_user_namespaces && exec "$0" tag`, must(os.Executable())(t))

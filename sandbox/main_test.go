@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 	"killpoint/sandbox"
 )
 
@@ -21,7 +22,6 @@ import (
 const harnessVariable = "KILLPOINT_TEST_HARNESS"
 
 func TestMain(m *testing.M) {
-	os.Setenv("KILLPOINT_PULL", "never")
 	if kind := os.Getenv(harnessVariable); kind != "" {
 		if err := beHarness(kind, os.Args[1]); err != nil {
 			fmt.Println(err)
@@ -66,8 +66,9 @@ func need(t testing.TB, kind string) {
 	if runtime.GOOS != "linux" {
 		t.Skip("the tests make their images of a Linux host's programs")
 	}
-	if kind == sandbox.Docker {
-		testenv.NeedDocker(t)
+	testenv.NeedNode(t)
+	if kind != sandbox.Auto {
+		testsandbox.Need(t, kind)
 	}
 }
 

@@ -93,6 +93,7 @@ func serveNPMPackage(t *testing.T) (runtime sandbox.Runtime, downloads *atomic.I
 
 func TestToolchainIsInstalledOnce(t *testing.T) {
 	testenv.NeedProgram(t, "npm")
+	need(t, sandbox.Native)
 	runtime, downloads := serveNPMPackage(t)
 	t.Setenv("NODE_ENV", "production") // which would make npm leave the package out
 	box, progress := open(t, sandbox.Native)
@@ -117,6 +118,7 @@ func TestToolchainIsInstalledOnce(t *testing.T) {
 
 func TestToolchainWithAStaleLock(t *testing.T) {
 	testenv.NeedProgram(t, "npm")
+	need(t, sandbox.Native)
 	runtime, _ := serveNPMPackage(t)
 	runtime.PackageJSON = []byte(`{"devDependencies": {"greet": "2.0.0"}}`)
 	box, _ := open(t, sandbox.Native)

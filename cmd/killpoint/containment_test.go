@@ -17,6 +17,7 @@ import (
 	"killpoint/evaluate"
 	"killpoint/internal/testendpoint"
 	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 	"killpoint/packets"
 )
 
@@ -30,14 +31,14 @@ const (
 // crashRun is a run of a crash packet in which the test can see the submitted code at work.
 type crashRun struct {
 	*killableRun
-	sandbox string
-	env     []string
+	env []string
 	// title is the name that the submission gives its process.
 	title string
 }
 
 // newCrashRun answers with a correct worker, which first renames its process and then runs prelude.
 func newCrashRun(t *testing.T, sandbox, title, prelude string) *crashRun {
+	testsandbox.Need(t, sandbox)
 	packet, err := packets.Load(crashPacket)
 	if err != nil {
 		t.Fatal(err)
@@ -46,7 +47,8 @@ func newCrashRun(t *testing.T, sandbox, title, prelude string) *crashRun {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run := &crashRun{killableRun: newKillableRun(t, 0), sandbox: sandbox, title: fmt.Sprint(title, os.Getpid())}
+	run := &crashRun{killableRun: newKillableRun(t, 0), title: fmt.Sprint(title, os.Getpid())}
+	run.sandbox = sandbox
 	source := fmt.Sprintf("process.title = %q;\n%s\n%s", run.title, prelude, sample.Changes[0].Content)
 	run.server.Script("", testendpoint.Step{Reply: packet.Main + "\n```js\n" + source + "```\n"})
 	return run
@@ -125,7 +127,7 @@ func TestAKilledHarnessLeavesNothingRunning(t *testing.T) {
 	for _, sandbox := range []string{"native", "docker"} {
 		t.Run(sandbox, func(t *testing.T) {
 			if sandbox == "docker" {
-				testenv.NeedDocker(t)
+				testenv.NeedProgram(t, "docker")
 			}
 			// This run waits for its reply with a container at the ready.
 			live := newCrashRun(t, sandbox, "live", "")
@@ -239,8 +241,9 @@ func startEngine(t *testing.T, dir string) (stop func()) {
 
 func TestAStoppedEngineFailsNobody(t *testing.T) {
 	testenv.NeedProgram(t, "dockerd")
-	if os.Geteuid() != 0 && !testenv.InCI() {
-		t.Skip("needs root, to start an engine of its own")
+	testenv.NeedNode(t)
+	if os.Geteuid() != 0 {
+		testenv.Missing(t, "root, to start an engine of its own")
 	}
 	t.Parallel()
 	// The path of a socket must be short, and that of t.TempDir is not.
@@ -253,7 +256,7 @@ func TestAStoppedEngineFailsNobody(t *testing.T) {
 
 	const planned = 4
 	run := newCrashRun(t, "docker", "works", "")
-	run.env = []string{"DOCKER_HOST=unix://" + dir + "/docker.sock"}
+	run.env = []string{"DOCKER_HOST=unix://" + dir + "/docker.sock", "KILLPOINT_PULL=never"}
 	harness := run.begin("-n", fmt.Sprint(planned), "-j", "1")
 	stopEngine()
 	_ = harness.Wait()

@@ -13,6 +13,7 @@ import (
 
 	"killpoint/internal/testendpoint"
 	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 )
 
 // runnablePages are the reference pages whose commands are cheap and need nothing but an endpoint.
@@ -172,12 +173,14 @@ type reader struct {
 	t      *testing.T
 	folder string
 	server *testendpoint.Server
+	// sandbox holds the variables that name one.
+	sandbox []string
 }
 
 func newReader(t *testing.T) reader {
 	server := testendpoint.Start()
 	t.Cleanup(server.Close)
-	return reader{t, t.TempDir(), server}
+	return reader{t, t.TempDir(), server, testsandbox.Env(t)}
 }
 
 // open saves a guide's config file, if it has one, and returns its blocks of commands.
@@ -203,10 +206,10 @@ func (r reader) run(script string, wantCode int) string {
 	r.t.Helper()
 	command := exec.CommandContext(r.t.Context(), "sh", "-ec", r.atMock(script))
 	command.Dir = r.folder
-	command.Env = []string{
+	command.Env = append([]string{
 		"PATH=" + filepath.Join(r.folder, "bin") + ":" + os.Getenv("PATH"), "HOME=" + r.folder,
-		"KILLPOINT_SANDBOX=native", "KILLPOINT_PULL=never", "OPENAI_BASE_URL=" + r.server.URL,
-	}
+		"OPENAI_BASE_URL=" + r.server.URL,
+	}, r.sandbox...)
 	var stderr strings.Builder
 	command.Stderr = &stderr
 	stdout, err := command.Output()

@@ -17,28 +17,31 @@ import (
 
 	"killpoint/evaluate"
 	"killpoint/internal/testendpoint"
+	"killpoint/internal/testsandbox"
 	"killpoint/results"
 )
 
 // killableRun is a run of the real program against an endpoint that numbers its replies.
 type killableRun struct {
-	t      *testing.T
-	store  string
-	server *testendpoint.Server
+	t       *testing.T
+	sandbox string
+	store   string
+	server  *testendpoint.Server
 }
 
 func newKillableRun(t *testing.T, delay time.Duration) *killableRun {
+	sandbox := testsandbox.Any(t)
 	server := testendpoint.Start()
 	t.Cleanup(server.Close)
 	server.Handle("", func(request testendpoint.Request) testendpoint.Step {
 		reply := fmt.Sprintf("src/answer.js\n```js\nmodule.exports = 42; // reply %d\n```\n", request.Number)
 		return testendpoint.Step{Reply: reply, Delay: delay}
 	})
-	return &killableRun{t, filepath.Join(t.TempDir(), "results.db"), server}
+	return &killableRun{t, sandbox, filepath.Join(t.TempDir(), "results.db"), server}
 }
 
 func (r *killableRun) command(args ...string) *exec.Cmd {
-	return exec.CommandContext(r.t.Context(), "killpoint", append(args, "--store", r.store, "--sandbox", "native")...)
+	return exec.CommandContext(r.t.Context(), "killpoint", append(args, "--store", r.store, "--sandbox", r.sandbox)...)
 }
 
 // start returns once the process has sent a request, which shows that the plan is stored.

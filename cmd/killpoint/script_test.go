@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,7 +18,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"killpoint/internal/testendpoint"
-	"killpoint/internal/testenv"
+	"killpoint/internal/testsandbox"
 	"killpoint/internal/text"
 )
 
@@ -24,14 +26,12 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"killpoint": main})
 }
 
-// TestScripts runs testdata/script/*.txtar; -run TestScripts/NAME picks one. Scripts use the native
-// sandbox unless they say otherwise after "[!docker] skip". $ROOT is the checkout, and $TINY a packet
-// that is quick to grade.
+// TestScripts runs testdata/script/*.txtar; -run TestScripts/NAME picks one. $KILLPOINT_SANDBOX is a kind
+// that works here, $ROOT the checkout, and $TINY a packet that is quick to grade.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		Setup:         setUpScript,
-		Condition:     scriptCondition,
 		UpdateScripts: os.Getenv("UPDATE_SCRIPTS") != "",
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    scriptExits,
@@ -46,14 +46,17 @@ func TestScripts(t *testing.T) {
 
 type endpointKey struct{}
 
+// scriptsWithoutSandbox run on any machine.
+var scriptsWithoutSandbox = []string{"apply", "usage"}
+
 func setUpScript(env *testscript.Env) error {
+	if t := env.T().(testing.TB); !slices.Contains(scriptsWithoutSandbox, path.Base(t.Name())) {
+		env.Vars = append(env.Vars, testsandbox.Env(t)...)
+	}
 	server := testendpoint.Start()
 	env.Defer(server.Close)
 	env.Values[endpointKey{}] = server
 	env.Setenv("ENDPOINT", server.URL)
-	env.Setenv("KILLPOINT_SANDBOX", "native")
-	env.Setenv("DOCKER_HOST", os.Getenv("DOCKER_HOST"))
-	env.Setenv("KILLPOINT_PULL", os.Getenv("KILLPOINT_PULL"))
 	// Toolchains are prepared once for all scripts.
 	if cache, err := os.UserCacheDir(); err == nil {
 		env.Setenv("KILLPOINT_CACHE", cmp.Or(os.Getenv("KILLPOINT_CACHE"), filepath.Join(cache, "killpoint")))
@@ -62,13 +65,6 @@ func setUpScript(env *testscript.Env) error {
 	env.Setenv("ROOT", here+"/../..")
 	env.Setenv("TINY", filepath.Join(here, "testdata", "tiny"))
 	return err
-}
-
-func scriptCondition(condition string) (bool, error) {
-	if condition != "docker" {
-		return false, fmt.Errorf("unknown condition %q", condition)
-	}
-	return testenv.InCI() || testenv.HasDocker(), nil
 }
 
 // exits CODE PROGRAM ARG... runs a program and checks its exact exit code.

@@ -76,6 +76,9 @@ func allowed(file, imported string) bool {
 	if withinAny(file, knowNoContainer) && withinAny(ours, containerSide) {
 		return false
 	}
+	if within(file, "internal/testsandbox") && ours == "sandbox" {
+		return true // only tests use it
+	}
 	folder, _, _ := strings.Cut(file, "/")
 	return !isOurs || within(ours, "internal") || within(ours, folder) || slices.Contains(mayImport[folder], ours)
 }

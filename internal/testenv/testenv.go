@@ -1,43 +1,15 @@
 // Package testenv tells tests what the machine offers. A test that needs something absent is skipped,
-// except when CI=true: there a skip would hide that the test never ran.
+// except when KILLPOINT_CI is set: there a skip would hide that the test never ran.
 package testenv
 
 import (
-	"cmp"
-	"net"
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
+	"sync"
 	"testing"
-	"time"
 )
-
-// Tests never pull from a public registry. Their Docker image is made from the host's Node instead.
-func init() {
-	if os.Getenv("KILLPOINT_PULL") == "" {
-		_ = os.Setenv("KILLPOINT_PULL", "never")
-	}
-}
-
-// HasDocker reports whether an engine listens at DOCKER_HOST, or else at the default socket.
-func HasDocker() bool {
-	host := cmp.Or(os.Getenv("DOCKER_HOST"), "unix:///var/run/docker.sock")
-	network, address, _ := strings.Cut(host, "://")
-	conn, err := net.DialTimeout(network, address, 2*time.Second)
-	if err != nil {
-		return false
-	}
-	conn.Close()
-	return true
-}
-
-// NeedDocker ends the test unless a Docker engine listens.
-func NeedDocker(t testing.TB) {
-	t.Helper()
-	if !HasDocker() {
-		missing(t, "a Docker engine (.ci/engine starts a private one)")
-	}
-}
 
 // NeedBrowser returns the path of Chromium or Chrome, or ends the test.
 func NeedBrowser(t testing.TB) string {
@@ -53,19 +25,36 @@ func NeedProgram(t testing.TB, names ...string) string {
 			return path
 		}
 	}
-	missing(t, strings.Join(names, " or "))
+	Missing(t, strings.Join(names, " or "))
 	return ""
 }
 
-// InCI reports whether a missing prerequisite is a failure.
-func InCI() bool {
-	return os.Getenv("CI") == "true"
+// HasNode reports whether the host's own Node is one that killpoint can use.
+var HasNode = sync.OnceValue(func() bool {
+	version, _ := exec.Command("node", "--version").Output()
+	var major int
+	_, _ = fmt.Sscanf(string(version), "v%d", &major)
+	return major >= 20
+})
+
+// NeedNode ends the test unless HasNode.
+func NeedNode(t testing.TB) {
+	t.Helper()
+	if !HasNode() {
+		Missing(t, "Node 20 or later on PATH")
+	}
 }
 
-func missing(t testing.TB, what string) {
+// InCI reports whether .ci/run has installed all that tests need. CI=true would not say so: hosted runners set it for everyone.
+func InCI() bool {
+	return os.Getenv("KILLPOINT_CI") != ""
+}
+
+// Missing ends a test for lack of something.
+func Missing(t testing.TB, what string) {
 	t.Helper()
 	if InCI() {
-		t.Fatalf("this test needs %s, and must not be skipped in CI", what)
+		t.Fatalf("with KILLPOINT_CI set nothing may be skipped, and this test needs %s", what)
 	}
 	t.Skipf("needs %s", what)
 }

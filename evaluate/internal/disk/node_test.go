@@ -12,6 +12,8 @@ import (
 	"runtime"
 	"strconv"
 	"testing"
+
+	"killpoint/internal/testenv"
 )
 
 var (
@@ -25,9 +27,7 @@ func runNode(t *testing.T, args ...string) []string {
 	if runtime.GOOS != "linux" {
 		t.Skip("the model is of Linux")
 	}
-	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("node is not installed")
-	}
+	testenv.NeedNode(t)
 	// go test runs a test again only if files that the test itself has opened have changed.
 	for _, pattern := range []string{"testdata/*.cjs", "../probe/js/shim/fs/*.cjs"} {
 		scripts, _ := filepath.Glob(pattern)

@@ -1,4 +1,4 @@
-//go:build linux
+//go:build unix
 
 package pipeline
 
@@ -14,6 +14,7 @@ import (
 	"killpoint/cmd/killpoint/internal/config"
 	"killpoint/evaluate"
 	"killpoint/internal/testendpoint"
+	"killpoint/internal/testsandbox"
 	"killpoint/results"
 	"killpoint/sandbox"
 )
@@ -62,9 +63,7 @@ func start(t *testing.T, p *Pipeline, candidate config.Candidate, repeats int) *
 
 func finish(t *testing.T, batch *Batch, seen *recorder) Ending {
 	defer batch.Close()
-	box := must(sandbox.Open(t.Context(), sandbox.Options{Kind: sandbox.Native}))
-	defer box.Close()
-	return must(batch.Work(t.Context(), box, seen))
+	return must(batch.Work(t.Context(), testsandbox.Open(t, sandbox.Native), seen))
 }
 
 func serve(t *testing.T, choose func(testendpoint.Request)) (*testendpoint.Server, config.Candidate) {

@@ -47,7 +47,7 @@ func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 			switch scope {
 			case quick:
 				if p.Runtime.Toolchain != "" && !testenv.InCI() {
-					t.Skip("its toolchain needs a package registry; set CI=true to run it")
+					t.Skip("its toolchain needs a package registry; set KILLPOINT_CI=1 to run it")
 				}
 				verifyOn(t, p, sandbox.Native, starterAndReference...)
 			case full:

@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"runtime"
 	"testing"
 
 	"killpoint/internal/testenv"
@@ -8,6 +9,9 @@ import (
 )
 
 func TestExamplePacketsJudgeTheirSamples(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("its image is made of a Linux host's Python")
+	}
 	testenv.NeedProgram(t, "python3")
 	p := load(t, "../../../../examples/python-payouts")
 	if scope == quick {

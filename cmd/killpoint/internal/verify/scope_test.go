@@ -8,13 +8,13 @@ import (
 	"testing"
 
 	"killpoint/cmd/killpoint/internal/verify"
+	"killpoint/internal/testsandbox"
 	"killpoint/packets"
-	"killpoint/sandbox"
 )
 
 // How many samples the tests named ...JudgeTheirSamples grade. Grading them all takes minutes.
 const (
-	// quick grades each packet's starter and reference, on the native sandbox.
+	// quick grades each packet's starter and reference, on the native sandbox or else on Docker.
 	quick = "quick"
 	// full is for CI. It shares out the samples between the two sandboxes.
 	full = "full"
@@ -37,9 +37,6 @@ var starterAndReference = []string{"starter", "reference"}
 
 func load(t *testing.T, source string) *packets.Packet {
 	t.Helper()
-	if runtime.GOOS != "linux" {
-		t.Skip("the native sandbox needs Linux")
-	}
 	p, err := packets.Load(source)
 	if err != nil {
 		t.Fatal(err)
@@ -50,11 +47,10 @@ func load(t *testing.T, source string) *packets.Packet {
 // verifyOn grades the named samples, or else all of them, and expects each to get its label.
 func verifyOn(t *testing.T, p *packets.Packet, kind string, only ...string) verify.Report {
 	t.Helper()
-	box, err := sandbox.Open(t.Context(), sandbox.Options{Kind: kind})
-	if err != nil {
-		t.Fatal(err)
+	if scope != quick {
+		testsandbox.Need(t, kind)
 	}
-	defer box.Close()
+	box := testsandbox.Open(t, kind)
 	report, err := verify.Packet(t.Context(), p, box, verify.Options{Only: only, Jobs: runtime.NumCPU() + 1})
 	if err != nil {
 		t.Fatal(err)
@@ -67,7 +63,7 @@ func verifyOn(t *testing.T, p *packets.Packet, kind string, only ...string) veri
 		want = len(p.Samples)
 	}
 	if !report.Clean || len(report.Samples) != want {
-		t.Errorf("on %s, %d of %d samples were graded, and clean is %t", kind, len(report.Samples), want, report.Clean)
+		t.Errorf("on %s, %d of %d samples were graded, and clean is %t", box.Kind(), len(report.Samples), want, report.Clean)
 	}
 	return report
 }
