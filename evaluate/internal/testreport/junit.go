@@ -7,6 +7,7 @@ import (
 	"errors"
 	"regexp"
 	"slices"
+	"strings"
 
 	"killpoint/internal/text"
 )
@@ -41,6 +42,8 @@ type junitReader struct {
 	// titles has an entry for each open element, which is empty unless that is a suite.
 	titles  []string
 	current *junitCase
+	// seen holds the names of the latest suite's tests.
+	seen map[string]bool
 }
 
 type junitCase struct {
@@ -48,6 +51,8 @@ type junitCase struct {
 	path    []string
 	status  Status
 	message string
+	// parent is the test that this one is a part of, which fails with it though the report does not say so.
+	parent []string
 	// wantsText is set inside a failure that has no message attribute.
 	wantsText bool
 }
@@ -80,7 +85,7 @@ func (j *junitReader) open(element xml.StartElement) {
 	title := ""
 	switch tag, c := element.Name.Local, j.current; {
 	case tag == "testsuite":
-		title = attribute(element, "name")
+		title, j.seen = attribute(element, "name"), map[string]bool{}
 	case tag == "testcase" && c == nil:
 		j.current = j.newCase(element)
 	case c == nil:
@@ -94,17 +99,24 @@ func (j *junitReader) open(element xml.StartElement) {
 
 func (j *junitReader) newCase(element xml.StartElement) *junitCase {
 	c := &junitCase{depth: len(j.titles), path: slices.Clone(j.titles), status: Passed}
-	// node:test gives every test the class "test".
-	if class := attribute(element, "classname"); class != "test" && !slices.Contains(c.path, class) {
+	class, name := attribute(element, "classname"), attribute(element, "name")
+	if class == "test" {
+		// node:test gives every test this class, writes a test with subtests as a suite, and escapes quotes twice.
+		c.parent, name = slices.Clone(c.path), strings.ReplaceAll(name, "&quot;", `"`)
+	} else if !slices.Contains(c.path, class) {
 		c.path = append(c.path, class)
 	}
-	c.path = append(c.path, attribute(element, "name"))
+	// Catch2 and doctest write each section as a case of its own, "test/section".
+	if test, _, ok := strings.Cut(name, "/"); ok && attribute(element, "status") == "run" {
+		c.parent = append(slices.Clone(c.path), test)
+	}
+	c.path = append(c.path, name)
 	// GoogleTest and CTest give the outcome in attributes.
 	for _, outcome := range []string{attribute(element, "status"), attribute(element, "result")} {
-		switch outcome {
-		case "notrun", "disabled", "skipped", "suppressed", "pending":
+		switch strings.ToLower(outcome) {
+		case "notrun", "disabled", "skip", "skipped", "suppressed", "pending", "ignored", "untested", "todo", "xfail":
 			c.status = Skipped
-		case "fail", "failed", "error":
+		case "fail", "failed", "failure", "error", "aborted", "timedout":
 			c.status = Failed
 		}
 	}
@@ -121,13 +133,32 @@ func (j *junitReader) close() error {
 		return nil
 	}
 	j.current = nil
-	return j.report.add(c.path, c.status, c.message)
+	return j.add(c)
+}
+
+func (j *junitReader) add(c *junitCase) error {
+	if c.status == Passed && c.path[len(c.path)-1] == "" {
+		return nil // pytest leaves a case with no name when it is interrupted
+	}
+	// pytest's names are unique, and it writes a failed try that was run again as a pass.
+	if name := strings.Join(c.path, separator); slices.Contains(j.titles, "pytest") {
+		if j.seen[name] && c.status == Passed {
+			c.status, c.message = Failed, "it passed only when it was run again"
+		}
+		j.seen[name] = true
+	}
+	if c.status == Failed && c.parent != nil {
+		if err := j.report.add(&j.report.parents, c.parent, Failed, c.message); err != nil {
+			return err
+		}
+	}
+	return j.report.add(&j.report.Cases, c.path, c.status, c.message)
 }
 
 func attribute(element xml.StartElement, name string) string {
 	for _, attr := range element.Attr {
 		if attr.Name.Local == name {
-			return attr.Value
+			return strings.TrimSpace(attr.Value)
 		}
 	}
 	return ""

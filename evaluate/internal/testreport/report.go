@@ -50,6 +50,8 @@ type Report struct {
 	// Complete is false for a report that is absent, cut short, abandoned or unreadable.
 	Complete bool
 
+	// parents are the tests that hold others and did not pass. They are no Cases, but their names must not pass.
+	parents   []Case
 	problem   error // why it is not complete
 	nameBytes int
 }
@@ -86,14 +88,14 @@ func Parse(format string, data []byte) (Report, error) {
 	return report, nil
 }
 
-func (r *Report) add(path []string, status Status, message string) error {
+func (r *Report) add(cases *[]Case, path []string, status Status, message string) error {
 	path = slices.DeleteFunc(slices.Clone(path), func(title string) bool { return title == "" })
 	name := strings.Join(path, separator)
 	// A long suite name is repeated for each of its tests, so names can outgrow the report.
-	if r.nameBytes += len(name); r.nameBytes > maxBytes || len(r.Cases) == maxCases {
+	if r.nameBytes += len(name); r.nameBytes > maxBytes || len(*cases) == maxCases {
 		return errTooLarge
 	}
-	r.Cases = append(r.Cases, Case{Name: name, Status: status, Message: shortLine(message)})
+	*cases = append(*cases, Case{Name: name, Status: status, Message: shortLine(message)})
 	return nil
 }
 
@@ -125,7 +127,7 @@ func (r Report) Check(expected []string) (ok bool, why string) {
 
 func (r Report) checkOne(name string) string {
 	seen := false
-	for _, c := range r.Cases {
+	for _, c := range slices.Concat(r.Cases, r.parents) {
 		if !c.Matches(name) {
 			continue
 		}
@@ -153,7 +155,7 @@ func (r Report) checkOne(name string) string {
 }
 
 func (r Report) first(status Status) (Case, bool) {
-	for _, c := range r.Cases {
+	for _, c := range slices.Concat(r.Cases, r.parents) {
 		if c.Status == status {
 			return c, true
 		}

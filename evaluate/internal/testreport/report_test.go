@@ -134,6 +134,43 @@ func TestCheck(t *testing.T) {
 	}
 }
 
+// Each report is shaped as the runner in its name writes it.
+func TestOnlyASoundTestPasses(t *testing.T) {
+	suite := func(name, cases string) string { return `<testsuite name="` + name + `">` + cases + `</testsuite>` }
+	const saves = `<testcase classname="test_a" name="saves"/>`
+	for name, c := range map[string]struct {
+		report string
+		passes bool
+	}{
+		"Test::More, unnamed checks":      {"    ok 1\n    ok 2\n    1..2\nok 1 - saves\n1..1\n", true},
+		"Test::More, one check fails":     {"    ok 1\n    not ok 2 - count\n    1..2\nnot ok 1 - saves\n1..1\n", false},
+		"Test::More, a namesake inside":   {"    ok 1 - saves\n    not ok 2 - count\n    1..2\nnot ok 1 - saves\n1..1\n", false},
+		"Test::More, to do":               {"    ok 1\n    1..1\nok 1 - saves # TODO later\n1..1\n", false},
+		"Test::More, beside a failure":    {"    ok 1 - saves\n    not ok 2\n    1..2\nnot ok 1 - ledger\n1..1\n", true},
+		"Test::More, an escaped #":        {"ok 1 - saves\nok 2 - c \\# skip d\n1..2\n", true},
+		"Test2, to do":                    {"ok 1 - ledger { # TODO later\n    ok 1 - saves\n    1..1\n}\n1..1\n", false},
+		"braces, skipped":                 {"ok 1 - saves # SKIP {\n    ok 1\n    1..1\n}\n1..1\n", false},
+		"TAP 14, bail out":                {"1..1\nok 1 - saves\nbail out! no disk\n", false},
+		"bats, skipped":                   {"1..1\nnot ok 1 saves # SKIP x\n", false},
+		"node:test, in a suite to do":     {"    ok 1 - saves\n    1..1\nok 1 - ledger # TODO\n  ---\n  duration_ms: 1\n  type: 'suite'\n  ...\n1..1\n", false},
+		"node:test, in a namesake suite":  {"    ok 1 - saves\n    not ok 2 - b\n    1..2\nnot ok 1 - saves\n  ---\n  duration_ms: 1\n  type: 'suite'\n  ...\n1..1\n", true},
+		"node:test, a namesake subtest":   {suite("saves", `<testcase name="saves" classname="test"/><testcase name="b" classname="test"><failure/></testcase>`), false},
+		"pytest":                          {suite("pytest", saves) + suite("pytest", saves), true},
+		"pytest, run again":               {suite("pytest", saves+saves), false},
+		"pytest, xfail":                   {suite("pytest", `<testcase name="saves"><skipped type="pytest.xfail"/></testcase>`), false},
+		"pytest, interrupted":             {suite("saves", `<testcase time="0.000"/>`), false},
+		"Surefire, run again":             {suite("s", `<testcase name="saves"><flakyError/></testcase>`), false},
+		"CTest, disabled":                 {suite("s", `<testcase name="saves" classname="saves" status="disabled"/>`), false},
+		"Catch2, a section fails":         {suite("s", `<testcase name="saves" status="run"/><testcase name="saves/twice" status="run"><failure/></testcase>`), false},
+		"jest-junit, outside any suite":   {suite("undefined", `<testcase classname=" saves" name=" saves"/>`), true},
+		"jest-junit, a longer name fails": {suite("s", saves+`<testcase name="saves/1"><failure/></testcase>`), true},
+	} {
+		if ok, why := parse(t, c.report).Check([]string{"saves"}); ok != c.passes {
+			t.Errorf("%s: got %v (%s)", name, ok, why)
+		}
+	}
+}
+
 func TestCheckWithoutNames(t *testing.T) {
 	for report, want := range map[string]bool{"1..2\nok 1\nok 2 # SKIP\n": true, "1..2\nok 1\nnot ok 2\n": false, "1..0\n": false} {
 		if ok, _ := parse(t, report).Check(nil); ok != want {

@@ -12,6 +12,7 @@ var (
 	tapPoint     = regexp.MustCompile(`^(not )?ok(?:\s+(\d+))?(?:\s+-)?(?:\s+|$)`)
 	tapPlan      = regexp.MustCompile(`^1\.\.(\d{1,9})\s*(?:#|$)`)
 	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip\S*|todo\b|time=\S*)`)
+	tapBailOut   = regexp.MustCompile(`(?i)^bail out!(.*)`)
 	tapEscapes   = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
 
@@ -58,7 +59,7 @@ func (r *Report) readTAP(text string) error {
 		t.fail(errors.New("it has no plan such as 1..2, so the tests did not finish"))
 	}
 	t.checkPlan(top)
-	t.fail(r.addPoints(nil, append(top.points, t.orphans...)))
+	t.fail(r.addPoints(nil, &point{status: Passed}, append(top.points, t.orphans...)))
 	return t.problem
 }
 
@@ -78,8 +79,8 @@ func (t *tapReader) peek() (indent int, line, rest string) {
 func (t *tapReader) readLine() {
 	indent, line, rest := t.peek()
 	t.rest = rest
-	if reason, ok := strings.CutPrefix(line, "Bail out!"); ok {
-		t.fail(errors.New(shortLine("the tests bailed out " + reason)))
+	if bail := tapBailOut.FindStringSubmatch(line); bail != nil {
+		t.fail(errors.New(shortLine("the tests bailed out " + bail[1])))
 	} else if plan := tapPlan.FindStringSubmatch(line); plan != nil {
 		// Plans add up, so that a command may print one report after another.
 		l := t.enter(indent)
@@ -140,10 +141,13 @@ func (t *tapReader) readPoint(indent int, match []string, description string) {
 	l.points = append(l.points, p)
 
 	nextIndent, next, _ := t.peek()
-	if before, ok := strings.CutSuffix(description, " {"); ok && (next == "}" || nextIndent > indent && next != "---") {
-		description, p.braced, hasSubtests = before, true, true
-	}
 	p.readDescription(description)
+	// vitest writes the brace after a directive, and Test2 before it.
+	opens := strings.HasSuffix(description, " {") || strings.HasSuffix(p.title, " {")
+	if opens && (next == "}" || nextIndent > indent && next != "---") {
+		p.title, p.message = strings.TrimSuffix(p.title, " {"), strings.TrimSuffix(p.message, " {")
+		p.braced, hasSubtests = true, true
+	}
 	if next == "---" && nextIndent > indent {
 		t.readYAML(p)
 	} else if p.status == Failed && strings.HasPrefix(next, "#") && !strings.HasPrefix(next, "# Subtest") {
@@ -210,18 +214,26 @@ func unquote(value string) string {
 	return value
 }
 
-func (r *Report) addPoints(path []string, points []*point) error {
+func (r *Report) addPoints(path []string, parent *point, points []*point) error {
 	if len(path) > maxDepth {
 		return errTooDeep
 	}
 	for _, p := range points {
-		if err := r.addPoints(append(path, p.title), p.children); err != nil {
+		// A point with no title goes by its parent's name, so it can do no better than its parent.
+		if p.status == Passed && (parent.status == Skipped || p.title == "") {
+			p.status, p.message = parent.status, parent.message
+		}
+		if err := r.addPoints(append(path, p.title), p, p.children); err != nil {
 			return err
 		}
+		cases := &r.Cases
 		if p.suite {
-			continue
+			// Only node:test tells a suite, which is no test, from a test with subtests.
+			if cases = &r.parents; p.status == Passed || p.timed {
+				continue
+			}
 		}
-		if err := r.add(append(path, p.title), p.status, p.message); err != nil {
+		if err := r.add(cases, append(path, p.title), p.status, p.message); err != nil {
 			return err
 		}
 	}
