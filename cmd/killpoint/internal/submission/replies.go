@@ -2,12 +2,16 @@ package submission
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
 
 	"killpoint/packets"
 )
@@ -15,13 +19,18 @@ import (
 // The names that a record may give its fields, the most telling first: a record with both
 // "completion" and "text" is likely to hold the prompt in the second.
 var (
-	replyFields     = []string{"reply", "response", "completion", "answer", "model_patch", "patch", "diff", "output", "content", "text"}
+	replyFields     = []string{"reply", "response", "completion", "answer", "model_patch", "git_patch", "patch", "diff", "output", "content", "text"}
 	candidateFields = []string{"candidate", "model", "model_name_or_path", "name"}
+	// patchFields are null when an agent changed nothing.
+	patchFields = []string{"model_patch", "git_patch", "patch", "diff"}
 )
 
 // between matches what may stand between records: space, an array's punctuation, comments, a code fence that
 // was pasted along, and the byte-order marks and Ctrl-Z that joining files leaves in the middle.
 var between = regexp.MustCompile(`\A(?:[\s,\[\]\x{feff}\x1a]+|(?:#|//|\x60{3})[^\r\n]*)*`)
+
+// predictionKey matches a key that only SWE-bench's predictions have, at any depth, even in a damaged file.
+var predictionKey = regexp.MustCompile(`(?i)"(?:model_patch|git_patch|instance_id)"\s*:`)
 
 // record is one JSON object, with its keys in lower case.
 type record map[string]json.RawMessage
@@ -35,10 +44,11 @@ func holdsReplies(data []byte) bool {
 	first, _, err := nextRecord(data)
 	_, isFile := first.find("path", "file", "filename", "file_path", "filepath")
 	reply, hasReply := first.find(replyFields...)
-	return err == nil && hasReply && (reply == "reply" || !isFile)
+	return err == nil && hasReply && (reply == "reply" || !isFile) || !isFile && predictionKey.Match(data)
 }
 
-// readReplies reads one object, or one bare string, a line. It also takes objects that span lines, and an array.
+// readReplies reads one object, or one bare string, a line. It also takes objects that span lines, an array,
+// and predictions keyed by instance.
 func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, error) {
 	var submissions []Submission
 	line := 1
@@ -47,6 +57,10 @@ func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, err
 		line += bytes.Count(data[:len(data)-len(rest)], []byte("\n"))
 		if len(rest) == 0 {
 			break
+		}
+		if blankKeys(rest) {
+			data = rest
+			continue
 		}
 		fields, size, err := nextRecord(rest)
 		var submission Submission
@@ -66,6 +80,33 @@ func readReplies(p *packets.Packet, name string, data []byte) ([]Submission, err
 	}
 	return submissions, nil
 }
+
+// blankKeys blanks all but the values of a leading object that maps instances to predictions, as preds.json does,
+// so that each stays on its line. It reports whether there was such an object.
+func blankKeys(data []byte) bool {
+	var whole json.RawMessage
+	if !opensKeyed.Match(data) || json.NewDecoder(bytes.NewReader(data)).Decode(&whole) != nil {
+		return false
+	}
+	var values []gjson.Result
+	for _, value := range gjson.ParseBytes(whole).ForEach {
+		if !value.Get("model_patch").Exists() && !value.Get("instance_id").Exists() {
+			return false
+		}
+		values = append(values, value)
+	}
+	for i, b := range whole {
+		if b != '\n' {
+			data[i] = ' '
+		}
+	}
+	for _, value := range values {
+		copy(data[value.Index:], value.Raw)
+	}
+	return true
+}
+
+var opensKeyed = regexp.MustCompile(`\A\{\s*"[^"]*"\s*:\s*\{`)
 
 func nextRecord(data []byte) (fields record, size int, err error) {
 	isString := bytes.HasPrefix(data, []byte(`"`))
@@ -125,17 +166,23 @@ func (r record) label(names ...string) string {
 }
 
 func (r record) submission(p *packets.Packet) (Submission, error) {
+	// OpenHands nests its patch and its model, and has no patch at all after an error.
 	field, found := r.find(replyFields...)
+	if !found && r["test_result"] != nil {
+		field, found = "git_patch", true
+		r[field] = json.RawMessage(cmp.Or(gjson.GetBytes(r["test_result"], field).Raw, "null"))
+	}
 	if !found {
 		return Submission{}, fmt.Errorf("no field holds the reply; call it one of %s", strings.Join(replyFields, ", "))
 	}
-	// A null is a reply that never came, which must not be scored as an empty one.
-	var reply *string
-	if json.Unmarshal(r[field], &reply) != nil || reply == nil {
+	// Any other null than a patch is a reply that never came, which must not be scored as an empty one.
+	var reply string
+	if json.Unmarshal(r[field], &reply) != nil || string(r[field]) == "null" && !slices.Contains(patchFields, field) {
 		return Submission{}, fmt.Errorf("%q must be the reply's text, as a string", field)
 	}
 	if packet := r.label("packet"); packet != "" && packet != p.ID {
 		return Submission{}, fmt.Errorf("this reply is for the packet %q, not %s", packet, p.ID)
 	}
-	return Submission{Reply: *reply, Candidate: r.label(candidateFields...)}, nil
+	candidate := cmp.Or(r.label(candidateFields...), gjson.GetBytes(r["metadata"], "llm_config.model").Str)
+	return Submission{Reply: reply, Candidate: candidate}, nil
 }

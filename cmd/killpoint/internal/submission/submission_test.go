@@ -61,6 +61,14 @@ func TestReadFile(t *testing.T) {
 		{"a.jsonl", `{"prompt":"a"}`, "a.jsonl, line 1: no field holds the reply"},
 		{"a.jsonl", `{"reply":"a","packet":"other"}`, `a.jsonl, line 1: this reply is for the packet "other"`},
 		{"a.jsonl", "\n", "a.jsonl holds no replies"},
+		{"all_preds.jsonl", `{"model_patch":null}` + "\n" + `{"text":"prompt","model_patch":"d"}`, `reply 1  ""; reply 2  "d"`},
+		{"list.json", `[{"instance_id":"a","model_name_or_path":"m","model_patch":null},{"model_patch":"d"}]`, `reply 1 m ""; reply 1  "d"`},
+		{"preds.json", "{\n\"b\": {\"model_name_or_path\":\"m\",\n\"model_patch\":\"d\"},\n\"B\": {\"model_patch\":null}\n}", `reply 2 m "d"; reply 4  ""`},
+		{"preds.json", `{"a": {"model_patch":"d"}, "b": {"model_pa`, "preds.json, line 1: not valid JSON"},
+		{"a.pred", `{"model_name_or_path":"m","instance_id":"a","model_patch":"d"}`, `reply 1 m "d"`},
+		{"output.jsonl", `{"instance":{"instance_id":"a","patch":"gold"},"test_result":{"git_patch":"d"},"metadata":{"llm_config":{"model":"m"}}}` + "\n" +
+			`{"instance_id":"b","test_result":{},"metadata":null}`, `reply 1 m "d"; reply 2  ""`},
+		{"a.json", `{"a.js":{"content":"\"instance_id\": 1"}}`, `reply 0  "{`},
 		{"a.zip", "PK\x03\x04", "a.zip is an archive"},
 	} {
 		write(t, map[string]string{test.name: test.content})
