@@ -3,6 +3,7 @@ package results
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"killpoint/evaluate"
@@ -46,6 +47,9 @@ type Summary struct {
 	Repaired bool `json:"repaired,omitempty"`
 	// Depth is the search depth that was asked for. It is 0 if the packet has no referee, or the answer was never graded.
 	Depth int `json:"depth,omitempty"`
+	// Runtime is the language and major version that ran the code, such as "Node 20", if any did.
+	// It is stored even when empty, which tells it from a summary of an older release.
+	Runtime string `json:"runtime"`
 }
 
 // Scored reports whether the outcome is a pass or a fail.
@@ -111,9 +115,17 @@ type Grading struct {
 	Verdict      evaluate.Verdict `json:"verdict"`
 }
 
+// runtimeOf names as much of the version that a verdict was reached on as verdicts must share to be pooled.
+func runtimeOf(v evaluate.Verdict) string {
+	if major, _, _ := strings.Cut(strings.TrimPrefix(v.NodeVersion, "v"), "."); major != "" {
+		return "Node " + major
+	}
+	return ""
+}
+
 // summarize keeps of a verdict what lists and reports need.
 func summarize(v evaluate.Verdict) Summary {
-	s := Summary{Outcome: v.Outcome, Reason: v.Reason, Score: v.Score, MaxScore: v.MaxScore, Depth: v.Depth}
+	s := Summary{Outcome: v.Outcome, Reason: v.Reason, Score: v.Score, MaxScore: v.MaxScore, Depth: v.Depth, Runtime: runtimeOf(v)}
 	for _, c := range v.Criteria {
 		s.Criteria = append(s.Criteria, CriterionScore{ID: c.ID, Passed: c.Passed, Score: c.Score, Max: c.Max, Estimate: c.Estimate})
 	}

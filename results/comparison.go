@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"killpoint/evaluate"
 	"killpoint/internal/marks"
@@ -151,12 +152,13 @@ func (s *Store) CompareReviews(ctx context.Context, runs ...string) (*Comparison
 func comparisonNotes(drafts []ratedDraft) []string {
 	var unconfirmed, varied, regraded int
 	digests := map[string][]string{}
-	depths := map[int]bool{}
+	depths, runtimes := map[int]bool{}, map[string]bool{}
 	for _, draft := range drafts {
 		if !draft.Scored() {
 			unconfirmed++
 		}
 		maps.Copy(depths, draft.depths)
+		maps.Copy(runtimes, draft.runtimes)
 		if draft.varies {
 			varied++
 		}
@@ -184,6 +186,9 @@ func comparisonNotes(drafts []ratedDraft) []string {
 	if len(depths) > 1 {
 		notes = append(notes, fmt.Sprintf("The harness's marks pool %d depths; name a run to see one alone.", len(depths)))
 	}
+	if len(runtimes) > 1 {
+		notes = append(notes, fmt.Sprintf("The harness's marks pool %s; name a run to see one alone.", strings.Join(slices.Sorted(maps.Keys(runtimes)), " and ")))
+	}
 	for _, packet := range slices.Sorted(maps.Keys(digests)) {
 		if n := len(digests[packet]); n > 1 {
 			notes = append(notes, fmt.Sprintf("The overall figures pool %d digests of %s; name a run to see one alone.", n, packet))
@@ -199,8 +204,9 @@ type ratedDraft struct {
 	candidates []string
 	// varies is true if its copies were scored differently.
 	varies bool
-	// depths holds the search depths at which its copies were scored.
-	depths map[int]bool
+	// depths and runtimes hold those with which its copies were scored.
+	depths   map[int]bool
+	runtimes map[string]bool
 	// ratings starts with the harness's, unless its verdict is unconfirmed.
 	ratings []rating
 }
@@ -212,13 +218,16 @@ type rating struct {
 }
 
 func rateDraft(copies []Attempt, reviews []Review) ratedDraft {
-	draft := ratedDraft{Attempt: copies[0], candidates: candidateNames(copies), depths: map[int]bool{}}
+	draft := ratedDraft{Attempt: copies[0], candidates: candidateNames(copies), depths: map[int]bool{}, runtimes: map[string]bool{}}
 	for _, attempt := range copies {
 		if !attempt.Scored() {
 			continue
 		}
 		if attempt.Depth > 0 {
 			draft.depths[attempt.Depth] = true
+		}
+		if attempt.Runtime != "" {
+			draft.runtimes[attempt.Runtime] = true
 		}
 		draft.varies = draft.varies || draft.Scored() && compareScores(attempt, draft.Attempt) != 0
 		if !draft.Scored() || compareScores(attempt, draft.Attempt) < 0 {

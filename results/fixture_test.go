@@ -70,6 +70,8 @@ type testCell struct {
 	Served string
 	// Depth is the setting of the verdicts that a grader gave.
 	Depth int
+	// Node is the version in the verdicts whose code ran.
+	Node string
 }
 
 // passesThenFails spells some passes and then some fails.
@@ -105,6 +107,9 @@ func addRun(t testing.TB, s *Store, plan Plan, cells ...testCell) Run {
 			verdict := testVerdict(letter, a.Number)
 			if letter != 'u' && letter != 't' {
 				verdict.Depth = cell.Depth
+			}
+			if letter == 'p' || letter == 'f' {
+				verdict.NodeVersion = cell.Node
 			}
 			must(t, s.AddVerdict(t.Context(), a.ID, Grading{PacketDigest: a.Packet.Digest, Harness: "test", Verdict: verdict}))
 		}

@@ -66,13 +66,17 @@ func newCheck(before, now *reportRow) *gateCheck {
 }
 
 func (c *gateCheck) comparable() bool {
-	return c.before != nil && c.now != nil && c.before.PacketDigest == c.now.PacketDigest && !c.depthsDiffer() &&
+	return c.before != nil && c.now != nil && c.before.PacketDigest == c.now.PacketDigest && !c.depthsDiffer() && !c.runtimesDiffer() &&
 		c.before.Kind == c.now.Kind && string(c.before.Parameters) == string(c.now.Parameters)
 }
 
 // depthsDiffer is false if a side has no score, as after an outage: then there is nothing to compare.
 func (c *gateCheck) depthsDiffer() bool {
 	return c.before.Depth != c.now.Depth && c.before.Scored > 0 && c.now.Scored > 0
+}
+
+func (c *gateCheck) runtimesDiffer() bool {
+	return c.before.runtimeDiffers(c.now) && c.before.Scored > 0 && c.now.Scored > 0
 }
 
 func tooManyUnconfirmed(row *reportRow) bool {
@@ -180,6 +184,10 @@ func (c *gateCheck) explainDifference(d *Decision) {
 	case c.depthsDiffer():
 		c.conclude(GateIncomparable, "the depths differ (baseline %s, run %s); run at the baseline's, or %s, or %s",
 			depthName(c.before), depthName(c.now), regrade, pinAnew)
+	}
+	if c.runtimesDiffer() {
+		c.conclude(GateIncomparable, "the runtimes differ (baseline %s, run %s); regrade the run on %[1]s, or on %[2]s %[3]s, or %[4]s",
+			c.before.Runtime, c.now.Runtime, regrade, pinAnew)
 	}
 	if c.before.Kind != c.now.Kind {
 		c.conclude(GateIncomparable, "the baseline's candidate is of kind %s and this one of kind %s; rename one, or %s", c.before.Kind, c.now.Kind, pinAnew)

@@ -21,7 +21,7 @@ const (
 	GateOK         gateStatus = "ok"
 	GateCannotTell gateStatus = "cannot_tell"
 	GateWorse      gateStatus = "worse"
-	// GateIncomparable means that the digests, the depths or the request parameters differ.
+	// GateIncomparable means that the digests, the depths, the runtimes or the request parameters differ.
 	GateIncomparable gateStatus = "incomparable"
 )
 
@@ -57,7 +57,7 @@ type Decision struct {
 func decide(baseline, now *report, o GateOptions) *Decision {
 	d := &Decision{
 		Version: decisionVersion, Status: GateOK, Run: now.Runs[0], Alpha: o.Alpha, MinPassRate: o.MinPassRate,
-		Doubts: []string{}, Notes: []string{},
+		Doubts: []string{}, Notes: append([]string{}, mixedRuntimes(now.Rows)...),
 	}
 	d.stale = o.MaxAge > 0 && time.Since(d.Run.Started) > o.MaxAge
 	var before []*reportRow

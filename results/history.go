@@ -57,6 +57,8 @@ type historySeries struct {
 	served []string
 	// scored is the last row with a score, since a row without one has no depth to compare.
 	scored *reportRow
+	// runtime is the last that ran any code.
+	runtime string
 }
 
 // historyPoint is one run's row in a series.
@@ -66,7 +68,7 @@ type historyPoint struct {
 	Started  time.Time `json:"started"`
 	Finished bool      `json:"finished"`
 	Baseline bool      `json:"baseline"`
-	// Changes says how the packet, the depth, the parameters or the model differ from the point before.
+	// Changes says how the packet, the depth, the runtime, the parameters or the model differ from the point before.
 	Changes []string `json:"changes"`
 	*reportRow
 }
@@ -133,6 +135,12 @@ func (s *historySeries) add(run Run, row *reportRow) {
 			changes = append(changes, fmt.Sprintf("depth changed from %s to %s", depthName(s.scored), depthName(row)))
 		}
 		s.scored = row
+	}
+	if row.Runtime != "" {
+		if s.runtime != "" && s.runtime != row.Runtime {
+			changes = append(changes, fmt.Sprintf("runtime changed from %s to %s", s.runtime, row.Runtime))
+		}
+		s.runtime = row.Runtime
 	}
 	if len(row.ServedModels) > 0 {
 		if len(s.served) > 0 && !slices.Equal(s.served, row.ServedModels) {
@@ -201,6 +209,7 @@ func (h *rateHistory) writeCSV(w io.Writer) error {
 		return slices.Concat(run, identityFields(p.reportRow), rateFields(p.reportRow), []csvField{
 			{"changes", text.Inert(strings.Join(p.Changes, ", "))},
 			{"depth", depthCell(p.reportRow)},
+			{"runtime", text.Inert(p.Runtime)},
 		})
 	}
 	var lines [][]csvField

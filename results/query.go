@@ -115,7 +115,7 @@ func (s *Store) walkAttempts(ctx context.Context, runs []Run, q Query, fn func(R
 		attempts = slices.DeleteFunc(attempts, func(a Attempt) bool { return !q.keeps(a.Candidate.Name, a.Packet.ID) })
 		if len(attempts) > 0 {
 			followRegrade(attempts)
-			followDepth(attempts)
+			followGrading(attempts)
 			fn(runs[slices.Index(ids, attempts[0].Run)], attempts)
 		}
 	})

@@ -110,6 +110,9 @@ func (r *report) notes() []string {
 				row.label(), row.Unconfirmed, reasonCounts(row.UnconfirmedBy), display.Percent(*row.WorstRate), row.Passed, row.Scored+row.Unconfirmed)
 		}
 	}
+	for _, remark := range mixedRuntimes(r.Rows) {
+		note("%s", sentence(remark))
+	}
 	firstOfDigest := map[string]*reportRow{}
 	firstOfName, firstOfPacket := map[string]*reportRow{}, map[[2]string]*reportRow{}
 	for _, row := range r.Rows {

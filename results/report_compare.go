@@ -36,11 +36,11 @@ type rateComparison struct {
 	inShortView bool
 }
 
-// byPacket splits sorted rows where the digest or the depth changes.
+// byPacket splits sorted rows where the digest, the depth or the runtime changes.
 func byPacket(rows []*reportRow) [][]*reportRow {
 	var groups [][]*reportRow
 	for i, row := range rows {
-		if i == 0 || row.gradingKey() != rows[i-1].gradingKey() {
+		if i == 0 || row.key().grading() != rows[i-1].key().grading() {
 			groups = append(groups, nil)
 		}
 		groups[len(groups)-1] = append(groups[len(groups)-1], row)

@@ -92,6 +92,7 @@ func (r *report) detailFields(row *reportRow) []csvField {
 		{"findings", text.Inert(strings.Join(findings, ", "))},
 		{"runs_finished", strconv.FormatBool(!anyUnfinished)},
 		{"depth", depthCell(row)},
+		{"runtime", text.Inert(row.Runtime)},
 	}
 }
 

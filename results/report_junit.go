@@ -66,14 +66,17 @@ type junitProblem struct {
 // timelines; whatever has no score, a missing shard included, is an error.
 func (r *report) writeJUnit(ctx context.Context, w io.Writer, s *Store) error {
 	attempts := map[rowKey][]Attempt{}
-	depths := depthIndex{}
+	index := newGradingIndex()
 	for _, row := range r.Rows {
-		depths.add(row.key())
+		index.add(row.key())
 	}
 	var total junitCounts
 	err := s.walkAttempts(ctx, r.Runs, r.query, func(_ Run, batch []Attempt) {
 		for _, a := range batch {
-			key, _ := depths.place(rowKeyOf(a))
+			key := rowKeyOf(a)
+			if !hasOwnRow(a) {
+				key, _ = index.place(key)
+			}
 			attempts[key] = append(attempts[key], a)
 			total.add(a.Outcome)
 		}
@@ -146,6 +149,7 @@ func rowProperties(row *reportRow) []junitProperty {
 		{"pass_rate", csvNumber(row.PassRate)},
 		{"score_includes_estimate", strconv.FormatBool(row.Estimated)},
 		{"depth", depthCell(row)},
+		{"runtime", text.Line(row.Runtime)},
 	}
 }
 

@@ -53,6 +53,11 @@ func labelRows(rows []*reportRow) {
 				}
 			}
 		}
+		for _, row := range versions {
+			if slices.ContainsFunc(versions, row.runtimeDiffers) {
+				row.PacketLabel += " (" + row.Runtime + ")"
+			}
+		}
 	}
 }
 

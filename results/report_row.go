@@ -7,7 +7,7 @@ import (
 	"killpoint/results/internal/stats"
 )
 
-// reportRow is one candidate's attempts at one packet, under one digest, one depth and one set of parameters.
+// reportRow is one candidate's attempts at one packet, under one digest, one depth, one runtime and one set of parameters.
 // A nil figure is unknown, which is not zero.
 type reportRow struct {
 	Candidate string `json:"candidate"`
@@ -23,6 +23,8 @@ type reportRow struct {
 	Variation     string          `json:"variation,omitempty"`
 	// Depth is the search depth that was asked for. It is 0 for a packet with no referee.
 	Depth int `json:"depth,omitempty"`
+	// Runtime is what ran the code, such as "Node 20".
+	Runtime string `json:"runtime,omitempty"`
 	// CandidateLabel and PacketLabel add whatever tells this row from the others, and mark a sample.
 	CandidateLabel string `json:"candidate_label"`
 	PacketLabel    string `json:"packet_label"`

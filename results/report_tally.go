@@ -14,26 +14,26 @@ var usualKs = []int{1, 2, 3, 4, 5, 10, 20, 50, 100}
 
 // rowKey is what attempts must share to be pooled.
 type rowKey struct {
-	candidate, kind, parameters, digest string
-	depth                               int
+	candidate, kind, parameters, digest, runtime string
+	depth                                        int
 }
 
 func rowKeyOf(a Attempt) rowKey {
-	return rowKey{a.Candidate.Name, a.Candidate.Kind, string(a.Candidate.Parameters), a.Packet.Digest, a.Depth}
+	return rowKey{a.Candidate.Name, a.Candidate.Kind, string(a.Candidate.Parameters), a.Packet.Digest, a.Runtime, a.Depth}
 }
 
 func (r *reportRow) key() rowKey {
-	return rowKey{r.Candidate, r.Kind, string(r.Parameters), r.PacketDigest, r.Depth}
+	return rowKey{r.Candidate, r.Kind, string(r.Parameters), r.PacketDigest, r.Runtime, r.Depth}
 }
 
-// gradingKey is what rows must share to be compared.
-func (r *reportRow) gradingKey() rowKey { return rowKey{digest: r.PacketDigest, depth: r.Depth} }
+// grading is what rows must share to be compared.
+func (k rowKey) grading() rowKey { return rowKey{digest: k.digest, runtime: k.runtime, depth: k.depth} }
 
 // rowTallies sorts attempts into rows. The zero value is ready.
 type rowTallies struct {
 	byKey map[rowKey]*rowTally
 	order []*rowTally
-	// ungraded holds the attempts that have no depth, until the rows that they may join are known.
+	// ungraded holds the attempts that have no row of their own, until the rows that they may join are known.
 	ungraded []Attempt
 }
 
@@ -51,7 +51,7 @@ func (all *rowTallies) add(attempts []Attempt) {
 		all.byKey = map[rowKey]*rowTally{}
 	}
 	for _, a := range attempts {
-		if hasDepth(a) {
+		if hasOwnRow(a) {
 			all.addTo(rowKeyOf(a), a)
 		} else {
 			all.ungraded = append(all.ungraded, a)
@@ -63,19 +63,24 @@ func (all *rowTallies) addTo(key rowKey, a Attempt) {
 	t := all.byKey[key]
 	if t == nil {
 		t = newRowTally(a.Candidate, a.Packet)
-		t.Depth = key.depth
+		t.Depth, t.Runtime = key.depth, key.runtime
 		all.byKey[key], all.order = t, append(all.order, t)
 	}
 	t.add(a)
 }
 
 func (all *rowTallies) addUngraded() {
-	depths := depthIndex{}
+	index := newGradingIndex()
 	for key := range all.byKey {
-		depths.add(key)
+		index.add(key)
 	}
 	for _, a := range all.ungraded {
-		key, _ := depths.place(rowKeyOf(a))
+		if hasDepth(a) {
+			index.add(rowKeyOf(a))
+		}
+	}
+	for _, a := range all.ungraded {
+		key, _ := index.place(rowKeyOf(a))
 		all.addTo(key, a)
 	}
 	all.ungraded = nil
@@ -94,7 +99,8 @@ func (all *rowTallies) rows(k int) []*reportRow {
 	}
 	slices.SortStableFunc(rows, func(a, b *reportRow) int {
 		return cmp.Or(cmp.Compare(a.Packet, b.Packet), cmp.Compare(a.Variation, b.Variation),
-			cmp.Compare(firstUse[a.PacketDigest], firstUse[b.PacketDigest]), cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Candidate, b.Candidate))
+			cmp.Compare(firstUse[a.PacketDigest], firstUse[b.PacketDigest]), cmp.Compare(a.Depth, b.Depth),
+			cmp.Compare(a.Runtime, b.Runtime), cmp.Compare(a.Candidate, b.Candidate))
 	})
 	labelRows(rows)
 	return rows

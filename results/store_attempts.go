@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"killpoint/evaluate"
 	"killpoint/results/internal/database"
 )
 
@@ -87,16 +88,21 @@ func (tx *txn) findAttempt(ref string) (int64, error) {
 	return seq, nil
 }
 
+// olderNodeVersion reads from the verdict what an older release left out of its summary.
+const olderNodeVersion = `CASE WHEN summary IN (SELECT seq FROM summaries WHERE json_type(body, '$.runtime') IS NULL)
+	THEN (SELECT body ->> '$.node_version' FROM verdicts WHERE attempt = attempts.seq` + verdictThatCounts + ") END"
+
 // appendAttempts appends the attempts that meet a condition. The caller knows the id of their run.
 func (tx *txn) appendAttempts(attempts []Attempt, run, where string, args ...any) ([]Attempt, error) {
 	query := `SELECT id, candidate, asked, packet, ifnull(summary, 0), number, source, draft,
-		answer, served_model, input_tokens, output_tokens, latency_ms, cost
+		answer, served_model, input_tokens, output_tokens, latency_ms, cost, ` + olderNodeVersion + `
 		FROM attempts WHERE ` + where + " ORDER BY part, seq"
 	a := Attempt{Run: run}
 	var candidate, asked, packet, summary, number, answer intColumn
+	var nodeVersion *string
 	columns := []any{
 		&a.ID, &candidate, &asked, &packet, &summary, &number, &a.Source, &a.Draft, &answer, &a.ServedModel,
-		orNil(&a.Usage.InputTokens), orNil(&a.Usage.OutputTokens), orNil(&a.Usage.LatencyMS), orNil(&a.Usage.Cost),
+		orNil(&a.Usage.InputTokens), orNil(&a.Usage.OutputTokens), orNil(&a.Usage.LatencyMS), orNil(&a.Usage.Cost), orNil(&nodeVersion),
 	}
 	err := tx.Each(query, args, func(rows *sql.Rows) error {
 		if err := rows.Scan(columns...); err != nil {
@@ -104,6 +110,10 @@ func (tx *txn) appendAttempts(attempts []Attempt, run, where string, args ...any
 		}
 		if err := tx.resolve(&a, int64(candidate), int64(asked), int64(packet), int64(summary)); err != nil {
 			return err
+		}
+		if nodeVersion != nil {
+			a.Summary = new(*a.Summary) // other attempts share the original
+			a.Runtime = runtimeOf(evaluate.Verdict{NodeVersion: *nodeVersion})
 		}
 		a.Number, a.Answered, a.Replied = int(number), answer != noAnswer, answer == replyAnswer
 		attempts = append(attempts, a)

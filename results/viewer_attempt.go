@@ -27,6 +27,7 @@ type attemptRow struct {
 	Packet    string   `json:"packet"`
 	Digest    string   `json:"digest"`
 	Depth     int      `json:"depth,omitempty"`
+	Runtime   string   `json:"runtime,omitempty"`
 	Number    int      `json:"number"`
 	Source    string   `json:"source,omitempty"`
 	Outcome   string   `json:"outcome"`
@@ -41,7 +42,7 @@ func newAttemptRow(a Attempt) attemptRow {
 	r := attemptRow{
 		ID: a.ID, Run: a.Run, Number: a.Number, Source: a.Source,
 		Candidate: a.Candidate.Name, Kind: a.Candidate.Kind, Sample: a.Candidate.Kind == KindSample,
-		Packet: a.Packet.ID, Digest: a.Packet.Digest, Depth: a.Depth,
+		Packet: a.Packet.ID, Digest: a.Packet.Digest, Depth: a.Depth, Runtime: a.Runtime,
 		Outcome: cmp.Or(string(a.Outcome), "pending"), Reason: a.Reason,
 		Score: a.Score, MaxScore: a.MaxScore, Findings: a.Findings,
 	}

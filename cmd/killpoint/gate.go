@@ -21,9 +21,9 @@ func gateCommand() *cli.Command {
 		Usage:     "decide whether a run is worse than the baseline",
 		ArgsUsage: "[RUN]",
 		Description: `Compares each candidate and packet of the latest run, or of RUN, with a one-sided exact test.
-Exits 0 if no drop is found, 1 if it is worse, 2 if the packet digests, depths or request
-parameters differ, and 3 if it cannot tell. A run over 20 hours old gives 3 unless it is named by
-its id, so that last night's run cannot stand in for one that never started.
+Exits 0 if no drop is found, 1 if it is worse, 2 if the packet digests, depths, runtimes or
+request parameters differ, and 3 if it cannot tell. A run over 20 hours old gives 3 unless it is
+named by its id, so that last night's run cannot stand in for one that never started.
 
 Examples:
   killpoint gate

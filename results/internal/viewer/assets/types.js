@@ -31,7 +31,7 @@
 /**
  * @typedef {Rate & {
  *   candidate: string, candidate_label: string, kind: string, packet_label: string, packet_digest: string,
- *   depth?: number, planned: number, failed: number, pending: number,
+ *   depth?: number, runtime?: string, planned: number, failed: number, pending: number,
  *   unconfirmed_by: Record<string, number>, pass_rate_if_unconfirmed_failed: number | null,
  *   mean_score: number | null, max_score: number, score_includes_estimate: boolean,
  *   pass_k: { k: number, pass_at_k: number, pass_all_k: number }[],
@@ -52,7 +52,7 @@
 /**
  * @typedef {{
  *   id: string, run: string, candidate: string, kind: string, sample?: boolean,
- *   packet: string, digest: string, depth?: number, number: number, source?: string,
+ *   packet: string, digest: string, depth?: number, runtime?: string, number: number, source?: string,
  *   outcome: Outcome, reason?: string, score: number, max_score: number, lost?: string[], findings?: string[],
  * }} Row
  */

@@ -26,14 +26,18 @@ const filters = [
   { name: 'finding', label: 'Finding', values: (row) => row.findings ?? [] },
   { name: 'digest', label: 'Packet digest', values: (row) => [row.digest], show: shortDigest, linked: true },
   { name: 'depth', label: 'Depth', values: (row) => (row.depth ? [String(row.depth)] : []), linked: true },
+  { name: 'runtime', label: 'Runtime', values: (row) => (row.runtime ? [row.runtime] : []), linked: true },
 ];
+
+/** @type {((row: Row) => string)[]} How an attempt was graded, which is shown if it differs among those listed. */
+const gradingLabels = [(row) => (row.depth ? `depth ${row.depth}` : ''), (row) => row.runtime ?? ''];
 
 /** @param {Query} query */
 export async function attemptsPage(query) {
   const runs = await load('runs');
   if (runs.length === 0) return noRuns();
   const rows = await load('attempts', { run: query.run ?? '' });
-  const hasSeveralDepths = new Set(rows.map((row) => row.depth).filter(Boolean)).size > 1;
+  const differing = gradingLabels.filter((label) => new Set(rows.map(label).filter(Boolean)).size > 1);
   const state = { ...query };
   const list = h('div', 'stack');
   const status = h('p', { class: 'muted', role: 'status' });
@@ -54,7 +58,7 @@ export async function attemptsPage(query) {
     fill(status, shown.length < rows.length && `${number(shown.length)} of `, count(rows.length, 'attempt'));
     fill(
       list,
-      slice.length > 0 ? listing(slice, tickBox, hasSeveralDepths) : empty('No attempt matches these filters.'),
+      slice.length > 0 ? listing(slice, tickBox, differing) : empty('No attempt matches these filters.'),
       pages > 1 && pager(page, pages, turn),
     );
     drawTray();
@@ -125,9 +129,9 @@ function matches(row, state) {
   const sought = state.q?.trim().toLowerCase();
   if (sought && ![row.id, row.run, row.candidate, row.source, row.reason].join('\n').toLowerCase().includes(sought))
     return false;
-  // An attempt that no grader saw has no depth, and the report counts it with those that have.
-  const ignored = !row.depth && !isScored(row) && 'depth';
-  return filters.every(({ name, values }) => !state[name] || name === ignored || values(row).includes(state[name]));
+  // An attempt whose code never ran may have no depth or runtime, and the report counts it with those that have.
+  const ignored = [!row.depth && !isScored(row) && 'depth', !row.runtime && 'runtime'];
+  return filters.every(({ name, values }) => !state[name] || ignored.includes(name) || values(row).includes(state[name]));
 }
 
 /**
@@ -160,9 +164,9 @@ function filterBar(rows, state, update) {
 /**
  * @param {Row[]} rows
  * @param {(row: Row) => Node} tickBox
- * @param {boolean} nameDepths
+ * @param {typeof gradingLabels} labels
  */
-function listing(rows, tickBox, nameDepths) {
+function listing(rows, tickBox, labels) {
   const cells = rows.map((row) => [
     h('span', 'row attempt-id', tickBox(row), h('a', { href: link('attempt', { id: row.id }) }, h('code', {}, row.id))),
     [
@@ -170,7 +174,7 @@ function listing(rows, tickBox, nameDepths) {
       h('span', 'muted', ` #${row.number}`),
       row.source && row.source !== row.candidate && h('p', 'muted small', row.source),
     ],
-    [h('span', 'nowrap', row.packet), nameDepths && row.depth ? h('p', 'muted small', `depth ${row.depth}`) : ''],
+    [h('span', 'nowrap', row.packet), labels.map((label) => label(row) && h('p', 'muted small', label(row)))],
     badge(row.outcome),
     isScored(row) && `${row.score}/${row.max_score}`,
     row.reason && row.reason !== 'criteria' ? words(row.reason) : shortList(row.lost ?? []),

@@ -45,7 +45,7 @@ export async function resultsPage(query) {
  * @param {ReportRow} row
  */
 export function gradingOf(row) {
-  return `${row.packet_digest} ${row.depth}`;
+  return `${row.packet_digest} ${row.depth} ${row.runtime}`;
 }
 
 /**
@@ -53,7 +53,7 @@ export function gradingOf(row) {
  * @param {ReportRow} row
  */
 export function filtersOf(row) {
-  return { candidate: row.candidate, digest: row.packet_digest, depth: String(row.depth ?? '') };
+  return { candidate: row.candidate, digest: row.packet_digest, depth: String(row.depth ?? ''), runtime: row.runtime ?? '' };
 }
 
 /**

@@ -26,6 +26,7 @@ export async function sideBySidePage(query) {
   const attempts = await Promise.all([query.a, query.b].map((id) => load('attempt', { id })));
   const [a, b] = attempts;
   const depths = attempts.map((attempt) => attempt.about.row.depth);
+  const runtimes = attempts.map((attempt) => attempt.about.row.runtime);
 
   /** @param {(attempt: Attempt) => Child} draw */
   const both = (draw) =>
@@ -44,6 +45,9 @@ export async function sideBySidePage(query) {
     depths.every(Boolean) &&
       depths[0] !== depths[1] &&
       warning(`These were graded at different depths, ${depths.join(' and ')}. Their scores cannot be compared.`),
+    runtimes.every(Boolean) &&
+      runtimes[0] !== runtimes[1] &&
+      warning(`These were graded on ${runtimes.join(' and ')}. Their scores cannot be compared.`),
     a.draft && a.draft.digest === b.draft?.digest && info('These two drafts are identical.'),
     h('div', 'pair', attempts.map(summary)),
     attempts.some((attempt) => attempt.criteria.length > 0) && section('Criteria', scores(attempts)),

@@ -18,7 +18,7 @@ export async function trendPage() {
   if ((await load('runs')).length === 0) return noRuns();
   const trend = await load('trend');
   const lead =
-    'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, depth, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
+    'The pass rate of each run, with its 95% interval. A dashed line marks a change of packet, depth, runtime, parameters or served model; a square, the baseline; a question mark, a run with nothing scored.';
   const packets = groups(trend, packetLabel).sort(([a], [b]) => packetLabel(a).localeCompare(packetLabel(b)));
   return [
     pageHead('Trend', lead),

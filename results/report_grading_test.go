@@ -58,7 +58,7 @@ func TestHistoryMarksAChangeOfDepthButNotAnOutage(t *testing.T) {
 	}
 	var out strings.Builder
 	must(t, s.WriteHistory(t.Context(), &out, Query{}, "csv"))
-	if got := out.String(); strings.Count(got, "depth changed") != 1 || !strings.HasSuffix(got, "depth changed from 2 to 3,3\n") {
+	if got := out.String(); strings.Count(got, "depth changed") != 1 || !strings.HasSuffix(got, "depth changed from 2 to 3,3,\n") {
 		t.Errorf("the history is:\n%s", got)
 	}
 }
@@ -89,4 +89,44 @@ func TestShardsJoinOnlyAtOneDepth(t *testing.T) {
 	if first, deeper, second := shard(1, 2), shard(2, 3), shard(2, 2); deeper.ID == first.ID || second.ID != first.ID {
 		t.Errorf("the shards are in the runs %s, %s and %s", first.ID, deeper.ID, second.ID)
 	}
+}
+
+func onNode(version string) func(*testCell) { return func(c *testCell) { c.Node = version } }
+
+func TestMajorVersionsOfNodeAreNeitherPooledNorCompared(t *testing.T) {
+	s := scratchStore(t)
+	old := addRun(t, s, Plan{Started: day(1)}, played("m", 8, 0, "n", onNode("v20.20.2")))
+	addRun(t, s, Plan{Started: day(2)}, played("m", 8, 1, "", onNode("v20.1.0")))
+	wantDecision(t, s, GateOptions{Baseline: old.ID}, GateOK)
+	addRun(t, s, Plan{Started: day(3)}, played("m", 0, 0, "nnnnnnnn"))
+	wantRows(t, s, "m on ack: 26")
+	wantDecision(t, s, GateOptions{Baseline: old.ID}, GateWorse)
+
+	addRun(t, s, Plan{Started: day(4)}, played("m", 8, 0, "nu", onNode("v24.1.0")))
+	wantRows(t, s, "m on ack (Node 20): 18", "m on ack (Node 24): 18")
+	wantDecision(t, s, GateOptions{Baseline: old.ID}, GateIncomparable, "the runtimes differ (baseline Node 20, run Node 24)")
+	for format, want := range map[string]string{
+		"table": "reached on Node 20 and Node 24", "markdown": "reached on Node 20 and Node 24", "html": "reached on Node 20 and Node 24",
+		"json": `"runtime":"Node 24"`, "csv": ",Node 24,", "junit": `name="runtime" value="Node 24"`,
+	} {
+		if out := written(t, s, Query{All: true}, format); !strings.Contains(out, want) {
+			t.Errorf("no %q in:\n%.3000s", want, out)
+		}
+	}
+	var history strings.Builder
+	must(t, s.WriteHistory(t.Context(), &history, Query{}, "csv"))
+	if got := history.String(); strings.Count(got, "runtime changed") != 1 || !strings.HasSuffix(got, "from Node 20 to Node 24,,Node 24\n") {
+		t.Errorf("the history is:\n%s", got)
+	}
+}
+
+func TestAMixtureWithinARunThatAnOlderReleaseStoredIsFlagged(t *testing.T) {
+	s := scratchStore(t)
+	addRun(t, s, Plan{}, played("m", 1, 0, "", onNode("v20.20.2")), played("n", 0, 1, "", onNode("v22.1.0")))
+	must(t, s.write(t.Context(), func(tx *txn) error {
+		_, err := tx.Exec("UPDATE summaries SET body = json_remove(body, '$.runtime')")
+		return err
+	}))
+	wantRows(t, s, "m on ack (Node 20): 1", "n on ack (Node 22): 1")
+	wantDecision(t, s, GateOptions{MinPassRate: 0.5}, GateWorse, "reached on Node 20 and Node 22")
 }
