@@ -22,7 +22,7 @@ import (
 
 // The kinds of sandbox.
 const (
-	// Auto takes Docker where an engine answers, and otherwise Native.
+	// Auto takes Docker where an engine can run a container, and otherwise Native.
 	Auto   = "auto"
 	Docker = "docker"
 	Native = "native"
@@ -73,24 +73,6 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	ctx, s.stopClock = context.WithCancel(context.WithoutCancel(ctx))
 	s.clock = awake.Start(ctx)
 	return s, nil
-}
-
-func openAny(ctx context.Context, progress func(string)) (string, backend.Backend, error) {
-	engine, dockerErr := docker.Open(ctx, progress)
-	if dockerErr == nil {
-		return Docker, engine, nil
-	}
-	builtin, nativeErr := native.Open(ctx, progress)
-	if ctx.Err() != nil {
-		return "", nil, ctx.Err()
-	}
-	if nativeErr != nil {
-		return "", nil, fmt.Errorf("no sandbox is available, and submitted code never runs without one\n  docker: %w\n  native: %w", dockerErr, nativeErr)
-	}
-	if !errors.Is(dockerErr, docker.ErrNoEngine) {
-		progress(fmt.Sprintf("using the native sandbox, because %v", dockerErr))
-	}
-	return Native, builtin, nil
 }
 
 // Kind is Docker or Native.
