@@ -184,6 +184,25 @@ func TestBadSettingsAreRefused(t *testing.T) {
 	}
 }
 
+func TestCheckSendsTheKeyAsAnthropicWantsItAndNowhereElse(t *testing.T) {
+	s, elsewhere := serve(t, completion("a", "stop")), serve(t)
+	elsewhere.models = func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }
+	s.models = func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Api-Key") != "sk-ant-1" || r.Header.Get("Anthropic-Version") == "" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		respond(200, `{"data":[{"id":"m"}]}`)(w, r)
+	}
+	endpoint := s.endpoint(t, EndpointConfig{Key: "sk-ant-1"})
+	if found, err := endpoint.Check(t.Context()); err != nil || found != "answers, and lists m" {
+		t.Errorf("got %q and %v", found, err)
+	}
+	s.models = http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP
+	if _, err := endpoint.Check(t.Context()); err == nil {
+		t.Error("a redirect passed")
+	}
+}
+
 func TestCheckSpendsNoTokens(t *testing.T) {
 	s := serve(t, completion("a", "stop"))
 	for want, models := range map[string]http.HandlerFunc{

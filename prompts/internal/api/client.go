@@ -183,6 +183,11 @@ func (e *exchange) Do(request *http.Request) (*http.Response, error) {
 		request.SetBasicAuth(user.Username(), password)
 	}
 	request.Header.Set("User-Agent", "killpoint")
+	if request.Method == http.MethodGet && config.Key != "" {
+		// Anthropic takes a bearer token for chat, but its list of models wants these.
+		request.Header.Set("X-Api-Key", config.Key)
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+	}
 	for name, value := range config.Headers {
 		request.Header.Set(name, value)
 	}
