@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -24,7 +25,12 @@ func (r *Refusal) Error() string { return r.Reason + ": " + r.Detail }
 //
 // After any error the folder is as it was. The error is a *Refusal when the reply is at fault.
 func Apply(dir, main, reply string) (*Patch, error) {
-	result, diff, err := patch.ApplyToFolder(dir, main, reply)
+	return ApplyContext(context.Background(), dir, main, reply)
+}
+
+// ApplyContext is Apply that gives up if ctx ends before the first file is touched.
+func ApplyContext(ctx context.Context, dir, main, reply string) (*Patch, error) {
+	result, diff, err := patch.ApplyToFolder(ctx, dir, main, reply)
 	if refusal, ok := errors.AsType[*patch.Refusal](err); ok {
 		return nil, &Refusal{Reason: refusal.Reason, Detail: refusal.Detail}
 	}

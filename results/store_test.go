@@ -116,3 +116,28 @@ func TestSeveralProcessesCreateAndWriteOneStore(t *testing.T) {
 		t.Errorf("%d runs hold %d scores, want %d", len(runs), scored, writers*10)
 	}
 }
+
+func TestNothingIsWrittenToADamagedStore(t *testing.T) {
+	path := closedStore(t)
+	// Neither opening the store nor adding a run reads this table.
+	db, err := sql.Open("sqlite", path)
+	must(t, err)
+	var offset int
+	err = db.QueryRow("SELECT (rootpage - 1) * page_size FROM sqlite_schema, pragma_page_size WHERE name = 'reviews'").Scan(&offset)
+	must(t, errors.Join(err, db.Close()))
+	damaged, err := os.ReadFile(path)
+	must(t, err)
+	copy(damaged[offset:], "not a page")
+	must(t, os.WriteFile(path, damaged, 0o600))
+
+	s, err := Open(t.Context(), path)
+	must(t, err)
+	_, _, err = s.Pin(t.Context(), "latest")
+	wantError(t, err, "is damaged")
+	wantError(t, s.Check(t.Context()), "killpoint export")
+	_, err = s.Attempts(t.Context(), "latest")
+	must(t, errors.Join(err, s.Close()))
+	if after, _ := os.ReadFile(path); !bytes.Equal(damaged, after) {
+		t.Error("the file was changed")
+	}
+}

@@ -54,7 +54,8 @@ func applyReply(c *cli.Context) error {
 	var applied *evaluate.Patch
 	reply, err := readReplyToApply(c, c.Args().Get(1))
 	if err == nil {
-		applied, err = evaluate.Apply(dir, main, reply)
+		mustWindDown.Store(true)
+		applied, err = evaluate.ApplyContext(c.Context, dir, main, reply)
 	}
 	if refusal, ok := errors.AsType[*evaluate.Refusal](err); ok {
 		return refuseReply(c, refusal, main)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -12,6 +13,13 @@ import (
 // signalEcho is how long a repeat counts as the same signal: `timeout` sends one to the process and
 // another to its group.
 const signalEcho = time.Second
+
+// grace is how long a command that holds nothing may take to end by itself after a signal.
+const grace = 2 * time.Second
+
+// mustWindDown is set once a command may hold containers, paid replies or half-changed files.
+// Such a command is given all the time that it needs after a signal.
+var mustWindDown atomic.Bool
 
 // interruptible returns a context that the first signal cancels, so that work is stored and
 // containers are removed. A later signal exits at once.
@@ -25,6 +33,12 @@ func interruptible() context.Context {
 	go func() {
 		<-signals
 		cancel()
+		// Opening a pipe, waiting for the store's lock and the like heed no context.
+		time.AfterFunc(grace, func() {
+			if !mustWindDown.Load() {
+				os.Exit(finish(ctx, os.Stderr, ctx.Err()))
+			}
+		})
 		for first := time.Now(); time.Since(first) < signalEcho; {
 			<-signals
 		}

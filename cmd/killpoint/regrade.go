@@ -37,6 +37,9 @@ type regradeLine struct {
 }
 
 func regradeRun(c *cli.Context, store *results.Store) error {
+	if err := checkBeforeWork(c, store); err != nil {
+		return err
+	}
 	batch, err := newPipeline(c, store).Regrade(c.Context, c.Args().First(), adjustments(c, c.Args().Tail()))
 	if err != nil {
 		return err

@@ -89,6 +89,9 @@ func reviewAsk(c *cli.Context) error {
 		return err
 	}
 	defer store.Close()
+	if err := checkBeforeWork(c, store); err != nil {
+		return err
+	}
 
 	options := results.AskOptions{Reviewer: cmp.Or(c.String("reviewer"), model), Jobs: file.AskJobs, Again: c.Bool("again")}
 	outcome, err := reviewing.Ask(c.Context, store, c.Args().First(), endpoint, options, func(note string) { notef(c, "%s", note) })

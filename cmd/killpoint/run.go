@@ -101,6 +101,9 @@ func resumeRun(c *cli.Context) error {
 	if c.Bool("dry-run") {
 		return printRemainder(c, batch)
 	}
+	if err := checkBeforeWork(c, store); err != nil {
+		return err
+	}
 	return finishRun(c, batch)
 }
 

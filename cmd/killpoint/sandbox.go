@@ -31,6 +31,7 @@ func sandboxKind(c *cli.Context) (string, error) {
 }
 
 func sandboxOptions(c *cli.Context, kind string) sandbox.Options {
+	mustWindDown.Store(true)
 	return sandbox.Options{Kind: kind, Progress: func(line string) { notef(c, "%s", line) }}
 }
 

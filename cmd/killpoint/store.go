@@ -31,6 +31,15 @@ func openExistingStore(c *cli.Context) (*results.Store, error) {
 	return results.OpenExisting(c.Context, storePath(c))
 }
 
+// checkBeforeWork refuses a damaged store at once, for a command whose first write comes only after paid or slow work.
+func checkBeforeWork(c *cli.Context, store *results.Store) error {
+	if err := store.Check(c.Context); err != nil {
+		return err
+	}
+	mustWindDown.Store(true)
+	return nil
+}
+
 // withStore opens the store for a command that has no flag to check first.
 func withStore(action func(*cli.Context, *results.Store) error) cli.ActionFunc {
 	return func(c *cli.Context) error {

@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"cmp"
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -14,15 +16,29 @@ import (
 
 // ApplyToFolder applies a reply to the files in dir and returns the result with its diff.
 // After any error the folder is as it was. A *Refusal is the reply's fault; another error is the folder's.
-func ApplyToFolder(dir, main, reply string) (*Result, string, error) {
+func ApplyToFolder(ctx context.Context, dir, main, reply string) (*Result, string, error) {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, "", err
 	}
 	defer root.Close()
 	base := &folderTree{root: root, files: map[string][]byte{}, problems: map[string]error{}}
-	result, err := fromReply(base, main, reply)
-	if err != nil {
+	// Reading a large reply can take seconds. It changes nothing, so it can be left behind.
+	var result *Result
+	var diff string
+	read := make(chan error, 1)
+	go func() {
+		var err error
+		if result, err = fromReply(base, main, reply); err == nil {
+			diff = Diff(base.files, result.Changes)
+		}
+		read <- err
+	}()
+	select {
+	case err = <-read:
+	case <-ctx.Done():
+	}
+	if err := cmp.Or(ctx.Err(), err); err != nil {
 		return nil, "", err
 	}
 	w := &folderWriter{root: root}
@@ -30,7 +46,7 @@ func ApplyToFolder(dir, main, reply string) (*Result, string, error) {
 		return nil, "", errors.Join(err, w.rollBack())
 	}
 	w.clearUp(result.Changes)
-	return result, Diff(base.files, result.Changes), nil
+	return result, diff, nil
 }
 
 // folderWriter sets old files aside instead of overwriting them, so that each step can be taken back.

@@ -3,11 +3,13 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
+	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // File is an open store. It is safe for concurrent use.
@@ -18,6 +20,8 @@ type File struct {
 	writing sync.Mutex
 	// unwritable is why the store could be opened only for reading.
 	unwritable error
+	// sound is set once the whole file has been read and no damage found.
+	sound atomic.Bool
 }
 
 // Close closes the store.
@@ -25,15 +29,24 @@ func (f *File) Close() error { return f.explain(f.db.Close()) }
 
 // Check reads the whole file for damage, and proves that it can be written.
 func (f *File) Check(ctx context.Context) error {
+	f.sound.Store(false)
+	return f.Write(ctx, migrate)
+}
+
+// checkOnce reads the whole file before the first write. A write to a damaged file can succeed, spread the damage and be lost.
+func (f *File) checkOnce(ctx context.Context) error {
+	if f.sound.Load() {
+		return nil
+	}
 	var result string
 	if err := f.db.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&result); err != nil {
-		return f.explain(err)
+		return cmp.Or(ctx.Err(), f.explain(err))
 	}
 	if result != "ok" {
-		return fmt.Errorf("the store %s is damaged: %s; restore a copy, or import your exports into a new file with --store",
-			f.path, strings.Join(strings.Fields(result), " "))
+		return f.damaged(errors.New(strings.Join(strings.Fields(result), " ")))
 	}
-	return f.Write(ctx, migrate)
+	f.sound.Store(true)
+	return nil
 }
 
 // Read runs fn on one consistent view of the store.
@@ -41,13 +54,16 @@ func (f *File) Read(ctx context.Context, fn func(*Tx) error) error {
 	return f.explain(f.transact(ctx, true, fn))
 }
 
-// Write stores all that fn writes, or nothing.
+// Write stores all that fn writes, or nothing. It refuses a damaged file.
 func (f *File) Write(ctx context.Context, fn func(*Tx) error) error {
 	if f.unwritable != nil {
 		return f.explain(f.unwritable)
 	}
 	f.writing.Lock()
 	defer f.writing.Unlock()
+	if err := f.checkOnce(ctx); err != nil {
+		return err
+	}
 	return f.explain(f.transact(ctx, false, fn))
 }
 

@@ -28,7 +28,7 @@ func pragma(t *testing.T, f *File, name string) (value string) {
 // The driver ignores a misspelt pragma, so they are read back.
 func TestPragmasTookEffect(t *testing.T) {
 	f := openAt(t, filepath.Join(t.TempDir(), "results.db"))
-	for name, want := range map[string]string{"journal_mode": "wal", "foreign_keys": "1", "synchronous": "2", "busy_timeout": "120000"} {
+	for name, want := range map[string]string{"journal_mode": "wal", "foreign_keys": "1", "synchronous": "2", "fullfsync": "1", "busy_timeout": "120000"} {
 		if got := pragma(t, f, name); got != want {
 			t.Errorf("%s is %s, want %s", name, got, want)
 		}

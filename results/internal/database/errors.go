@@ -24,6 +24,11 @@ func resultCode(err error) int {
 	return 0
 }
 
+func (f *File) damaged(cause error) error {
+	return fmt.Errorf("the store %s is damaged: %w\nhint: restore a copy, or go on in a new file with --store; "+
+		"`killpoint export RUN` saves each run that can still be read, for `killpoint import`", f.path, cause)
+}
+
 // explain gives a database error its cause and the next step. Other errors pass through.
 func (f *File) explain(err error) error {
 	if _, newer := errors.AsType[*newerError](err); newer {
@@ -41,7 +46,7 @@ func (f *File) explain(err error) error {
 	case codes.SQLITE_IOERR:
 		return fmt.Errorf("cannot use the store %s: %w; the disk may be full or over a quota; what was stored before is safe, so free some space and try again", f.path, err)
 	case codes.SQLITE_CORRUPT:
-		return fmt.Errorf("the store %s is damaged: %w; restore a copy, or import your exports into a new file with --store", f.path, err)
+		return f.damaged(err)
 	case codes.SQLITE_BUSY:
 		return fmt.Errorf("the store %s is locked by another process: wait for it to finish and try again", f.path)
 	case codes.SQLITE_READONLY, codes.SQLITE_CANTOPEN, codes.SQLITE_PERM:

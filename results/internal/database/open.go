@@ -95,8 +95,8 @@ func connect(path, mode string) (*File, error) {
 	address := url.URL{
 		Scheme: "file",
 		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(absolute), "/"),
-		// A commit is synced before it returns, so that a power cut loses no paid reply.
-		RawQuery: fmt.Sprintf("%s&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)",
+		// A commit is synced before it returns, so that a power cut loses no paid reply. On macOS only fullfsync reaches the drive.
+		RawQuery: fmt.Sprintf("%s&_txlock=immediate&_pragma=busy_timeout(%d)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)",
 			mode, lockWait.Milliseconds()),
 	}
 	if f.db, err = sql.Open("sqlite", address.String()); err != nil {
