@@ -4,7 +4,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"runtime/debug"
@@ -25,8 +24,10 @@ func commands() []*cli.Command {
 func main() {
 	collectLazily()
 	ctx := interruptible()
-	err := execute(ctx, newApp(), os.Args[1:])
-	os.Exit(finish(ctx, os.Stderr, err))
+	app, stdout := newApp(), &checkedOutput{file: os.Stdout}
+	app.Writer = stdout
+	err := execute(ctx, app, os.Args[1:])
+	os.Exit(finish(ctx, os.Stderr, stdout.outcome(err)))
 }
 
 // collectLazily runs the garbage collector less often, unless the user has tuned it: a search makes much garbage.
@@ -39,6 +40,7 @@ func collectLazily() {
 
 func newApp() *cli.App {
 	fitHelp()
+	build, _ := debug.ReadBuildInfo()
 	app := &cli.App{
 		Name:      "killpoint",
 		HelpName:  "killpoint",
@@ -51,10 +53,9 @@ func newApp() *cli.App {
   killpoint help run
 
 Exit codes: 0 done, 1 failed or worse, 2 wrong usage, 3 unconfirmed, 130 interrupted.`,
-		Version:   version(),
+		Version:   withCommit(version(), build),
 		Commands:  commands(),
 		Reader:    os.Stdin,
-		Writer:    os.Stdout,
 		ErrWriter: os.Stderr,
 		// Commas belong to the value in a header, a JSON body or an agent's command.
 		DisableSliceFlagSeparator: true,
@@ -80,16 +81,4 @@ func execute(ctx context.Context, app *cli.App, args []string) error {
 		return err
 	}
 	return app.RunContext(ctx, append([]string{app.Name}, args...))
-}
-
-// release is set by a release build: -ldflags "-X main.release=v1.2.3".
-var release string
-
-// version is the harness's version, which is also stored with every run.
-func version() string {
-	var built string
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
-		built = info.Main.Version
-	}
-	return cmp.Or(release, built, "devel")
 }

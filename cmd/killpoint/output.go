@@ -10,11 +10,44 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
 	"killpoint/internal/text"
 )
+
+// checkedOutput is standard output. It keeps its first error, so that no command can lose output and succeed.
+type checkedOutput struct {
+	file   *os.File
+	failed atomic.Pointer[error]
+}
+
+func (o *checkedOutput) Fd() uintptr { return o.file.Fd() }
+
+func (o *checkedOutput) Write(p []byte) (int, error) {
+	n, err := o.file.Write(p)
+	// A reader that goes away, as `head` does, has had all that it wanted.
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		o.failed.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+// outcome is how a command ends that returned err. Lost output outweighs the command's own exit code.
+func (o *checkedOutput) outcome(err error) error {
+	failed := o.failed.Load()
+	if failed == nil {
+		return err
+	}
+	cause := errors.Unwrap(*failed)
+	message := fmt.Sprintf("cannot write to standard output: %v", cause)
+	if err != nil && err.Error() != "" && !errors.Is(err, cause) {
+		message += "\nkillpoint: " + err.Error()
+	}
+	return errors.New(message)
+}
 
 func jsonFlag() cli.Flag {
 	return switchFlag("", "json", "print JSON, one object a line")
