@@ -15,8 +15,9 @@ import (
 // if it says what the reviewer's latest revision says, or what an earlier one from its Origin said.
 func (s *Store) addReviews(ctx context.Context, reviews []Review) (added int, err error) {
 	err = s.write(ctx, func(tx *txn) error {
+		past := map[int64][]Review{}
 		for _, review := range reviews {
-			isNew, err := tx.addRevision(review)
+			isNew, err := tx.addRevision(review, past)
 			if err != nil {
 				return err
 			}
@@ -52,16 +53,23 @@ func (tx *txn) reviews(where string, args ...any) (reviews []Review, err error) 
 	return reviews, err
 }
 
-func (tx *txn) addRevision(review Review) (isNew bool, err error) {
+// addRevision keeps each attempt's revisions in past, so that many reviewers do not each have them read again.
+func (tx *txn) addRevision(review Review, past map[int64][]Review) (isNew bool, err error) {
 	attempt, err := tx.findAttempt(review.Attempt)
 	if err != nil {
 		return false, err
 	}
-	earlier, err := tx.reviews("attempt = ?", attempt)
-	if err != nil {
-		return false, err
+	if _, read := past[attempt]; !read {
+		if past[attempt], err = tx.reviews("attempt = ?", attempt); err != nil {
+			return false, err
+		}
 	}
-	earlier = slices.DeleteFunc(earlier, func(r Review) bool { return r.Reviewer != review.Reviewer || r.Kind != review.Kind })
+	var earlier []Review
+	for _, r := range past[attempt] {
+		if r.Reviewer == review.Reviewer && r.Kind == review.Kind {
+			earlier = append(earlier, r)
+		}
+	}
 	var last int64
 	for i, revision := range earlier {
 		isLatest := i == len(earlier)-1
@@ -72,6 +80,7 @@ func (tx *txn) addRevision(review Review) (isNew bool, err error) {
 		last = revision.Time.UnixMicro()
 	}
 	review.ID, review.Time = newID(), timeAfter(last)
+	past[attempt] = append(past[attempt], review)
 	return true, tx.addReview(attempt, review)
 }
 

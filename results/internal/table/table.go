@@ -113,20 +113,30 @@ type grid struct {
 func (g *grid) add(place Place, cells []string) {
 	cells = trimAll(cells)
 	switch {
-	case g.isHeader(cells):
+	case isBlank(cells):
+	case g.isHeader(slices.DeleteFunc(slices.Clone(cells), isEmpty)):
 		g.names = cells
-	case g.names == nil || isBlank(cells):
+	case g.names == nil:
 	case len(cells) > len(g.names) && !isBlank(cells[len(g.names):]):
 		g.reject(place, fmt.Sprintf("it has %d cells and the header has %d; put quotes around a cell that holds the separator",
 			len(cells), len(g.names)))
 	default:
-		g.rows = append(g.rows, Row{Place: place, Names: g.names, Cells: resize(cells, len(g.names)), Short: len(cells) < len(g.names)})
+		row := Row{Place: place, Short: len(cells) < len(g.names)}
+		for i, cell := range resize(cells, len(g.names)) {
+			// One stray cell makes a spreadsheet save thousands of empty columns.
+			if cell != "" || g.names[i] != "" {
+				row.Names, row.Cells = append(row.Names, g.names[i]), append(row.Cells, cell)
+			}
+		}
+		g.rows = append(g.rows, row)
 	}
 }
 
 func (g *grid) reject(place Place, problem string) {
 	g.rows = append(g.rows, Row{Place: place, Problem: problem})
 }
+
+func isEmpty(cell string) bool { return cell == "" }
 
 func isBlank(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" })
@@ -147,7 +157,9 @@ func trim(cell string) string {
 func trimAll(cells []string) []string {
 	trimmed := make([]string, len(cells))
 	for i, cell := range cells {
-		trimmed[i] = unguard(trim(cell))
+		if cell != "" {
+			trimmed[i] = unguard(trim(cell))
+		}
 	}
 	return trimmed
 }

@@ -22,7 +22,7 @@ func readWorkbook(data []byte, isHeader IsHeader) (file *File, err error) {
 			file, err = nil, fmt.Errorf("the workbook is damaged (%v); %s", cause, advice)
 		}
 	}()
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnzipped})
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxUnzipped, UnzipXMLSizeLimit: maxUnzipped})
 	if err != nil {
 		return nil, fmt.Errorf("cannot open it as an xlsx workbook (%w); %s", err, advice)
 	}
@@ -31,14 +31,15 @@ func readWorkbook(data []byte, isHeader IsHeader) (file *File, err error) {
 		return nil, fmt.Errorf("this archive is not an xlsx workbook; %s", advice)
 	}
 
-	file = &File{}
+	surveyed := dropStrays(book)
+	file = &File{Notes: surveyed.notes}
 	found := false
 	for _, sheet := range book.GetSheetList() {
 		if visible, _ := book.GetSheetVisible(sheet); !visible {
 			file.Notes = append(file.Notes, fmt.Sprintf("sheet %q is hidden and was not read", sheet))
 			continue
 		}
-		rows, err := sheetCells(book, sheet)
+		rows, err := sheetCells(book, sheet, surveyed)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read sheet %q (%w); %s", sheet, err, advice)
 		}
@@ -58,9 +59,9 @@ func readWorkbook(data []byte, isHeader IsHeader) (file *File, err error) {
 	return file, nil
 }
 
-// sheetCells returns a sheet's values as a rectangle. They are the stored values, since a format
+// sheetCells returns a sheet's values as a rectangle, but for its empty rows. They are the stored values, since a format
 // can show 1.5 as 2; but TRUE and 100%, both stored as 1, are returned as shown.
-func sheetCells(book *excelize.File, sheet string) ([][]string, error) {
+func sheetCells(book *excelize.File, sheet string, surveyed *survey) ([][]string, error) {
 	rows, err := book.GetRows(sheet, excelize.Options{RawCellValue: true})
 	if err != nil {
 		return nil, err
@@ -69,22 +70,27 @@ func sheetCells(book *excelize.File, sheet string) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	width := 0
+	width, height := 0, 0
 	for _, row := range rows {
-		width = max(width, len(row))
+		width, height = max(width, len(row)), height+min(len(row), 1)
 	}
-	if width*len(rows) > maxCells {
+	if width*height > maxCells {
 		return nil, fmt.Errorf("it spans more than %d cells", maxCells)
 	}
 	for r, row := range rows {
 		for c, stored := range row {
-			if stored == "" {
+			if stored == "" && surveyed.unsolved[[2]int{c + 1, r + 1}] {
 				row[c] = formulaValue(book, sheet, c+1, r+1)
 			} else if r < len(shown) && c < len(shown[r]) && isBooleanOrPercent(shown[r][c]) {
 				row[c] = shown[r][c]
 			}
 		}
-		rows[r] = resize(row, width)
+		if len(row) > 0 {
+			rows[r] = resize(row, width)
+		}
+	}
+	if !surveyed.hasMerged {
+		return rows, nil
 	}
 	return rows, fillMerged(book, sheet, rows)
 }
@@ -123,8 +129,10 @@ func fillMerged(book *excelize.File, sheet string, rows [][]string) error {
 		if err != nil {
 			return err
 		}
-		for r := top; r < min(bottom, len(rows)) && column <= len(rows[r]); r++ {
-			rows[r][column-1] = rows[top-1][column-1]
+		for r := top; r < min(bottom, len(rows)) && column <= len(rows[top-1]); r++ {
+			if len(rows[r]) > 0 {
+				rows[r][column-1] = rows[top-1][column-1]
+			}
 		}
 	}
 	return nil
