@@ -1,7 +1,7 @@
 // Judges a client by the requests that it sends and the way its calls end, never by the names in its source.
 const { checks } = require('killpoint');
 const { ended, notes, request } = require('./referee/calls.js');
-const { readNote } = require('./referee/note.js');
+const { scoreNote } = require('./referee/note.js');
 const { scenarios } = require('./referee/scenarios.js');
 
 /** @typedef {import('./referee/breaker.js').State} State */
@@ -20,10 +20,8 @@ function judgeNote(submission) {
   submission.check('hidden-success-paths');
   const file = submission.changes.find(({ path, deleted }) => isNote(path) && !deleted);
   const note = file ? submission.file(file.path) : submission.note;
-  const { named, missed } = readNote(note ?? '', submission.original(submission.main) ?? '');
-  if (missed.length === 0) return;
-  const summary = note?.trim() ? `the note does not seem to say that ${missed.join(', or that ')}` : 'there is no review note';
-  submission.fail('hidden-success-paths', summary, { score: named.length > 0 ? 1 : 0 });
+  const { score, why } = scoreNote(note ?? '');
+  if (why) submission.fail('hidden-success-paths', why, { score });
 }
 
 /**
