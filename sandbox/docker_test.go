@@ -154,7 +154,11 @@ func TestRegistryThatDoesNotAnswer(t *testing.T) {
 	}
 
 	first := calls.Load()
-	must(box.Prepare(t.Context(), runtime))(t)
+	again := must(box.Prepare(t.Context(), runtime))(t)
+	warning := runtime.Image + " was not pulled, so the host dash stands in"
+	if said := fmt.Sprint(progress, image.Warnings(), again.Warnings()); strings.Count(said, warning) != 4 {
+		t.Errorf("want each start to say so, in its progress and its warnings; got %s", said)
+	}
 	if first == 0 || calls.Load() != first {
 		t.Errorf("the registry had %d calls, and %d after the second start", first, calls.Load())
 	}

@@ -94,9 +94,18 @@ func (e *engine) baseImage(ctx context.Context, runtime backend.Runtime) (*image
 	}
 
 	standIn := e.findStandIn(ctx, runtime.Programs)
+	// Whoever forbids pulls expects the stand-in. Anyone else is told each time, not only when the pull fails.
+	announce := func(found *image, err error) (*image, error) {
+		if err == nil && policy != "never" {
+			warning := fmt.Sprintf("the image %s was not pulled, so the %s stands in for it; `docker pull %[1]s` gets it", name, standIn.root.Name)
+			e.progress(warning)
+			found.warnings = append(found.warnings, warning)
+		}
+		return found, err
+	}
 	if policy != "always" {
 		if present, err := standIn.present(ctx); err == nil {
-			return present, nil
+			return announce(present, nil)
 		}
 	}
 	pullErr := errors.New("KILLPOINT_PULL is never")
@@ -115,7 +124,7 @@ func (e *engine) baseImage(ctx context.Context, runtime backend.Runtime) (*image
 		return nil, fmt.Errorf("%w; the host's programs cannot stand in for it: %w", missing, standIn.err)
 	}
 	e.progress(fmt.Sprintf("%s was not pulled: %v", name, pullErr))
-	return standIn.obtain(ctx)
+	return announce(standIn.obtain(ctx))
 }
 
 func (e *engine) inspect(ctx context.Context, name string) (*image, error) {
