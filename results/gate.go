@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
+
+	"killpoint/internal/text"
 )
 
 // DefaultAlpha is the gate's chance of a false alarm unless another is given.
@@ -76,7 +79,12 @@ func (s *Store) Gate(ctx context.Context, o GateOptions) (*Decision, error) {
 	}
 	filters := Query{Candidates: o.Candidates, Packets: o.Packets}
 	now.Rows = slices.DeleteFunc(now.Rows, func(row *reportRow) bool { return !filters.keeps(row.Candidate, row.Packet) })
-	return decide(baseline, now, o), nil
+	decision := decide(baseline, now, o)
+	ahead, err := s.runsDatedAhead(ctx)
+	if len(ahead) > 0 {
+		decision.Notes = append(decision.Notes, "a run that is dated in the future counts as older than all others; check the clock that dated "+text.Cut(strings.Join(ahead, ", "), 60))
+	}
+	return decision, err
 }
 
 // baseline is nil when none is pinned and there is a floor to judge by.

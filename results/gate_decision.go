@@ -103,6 +103,9 @@ func (d *Decision) addDoubts(o GateOptions) {
 		doubt("run %s started on %s, longer ago than --max-age allows, so a newer run may have failed to start; to judge this one, use `killpoint gate %[1]s` or --max-age 0",
 			d.Run.ID, display.Time(d.Run.Started))
 	}
+	if o.MaxAge > 0 && d.Run.DatedAhead() {
+		doubt("run %s is dated %s, in the future, so its age is unknown; to judge it, use `killpoint gate %[1]s` or --max-age 0", d.Run.ID, display.Time(d.Run.Started))
+	}
 	if d.Baseline != nil {
 		// A run that the user named may be the baseline itself, or older.
 		isLatest := o.Run == "" || o.Run == latestRef
@@ -110,7 +113,7 @@ func (d *Decision) addDoubts(o GateOptions) {
 		switch {
 		case isLatest && same:
 			doubt("the latest run is the baseline itself, so nothing was measured since; make a new run first")
-		case isLatest && d.Run.Started.Before(d.Baseline.Started):
+		case isLatest && compareAges(d.Run, *d.Baseline) < 0:
 			doubt("the latest run is older than the baseline, so nothing was measured since; make a new run first")
 		case same:
 			d.Notes = append(d.Notes, "the run is compared with itself")

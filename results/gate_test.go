@@ -16,6 +16,9 @@ func wantDecision(t *testing.T, s *Store, o GateOptions, want gateStatus, phrase
 	if decision.Status != want {
 		t.Errorf("the status is %s, want %s:\n%s", decision.Status, want, &out)
 	}
+	if first, _, _ := strings.Cut(out.String(), "\n"); first == "" || !strings.HasPrefix(decision.Summary, first) {
+		t.Errorf("the first line is not the conclusion:\n%s", &out)
+	}
 	for _, phrase := range phrases {
 		if !strings.Contains(strings.Join(strings.Fields(out.String()), " "), phrase) {
 			t.Errorf("no %q in:\n%s", phrase, &out)
@@ -95,6 +98,38 @@ func TestGateIsNotGreenWhenNothingWasMeasuredTonight(t *testing.T) {
 
 	addRun(t, s, Plan{Name: "split", Shard: Shard{Index: 1, Count: 2}}, played("m", 40, 0, ""))
 	wantDecision(t, s, GateOptions{Baseline: "base"}, GateCannotTell, "shard 2 of 2 is missing")
+}
+
+func TestARunDatedInTheFutureIsNotTheLatest(t *testing.T) {
+	s, good, nightly := scratchStore(t), played("m", 20, 0, ""), GateOptions{MinPassRate: 0.5, MaxAge: time.Hour}
+	ahead := addRun(t, s, Plan{Name: "nightly", Started: time.Now().Add(3 * time.Hour)}, good)
+	wantDecision(t, s, nightly, GateCannotTell, "in the future, so its age is unknown")
+
+	tonight := addRun(t, s, Plan{Name: "nightly"}, played("m", 0, 20, ""))
+	wantDecision(t, s, nightly, GateWorse, "check the clock that dated "+ahead.ID)
+	for _, q := range []Query{{}, {Runs: []string{"nightly"}}, {Candidates: []string{"m"}}, {Since: time.Now().Add(-time.Hour)}} {
+		if runs := built(t, s, q).Runs; len(runs) != 1 || runs[0].ID != tonight.ID {
+			t.Errorf("%+v covers %+v", q, runs)
+		}
+	}
+	history, err := s.buildHistory(t.Context(), Query{})
+	must(t, err)
+	expect(t, history.Series[0].Points[1].Run, tonight.ID)
+
+	addRun(t, s, Plan{}, good)
+	wantDecision(t, s, GateOptions{Baseline: ahead.ID, MaxAge: time.Hour}, GateOK)
+}
+
+func TestParametersAreShownAsTheyWereWritten(t *testing.T) {
+	s := scratchStore(t)
+	base := addRun(t, s, Plan{}, played("m", 1, 0, ""))
+	addRun(t, s, Plan{}, played("m", 1, 0, "", func(c *testCell) { c.Candidate.Parameters = []byte(`{"stop": ["</a>&", "\\u003e"]}`) }))
+	wantDecision(t, s, GateOptions{Baseline: base.ID}, GateIncomparable, `from unset to ["</a>&","\\u003e"]`)
+	for _, format := range []string{"table", "csv"} {
+		if out := written(t, s, Query{All: true}, format); !strings.Contains(out, "</a>&") {
+			t.Errorf("the %s is:\n%s", format, out)
+		}
+	}
 }
 
 func TestGateAgainstAFileLeavesTheStoreAlone(t *testing.T) {

@@ -22,14 +22,15 @@ func WriteDecision(w io.Writer, d *Decision, format string) error {
 	return fmt.Errorf("the gate has no format %q: choose table, markdown or json", format)
 }
 
-// WriteTables prints the decision for a terminal or as Markdown. The answer comes last.
+// WriteTables prints the decision for a terminal or as Markdown. The answer comes first, since cron mails it.
 func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
 	p := display.Page{Markdown: markdown}
 	title := "Run " + runLabel(d.Run)
 	if d.Baseline != nil {
 		title += fmt.Sprintf(" against baseline %s of %s", runLabel(*d.Baseline), display.Time(d.Baseline.Started))
 	}
-	p.Heading(1, title)
+	p.Heading(1, d.Summary)
+	p.Heading(2, title)
 
 	t := text.Table{Header: []string{"candidate", "packet", "baseline", "this run", "p", "detects", "result"}, Right: []int{2, 3, 4, 5}}
 	var lines []string
@@ -45,7 +46,6 @@ func (d *Decision) WriteTables(w io.Writer, markdown bool) error {
 	}
 	p.Table(t)
 	p.List(lines...)
-	p.Heading(2, d.Summary)
 	return p.Write(w)
 }
 

@@ -50,7 +50,7 @@ func (s *Store) selectRuns(ctx context.Context, q Query) ([]Run, error) {
 		return runs[:1], nil
 	}
 	slices.Reverse(runs)
-	slices.SortStableFunc(runs, func(a, b Run) int { return a.Started.Compare(b.Started) })
+	slices.SortStableFunc(runs, compareAges)
 	return runs, nil
 }
 
@@ -95,6 +95,10 @@ func allKnown(what string, wanted, known []string) error {
 
 func (q Query) covers(run Run) bool {
 	inTime := !run.Started.Before(q.Since) && (q.Until.IsZero() || run.Started.Before(q.Until))
+	// "The last week" would otherwise hold a run from the future for ever.
+	if run.DatedAhead() && q.Until.IsZero() && !q.Since.IsZero() && !isAhead(q.Since) {
+		return false
+	}
 	return inTime && passesFilter(q.Candidates, run.Candidates...) && passesFilter(q.Packets, run.Packets...)
 }
 

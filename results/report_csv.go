@@ -34,7 +34,7 @@ func identityFields(row *reportRow) []csvField {
 		{"packet", text.Inert(row.Packet)},
 		{"packet_digest", text.Inert(row.PacketDigest)},
 		{"variation", text.Inert(row.Variation)},
-		{"parameters", text.Inert(string(row.Parameters))},
+		{"parameters", text.Inert(text.PlainJSON(row.Parameters))},
 		{"served_models", text.Inert(strings.Join(row.ServedModels, ", "))},
 	}
 }

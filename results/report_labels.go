@@ -73,7 +73,7 @@ func (r *reportRow) parameters() map[string]json.RawMessage {
 
 // parameter shows the value of one request parameter.
 func (r *reportRow) parameter(name string) string {
-	return text.Cut(cmp.Or(string(r.parameters()[name]), "unset"), 60)
+	return text.Cut(cmp.Or(text.PlainJSON(r.parameters()[name]), "unset"), 60)
 }
 
 // differingParameters names the request parameters that are not the same in all of the rows.

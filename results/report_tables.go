@@ -53,7 +53,8 @@ func (r *report) writeTables(w io.Writer, markdown bool) error {
 }
 
 func runsTitle(runs []Run) string {
-	first, last := runs[0], runs[len(runs)-1]
+	byDate := func(a, b Run) int { return a.Started.Compare(b.Started) }
+	first, last := slices.MinFunc(runs, byDate), slices.MaxFunc(runs, byDate)
 	if len(runs) == 1 {
 		return fmt.Sprintf("Run %s, %s", runLabel(first), display.Time(first.Started))
 	}

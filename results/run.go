@@ -107,6 +107,22 @@ func (r Run) Finished() bool {
 	return r.Pending == 0 && r.Interrupted == 0 && len(r.MissingShards) == 0
 }
 
+// clockSkew is how far the clocks of two sound machines may differ.
+const clockSkew = time.Minute
+
+func isAhead(t time.Time) bool { return time.Until(t) > clockSkew }
+
+// DatedAhead reports whether a wrong clock has dated the run in the future. Such a run counts as older than all others.
+func (r Run) DatedAhead() bool { return isAhead(r.Started) }
+
+// compareAges sorts runs as runsNewestFirst does, but the oldest first.
+func compareAges(a, b Run) int {
+	if a.DatedAhead() != b.DatedAhead() {
+		return b.Started.Compare(a.Started)
+	}
+	return a.Started.Compare(b.Started)
+}
+
 // runLabel is a run's id, with its name if it has one.
 func runLabel(run Run) string {
 	if run.Name == "" {

@@ -20,11 +20,17 @@ const (
 )
 
 const (
-	runsNewestFirst = " ORDER BY (SELECT min(started) FROM parts WHERE run = runs.seq) DESC, seq DESC"
-	pinnedRun       = "SELECT run FROM baselines ORDER BY seq DESC LIMIT 1"
+	runStarted = "(SELECT min(started) FROM parts WHERE run = runs.seq)"
+	pinnedRun  = "SELECT run FROM baselines ORDER BY seq DESC LIMIT 1"
 )
 
-// Runs lists every run, the newest first.
+var (
+	// runDatedAhead is Run.DatedAhead in SQL.
+	runDatedAhead   = fmt.Sprintf("%s > unixepoch('subsec') * 1e6 + %d", runStarted, clockSkew.Microseconds())
+	runsNewestFirst = " ORDER BY " + runDatedAhead + ", " + runStarted + " DESC, seq DESC"
+)
+
+// Runs lists every run, the newest first. Those that are dated in the future come last.
 func (s *Store) Runs(ctx context.Context) ([]Run, error) {
 	return fetch(ctx, s, func(tx *txn) ([]Run, error) {
 		seqs, err := database.Column[int64](tx.Tx, "SELECT seq FROM runs"+runsNewestFirst)
@@ -50,6 +56,13 @@ func (s *Store) Run(ctx context.Context, ref string) (Run, error) {
 			return Run{}, err
 		}
 		return tx.run(seq)
+	})
+}
+
+// runsDatedAhead returns the ids of the runs that are dated in the future.
+func (s *Store) runsDatedAhead(ctx context.Context) ([]string, error) {
+	return fetch(ctx, s, func(tx *txn) ([]string, error) {
+		return database.Column[string](tx.Tx, "SELECT id FROM runs WHERE "+runDatedAhead+runsNewestFirst)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"killpoint/evaluate"
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results/internal/diffview"
 )
@@ -120,7 +121,7 @@ func (d colouredDiff) MarshalJSON() ([]byte, error) { return json.Marshal(diffvi
 func (s *Store) loadAttemptPage(ctx context.Context, a Attempt, reviews []Review) (*attemptPage, error) {
 	p := &attemptPage{Rubric: orEmpty(a.Packet.Rubric), Reviews: orEmpty(reviews), About: attemptFacts{
 		Row: newAttemptRow(a), PacketVersion: a.Packet.Version, Variation: a.Packet.Variation,
-		ServedModel: a.ServedModel, Parameters: string(a.Candidate.Parameters), Usage: a.Usage, Gradings: []gradingRow{},
+		ServedModel: a.ServedModel, Parameters: text.PlainJSON(a.Candidate.Parameters), Usage: a.Usage, Gradings: []gradingRow{},
 	}}
 	gradings, err := s.Verdicts(ctx, a.ID)
 	if err != nil {

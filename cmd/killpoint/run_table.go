@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -26,7 +27,7 @@ func printRun(c *cli.Context, run results.Run, attempts []results.Attempt, cavea
 			if depth > 0 && (len(depths) > 1 || depth != evaluate.DefaultDepth) {
 				title += fmt.Sprintf(", depth %d", depth)
 			}
-			out.marks(title, depths[depth])
+			out.marks(title+mixedRuntimes(depths[depth]), depths[depth])
 		}
 	}
 	out.TitledList("Notes:", caveats.Lines())
@@ -96,4 +97,16 @@ func marksTable(title string, columns [][]results.Attempt) text.Table {
 		addRow("cost", describe.Cost)
 	}
 	return table
+}
+
+// mixedRuntimes adds to a table's title if its run was resumed on another runtime.
+func mixedRuntimes(attempts []results.Attempt) string {
+	runtimes := map[string]bool{}
+	for _, attempt := range attempts {
+		runtimes[attempt.Runtime] = true
+	}
+	if delete(runtimes, ""); len(runtimes) < 2 {
+		return ""
+	}
+	return ", on a mixture of " + strings.Join(slices.Sorted(maps.Keys(runtimes)), " and ")
 }

@@ -64,7 +64,7 @@ func pointLine(point evaluate.Point) string {
 	add := func(name string, value any) {
 		encodedName, _ := json.Marshal(name)
 		encodedValue, _ := json.Marshal(value)
-		members = append(members, string(encodedName)+":"+string(encodedValue))
+		members = append(members, text.PlainJSON(encodedName)+":"+text.PlainJSON(encodedValue))
 	}
 	add("point", point.Point)
 	add("scenario", point.Scenario)

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"killpoint/internal/text"
 )
 
 var jsonStart = sync.OnceValue(func() *regexp.Regexp {
@@ -92,5 +94,5 @@ func jsonCell(value any) string {
 		return value
 	}
 	encoded, _ := json.Marshal(value) // it has just been decoded
-	return string(encoded)
+	return text.PlainJSON(encoded)
 }

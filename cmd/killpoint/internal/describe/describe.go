@@ -29,7 +29,7 @@ func Parameters(recorded json.RawMessage) []string {
 	for _, name := range slices.Sorted(maps.Keys(parameters)) {
 		var value string
 		if json.Unmarshal(parameters[name], &value) != nil {
-			value = string(parameters[name])
+			value = text.PlainJSON(parameters[name])
 		}
 		labels = append(labels, name+": "+value)
 	}
@@ -85,6 +85,9 @@ func RunState(run results.Run) string {
 	}
 	if len(run.MissingShards) > 0 {
 		states = append(states, text.Count(len(run.MissingShards), "shard")+" missing")
+	}
+	if run.DatedAhead() {
+		states = append(states, "dated in the future")
 	}
 	if run.Baseline {
 		states = append(states, "baseline")
