@@ -50,8 +50,28 @@ func (e *Endpoint) failure(fault *api.Fault) *Failure {
 		stop(StopAddress, "no API at "+e.requestURL(), "set the base URL to the API's root, which often ends in /v1")
 	case api.BadParameter:
 		stop(StopParameter, "the server refused a parameter", "change or remove it for this model, in a new run")
+	case api.BadTokenField:
+		stop(StopParameter, "the server refused the name of the token cap", e.tokenFieldRemedy())
+	case api.Refused:
+		// Azure's gateway for models that are not OpenAI's does not always say which field it refuses.
+		if p := e.config.Parameters; fault.Status == 422 && p.MaxTokens > 0 && p.tokenField(e.address) == "max_completion_tokens" {
+			f.Remedy = "if the server does not take max_completion_tokens, " + e.tokenFieldRemedy()
+		}
 	}
 	return f
+}
+
+func (e *Endpoint) tokenFieldRemedy() string {
+	p, other := e.config.Parameters, "max_tokens"
+	switch {
+	case p.MaxTokens == 0:
+		return "start a new run with the cap in --max-tokens, not in --body, and its name in --max-tokens-field"
+	case p.API == responsesAPI:
+		other = "max_output_tokens"
+	case p.tokenField(e.address) == other:
+		other = "max_completion_tokens"
+	}
+	return "start a new run with --max-tokens-field " + other
 }
 
 func (e *Endpoint) outageFailure(last *api.Fault) *Failure {

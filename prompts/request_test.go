@@ -119,6 +119,25 @@ func TestAnthropicGetsTheKey(t *testing.T) {
 	}
 }
 
+func TestRefusedTokenFieldNamesTheOther(t *testing.T) {
+	for _, c := range []struct {
+		sent   string
+		status int
+		body   string
+		stop   Stop
+		remedy string
+	}{
+		{"max_completion_tokens", 422, `{"detail":[{"type":"extra_forbidden","loc":["body","max_completion_tokens"]}]}`, StopParameter, "--max-tokens-field max_tokens"},
+		{"max_completion_tokens", 422, `{"error":{"message":"Invalid input"}}`, "", "--max-tokens-field max_tokens"},
+		{"", 400, `{"error":{"message":"'max_tokens' is not supported with this model.","param":"max_tokens"}}`, StopParameter, "--max-tokens-field max_completion_tokens"},
+		{"", 400, `{"error":{"message":"max_tokens is too large","param":"max_tokens"}}`, StopParameter, "change or remove"},
+	} {
+		config := EndpointConfig{Parameters: Parameters{MaxTokens: 99, MaxTokensField: c.sent}}
+		_, failure := mustFail(t, config, respond(c.status, c.body), ReasonEndpoint, c.stop)
+		wantIn(t, failure.Remedy, c.remedy)
+	}
+}
+
 func TestAzureKeepsNameAndVersion(t *testing.T) {
 	s := serve(t, completion("a", "stop"))
 	s.mustAnswer(t, EndpointConfig{BaseURL: s.URL + "/openai/v1?api-version=preview", Model: "gpt-3.5-turbo"}, "a")

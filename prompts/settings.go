@@ -140,15 +140,19 @@ func asJSONObject(object map[string]any) (map[string]any, error) {
 	return copied, err
 }
 
+// tokenField is the name that the token cap is sent under.
+func (p Parameters) tokenField(address api.Address) string {
+	if p.API == responsesAPI {
+		return cmp.Or(p.MaxTokensField, "max_output_tokens")
+	}
+	return cmp.Or(p.MaxTokensField, address.TokenField())
+}
+
 // fields are all of a request's body but the message.
 func (p Parameters) fields(model string, address api.Address) map[string]any {
 	fields := map[string]any{"model": model}
-	tokenField := address.TokenField()
-	if p.API == responsesAPI {
-		tokenField = "max_output_tokens"
-	}
 	if p.MaxTokens > 0 {
-		fields[cmp.Or(p.MaxTokensField, tokenField)] = p.MaxTokens
+		fields[p.tokenField(address)] = p.MaxTokens
 	}
 	if p.Temperature != nil {
 		fields["temperature"] = *p.Temperature

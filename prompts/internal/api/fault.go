@@ -41,6 +41,8 @@ const (
 	NoQuota
 	BadAddress
 	BadParameter
+	// BadTokenField is a token cap under a name that the server does not take.
+	BadTokenField
 )
 
 // Retryable reports whether sending the request again may help.
@@ -120,6 +122,8 @@ func retryAfter(header http.Header) time.Duration {
 // problem is a server's account of an error, in whichever shape it came.
 type problem struct {
 	message string
+	// body is all of it in lower case, since validators name the field that they refuse anywhere in it.
+	body string
 	// labels holds its type, code and status, in lower case.
 	labels     []string
 	status     int
@@ -128,7 +132,7 @@ type problem struct {
 }
 
 func parseProblem(body []byte) problem {
-	var p problem
+	p := problem{body: strings.ToLower(string(body))}
 	var value any
 	if json.Unmarshal(body, &value) == nil {
 		p.gather(value)
@@ -171,8 +175,16 @@ func (p problem) labelled(labels ...string) bool {
 }
 
 func (p problem) says(phrases ...string) bool {
-	message := strings.ToLower(p.message)
-	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+	return containsAny(strings.ToLower(p.message), phrases...)
+}
+
+func containsAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+func (p problem) refusesField() bool {
+	return containsAny(p.body, "extra_forbidden", "extra inputs", "extra parameters", "unknown name", "unknown field",
+		"unknown_parameter", "unrecognized request argument", "unsupported parameter", "unsupported_parameter")
 }
 
 // kind trusts codes first, then the status, and wording only where a provider gives nothing better.
@@ -213,6 +225,8 @@ func (p problem) refusalKind(status int) Kind {
 	switch {
 	case p.says("moderation", "flagged"):
 		return Filtered
+	case containsAny(p.body, "max_tokens", "max_completion_tokens") && (p.refusesField() || p.says("is not supported")):
+		return BadTokenField
 	case status == http.StatusForbidden, p.says("api key not valid", "valid api key", "incorrect api key"):
 		return BadKey
 	case status == http.StatusNotFound && p.says("model", "no endpoints found"), p.parameter == "model",
@@ -221,8 +235,7 @@ func (p problem) refusalKind(status int) Kind {
 		return UnknownModel
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		return BadAddress
-	case p.labelled("unsupported_parameter", "unsupported_value", "unknown_parameter"),
-		p.says("unknown name", "unrecognized request argument", "unsupported parameter"),
+	case p.refusesField(), p.labelled("unsupported_value"),
 		p.parameter != "" && !strings.HasPrefix(p.parameter, "messages") && !strings.HasPrefix(p.parameter, "input"):
 		return BadParameter
 	}
