@@ -41,11 +41,13 @@ type Answer struct {
 
 // Usage counts tokens as the endpoint reported them. Nil is unknown, which is not zero.
 type Usage struct {
-	// Input includes Cached, and Output includes Reasoning.
-	Input     *int64 `json:"input,omitempty"`
-	Output    *int64 `json:"output,omitempty"`
-	Cached    *int64 `json:"cached,omitempty"`
-	Reasoning *int64 `json:"reasoning,omitempty"`
+	// Input includes Cached, which was read from a cache, and CacheWrite, which was written to one.
+	// Output includes Reasoning.
+	Input      *int64 `json:"input,omitempty"`
+	Output     *int64 `json:"output,omitempty"`
+	Cached     *int64 `json:"cached,omitempty"`
+	Reasoning  *int64 `json:"reasoning,omitempty"`
+	CacheWrite *int64 `json:"cache_write,omitempty"`
 }
 
 // The reasons of a Failure, which are those of an unconfirmed verdict.

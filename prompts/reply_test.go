@@ -230,12 +230,21 @@ func TestKeepAliveComments(t *testing.T) {
 }
 
 func TestUsageChunk(t *testing.T) {
+	const cachedUsage = `{"input":100,"output":3,"cached":20,"cache_write":10}`
 	for usage, want := range map[string]string{
 		`{"prompt_tokens":7,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":0}}`: `{"input":7,"output":3,"cached":0}`,
 		`{"prompt_tokens":7,"completion_tokens":3,"total_tokens":30}`:                           `{"input":7,"output":23}`,
 		`{"prompt_tokens":7,"completion_tokens":"many"}`:                                        `{"input":7}`,
 		`{"prompt_tokens":0,"completion_tokens":0}`:                                             `{}`,
 		`null`: `{}`,
+
+		// The same prompt, as Anthropic, OpenRouter, OpenAI, LiteLLM and two older gateways count it.
+		`{"input_tokens":70,"output_tokens":3,"cache_read_input_tokens":20,"cache_creation_input_tokens":10}`:                         cachedUsage,
+		`{"prompt_tokens":100,"completion_tokens":3,"prompt_tokens_details":{"cached_tokens":20,"cache_write_tokens":10}}`:            cachedUsage,
+		`{"input_tokens":100,"output_tokens":3,"input_tokens_details":{"cached_tokens":20,"cache_write_tokens":10}}`:                  cachedUsage,
+		`{"prompt_tokens":100,"completion_tokens":3,"cache_read_input_tokens":20,"cache_creation_input_tokens":10}`:                   cachedUsage,
+		`{"prompt_tokens":70,"completion_tokens":3,"total_tokens":103,"cache_read_input_tokens":20,"cache_creation_input_tokens":10}`: cachedUsage,
+		`{"prompt_tokens":5,"completion_tokens":3,"cache_creation_input_tokens":95}`:                                                  `{"input":100,"output":3,"cache_write":95}`,
 	} {
 		s := serve(t, stream(delta("a"), finish("stop"), data(`{"choices":[],"usage":`+usage+`}`), done))
 		wantJSON(t, s.mustAnswer(t, streamed, "a").Usage, want)

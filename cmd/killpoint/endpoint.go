@@ -43,19 +43,21 @@ func endpointFlags() []cli.Flag {
 func readEndpointFlags(c *cli.Context, model *config.Candidate) error {
 	parameters := &model.Parameters
 	err := readFlags(c, map[string]any{
-		"base-url":         &model.BaseURL,
-		"api-key-env":      &model.KeyVariable,
-		"api":              &parameters.API,
-		"stream":           &parameters.Stream,
-		"temperature":      &parameters.Temperature,
-		"max-tokens":       &parameters.MaxTokens,
-		"max-tokens-field": &parameters.MaxTokensField,
-		"seed":             &parameters.Seed,
-		"reasoning-effort": &parameters.ReasoningEffort,
-		"timeout":          &model.Timeout,
-		"stall-timeout":    &model.StallTimeout,
-		"price-input":      &model.Prices.Input,
-		"price-output":     &model.Prices.Output,
+		"base-url":           &model.BaseURL,
+		"api-key-env":        &model.KeyVariable,
+		"api":                &parameters.API,
+		"stream":             &parameters.Stream,
+		"temperature":        &parameters.Temperature,
+		"max-tokens":         &parameters.MaxTokens,
+		"max-tokens-field":   &parameters.MaxTokensField,
+		"seed":               &parameters.Seed,
+		"reasoning-effort":   &parameters.ReasoningEffort,
+		"timeout":            &model.Timeout,
+		"stall-timeout":      &model.StallTimeout,
+		"price-input":        &model.Prices.Input,
+		"price-output":       &model.Prices.Output,
+		"price-cached-input": &model.Prices.CachedInput,
+		"price-cache-write":  &model.Prices.CacheWrite,
 	})
 	if err != nil {
 		return err

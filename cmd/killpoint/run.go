@@ -47,6 +47,8 @@ Examples:
 			valueFlag(limitGroup, "max-cost", "stop asking at this `COST`, or none"),
 			valueFlag(limitGroup, "price-input", "the `PRICE` of a million input tokens"),
 			valueFlag(limitGroup, "price-output", "the `PRICE` of a million output tokens"),
+			valueFlag(limitGroup, "price-cached-input", "the `PRICE` of a million tokens read from a cache"),
+			valueFlag(limitGroup, "price-cache-write", "the `PRICE` of a million tokens written to a cache"),
 		}, endpointFlags(), gradingFlags()),
 		Action: func(c *cli.Context) error {
 			if c.IsSet("resume") {

@@ -125,8 +125,9 @@ func (c Candidate) key() (key, variable string) {
 // Prices are for a million tokens. Nil is unknown, which is not free.
 type Prices struct {
 	Input *float64 `json:"input,omitempty"`
-	// CachedInput is Input by default.
+	// CachedInput and CacheWrite are for input that is read from a cache or written to one. Each is Input by default.
 	CachedInput *float64 `json:"cached_input,omitempty"`
+	CacheWrite  *float64 `json:"cache_write,omitempty"`
 	Output      *float64 `json:"output,omitempty"`
 }
 
@@ -138,18 +139,17 @@ func (p Prices) Cost(usage prompts.Usage) *float64 {
 	if !p.Known() {
 		return nil
 	}
-	if *p.Input == 0 && *p.Output == 0 && *cmp.Or(p.CachedInput, p.Input) == 0 {
+	readPrice, writePrice := *cmp.Or(p.CachedInput, p.Input), *cmp.Or(p.CacheWrite, p.Input)
+	if max(*p.Input, *p.Output, readPrice, writePrice) == 0 {
 		return new(0.0) // free, however many tokens it took
 	}
 	if usage.Input == nil || usage.Output == nil {
 		return nil
 	}
-	var cached int64
-	if usage.Cached != nil {
-		cached = min(*usage.Cached, *usage.Input)
-	}
-	cost := float64(*usage.Input-cached) * *p.Input
-	cost += float64(cached) * *cmp.Or(p.CachedInput, p.Input)
+	read := min(*cmp.Or(usage.Cached, new(int64)), *usage.Input)
+	written := min(*cmp.Or(usage.CacheWrite, new(int64)), *usage.Input-read)
+	cost := float64(*usage.Input-read-written) * *p.Input
+	cost += float64(read)*readPrice + float64(written)*writePrice
 	cost += float64(*usage.Output) * *p.Output
 	return new(cost / 1e6)
 }

@@ -157,6 +157,7 @@ func candidateFields(c *Candidate) yamlfile.Fields {
 		"prices": yamlfile.Fields{
 			"input":        &c.Prices.Input,
 			"cached_input": &c.Prices.CachedInput,
+			"cache_write":  &c.Prices.CacheWrite,
 			"output":       &c.Prices.Output,
 		},
 	}

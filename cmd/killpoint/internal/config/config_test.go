@@ -132,6 +132,12 @@ func TestCost(t *testing.T) {
 	if cost := prices.Cost(usage); cost == nil || *cost != 1+0.25+2 {
 		t.Errorf("got %v", cost)
 	}
+	usage.CacheWrite = new(int64(250_000))
+	asInput := *prices.Cost(usage)
+	prices.CacheWrite = new(4.0)
+	if cost := *prices.Cost(usage); asInput != 1+0.25+2 || cost != 0.5+0.25+1+2 {
+		t.Errorf("with cache writes: %v at the price of input, and %v at their own", asInput, cost)
+	}
 	if prices.Cost(prompts.Usage{}) != nil || (Prices{}).Cost(usage) != nil {
 		t.Error("an unknown cost was given a value")
 	}

@@ -108,7 +108,7 @@ func toRecord(given prompts.Answer, c *candidate) results.Answer {
 			InputTokens: given.Usage.Input, OutputTokens: given.Usage.Output, ReasoningTokens: given.Usage.Reasoning,
 			Cost: c.Prices.Cost(given.Usage),
 		},
-		Extra: Extra{Requests: given.Requests, CachedTokens: given.Usage.Cached}.encode(),
+		Extra: Extra{Requests: given.Requests, CachedTokens: given.Usage.Cached, CacheWriteTokens: given.Usage.CacheWrite}.encode(),
 	}
 	if !c.IsSample() {
 		answer.Usage.LatencyMS = new(given.Latency.Milliseconds())

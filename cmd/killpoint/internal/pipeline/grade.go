@@ -17,8 +17,10 @@ type Extra struct {
 	// Line is the answer's place in a file of JSON Lines.
 	Line int `json:"line,omitempty"`
 	// Requests counts the requests that the answer took, retries included.
-	Requests     int    `json:"requests,omitempty"`
-	CachedTokens *int64 `json:"cached_tokens,omitempty"`
+	Requests int `json:"requests,omitempty"`
+	// CachedTokens and CacheWriteTokens are the parts of the input that were read from a cache and written to one.
+	CachedTokens     *int64 `json:"cached_tokens,omitempty"`
+	CacheWriteTokens *int64 `json:"cache_write_tokens,omitempty"`
 }
 
 // ExtraOf returns what is known of an answer, which may be nil or come from another program.
