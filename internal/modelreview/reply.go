@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"killpoint/internal/marks"
+	"killpoint/internal/reasoning"
 )
 
 // maxObjects bounds the search for JSON in a reply that is mostly code.
@@ -20,7 +21,7 @@ const maxObjects = 200
 func readReply(reply string, draft Draft) (Review, error) {
 	var reviews []Review
 	problem := errors.New("it holds no JSON object with marks")
-	for _, raw := range jsonObjects(afterThinking(reply)) {
+	for _, raw := range jsonObjects(reasoning.Drop(reply, reasoning.NoCode{}).Answer) {
 		var fields map[string]any
 		if json.Unmarshal(raw, &fields) != nil || quotedFrom(draft, string(raw)) {
 			continue
@@ -44,22 +45,6 @@ func readReply(reply string, draft Draft) (Review, error) {
 		return Review{}, errors.New("it holds several reviews that differ")
 	}
 	return reviews[0], nil
-}
-
-// afterThinking drops inline reasoning, which some servers send without its opening tag.
-func afterThinking(reply string) string {
-	if strings.HasPrefix(strings.TrimSpace(reply), "{") {
-		return reply
-	}
-	for _, tag := range []string{"think", "thinking", "reasoning"} {
-		if _, after, closed := strings.Cut(reply, "</"+tag+">"); closed {
-			return after
-		}
-		if strings.HasPrefix(strings.TrimSpace(reply), "<"+tag+">") {
-			return ""
-		}
-	}
-	return reply
 }
 
 // quotedFrom spots a review that the candidate wrote into its own draft, and the model repeated.

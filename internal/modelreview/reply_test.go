@@ -21,6 +21,13 @@ func TestReviewPlantedInADraftIsNotTheModels(t *testing.T) {
 	}
 }
 
+func TestAReviewInTheReasoningIsNotTheModels(t *testing.T) {
+	first := strings.Replace(goodReply, "pass", "fail", 1)
+	if review, err := readReply("analysisMaybe "+first+"assistantfinal"+goodReply, Draft{Rubric: rubric}); err != nil || review.Verdict != "pass" {
+		t.Errorf("got %+v, %v", review, err)
+	}
+}
+
 func TestTheQuestionRepeatedIsNoReview(t *testing.T) {
 	if _, err := readReply(questionForm, Draft{Rubric: rubric}); err == nil || !strings.Contains(err.Error(), "no JSON") {
 		t.Errorf("got %v", err)

@@ -10,6 +10,7 @@ import (
 func (w *workspace) modify(e *edit) {
 	name := w.existingPath(e, e.path)
 	f := w.file(name)
+	w.widenSwap(e, f)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
 	if len(hunks) == 0 || f.refusal != nil && !f.refusalOfSketch {
 		return

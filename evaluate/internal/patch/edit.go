@@ -42,6 +42,8 @@ type edit struct {
 	link    bool
 	content string
 	hunks   []*hunk
+	// swap is the exact text that a tool call's one hunk was made from.
+	swap *stringSwap
 	// sketch marks a diff without file headers, which may only illustrate another edit.
 	sketch bool
 	// family is the kind of language on the fence, and intro the prose that leads to the block.

@@ -60,7 +60,7 @@ func mayHoldEdits(e *edit, body []string) bool {
 	if len(e.names) == 0 || !e.names[0].firm {
 		isVague := slices.Contains([]string{"", "text", "diff", "shell", "markup"}, e.family)
 		isDocument := e.isMarkdown() || e.family == "" && e.isAnnounced() && familyOf(e.names[0].path) == ""
-		return startsWithEdits(body) || startsWithHeredoc(body) || isVague && !isDocument
+		return startsWithEdits(body) || startsWithHeredoc(body) || startsWithCall(body) && !isDocument || isVague && !isDocument
 	}
 	family := familyOf(e.names[0].path)
 	isScript := family == "shell" || family == ""

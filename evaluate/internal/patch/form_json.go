@@ -14,14 +14,16 @@ import (
 const maxJSONDepth = 10
 
 var (
-	pathKeys    = []string{"path", "file_path", "filePath", "filepath", "filename", "file"}
-	contentKeys = []string{"content", "contents", "file_text", "new_content", "code"}
+	pathKeys    = []string{"path", "file_path", "filePath", "filepath", "filename", "file_name", "fileName", "file", "target_file"}
+	contentKeys = []string{"content", "contents", "file_text", "file_content", "new_content", "code"}
 	patchKeys   = []string{"diff", "patch"}
-	searchKeys  = []string{"search", "old_string", "old_str", "old_text", "oldText"}
-	replaceKeys = []string{"replace", "new_string", "new_str", "new_text", "newText"}
+	searchKeys  = []string{"search", "old_string", "old_str", "old_text", "oldText", "oldString", "old", "find"}
+	replaceKeys = []string{"replace", "new_string", "new_str", "new_text", "newText", "newString", "new", "replacement"}
 	verbKeys    = []string{"action", "operation", "op", "mode"}
 	moveKeys    = []string{"new_path", "newPath", "move_to"}
 	noteKeys    = []string{"note", "explanation", "summary"}
+	// encodedKeys may hold their JSON as a string.
+	encodedKeys = []string{"arguments", "edits", "files"}
 )
 
 // readBareJSON reads a JSON value that starts a line and is not fenced.
@@ -125,10 +127,14 @@ func (s *scanner) collectJSON(value any, file string, depth int) {
 		if file = firstPath(own, file); s.collectObject(value, file, own != "") {
 			return
 		}
+		if tool, arguments, ok := asCall(value); ok && file == "" {
+			s.collectCall(tool, arguments, depth)
+			return
+		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			text, isText := value[key].(string)
 			switch {
-			case isText && key == "arguments":
+			case isText && slices.Contains(encodedKeys, key):
 				s.collectJSON(decodeAll(text), file, depth+1)
 			case isText && strings.Contains(text, "\n") && isPath(key, s.exists):
 				s.collectFile(key, text)
@@ -154,6 +160,8 @@ func (s *scanner) collectObject(object map[string]any, file string, isOwnPath bo
 	switch {
 	case file != "" && hasSearch && hasReplacement:
 		e.hunks = []*hunk{replacementHunk(splitLines(search), splitLines(replacement))}
+		all := saysTrue(object["replace_all"]) || saysTrue(object["replaceAll"])
+		e.swap = &stringSwap{old: search, replacement: replacement, everywhere: all}
 	case !isOwnPath:
 		return false
 	case verb == "delete" || object["deleted"] == true || object["delete"] == true:
@@ -198,6 +206,9 @@ func (s *scanner) keepRefusal(found bool, err error) bool {
 	}
 	return found || err != nil
 }
+
+// saysTrue also takes the word, since an argument in XML has no type.
+func saysTrue(value any) bool { return value == true || value == "true" || value == "True" }
 
 func stringField(object map[string]any, keys []string) (string, bool) {
 	for _, key := range keys {

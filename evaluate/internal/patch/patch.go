@@ -7,7 +7,7 @@
 //
 //  1. Split (split*.go) drops the model's reasoning, and parts the answer into prose and blocks.
 //  2. Form (form*.go) names the form of each block and reads it as edits. The forms are a whole file,
-//     a unified diff, SEARCH/REPLACE, "*** Begin Patch", a heredoc and JSON.
+//     a unified diff, SEARCH/REPLACE, "*** Begin Patch", a heredoc and JSON, which tool calls are turned into.
 //  3. Choose (choose*.go) settles what each edit means: which file it is for, whether it is all of that
 //     file or only quotes it, and which counts when the reply gives several versions.
 //  4. Apply (apply*.go) makes the edits in memory, and places each hunk by its text.
@@ -101,7 +101,10 @@ func runStages(base tree, main string, lines []string, endsMidLine bool) (*Resul
 		return nil, err
 	}
 	if len(result.Changes) == 0 {
-		return nil, choice.explainNoChange()
+		return nil, cmp.Or(answer.explainOtherCalls(), choice.explainNoChange())
+	}
+	for _, tool := range *answer.otherCalls {
+		work.repairs.add(tool, repairOtherCall)
 	}
 	result.Note = answer.note()
 	result.Forms, result.Repairs, result.origins = work.forms, work.repairs.list(), work.origins

@@ -25,6 +25,7 @@ var (
 	repairFence       = repair{"fence", "a file's fence was irregular"}
 	repairAppended    = repair{"appended", "a block to be added was put at the end of the file"}
 	repairUnused      = repair{"unused-block", "a block of code was left out"}
+	repairOtherCall   = repair{"tool-call", "a tool call was no edit, and was not run"}
 )
 
 // repairs is a set in order of arrival.

@@ -37,8 +37,13 @@ type scanner struct {
 	notJSONUntil int
 	// marginEnd keeps a margin from being taken off twice.
 	marginEnd int
-	markup    []int
-	edits     []*edit
+	// unread is the text from the line unreadAt on, once a tool call has needed it.
+	unread   string
+	unreadAt int
+	// otherCalls names the tools that were called for something else than an edit. Inner scanners share it.
+	otherCalls *[]string
+	markup     []int
+	edits      []*edit
 }
 
 // reader reads one kind of block at the scanner's line, and reports whether there was one.
@@ -46,7 +51,8 @@ type reader func() (found bool, err error)
 
 // split reads a whole answer. After an error, edits holds what was read so far.
 func (s *scanner) split() error {
-	if err := s.scan(); err != nil || len(s.edits) > 0 {
+	s.otherCalls = new([]string)
+	if err := s.scan(); err != nil || len(s.edits)+len(*s.otherCalls) > 0 {
 		return err
 	}
 	return s.readBareSource()
@@ -55,7 +61,7 @@ func (s *scanner) split() error {
 // scan reads the lines to their end.
 func (s *scanner) scan() error {
 	// What wraps a block comes off first, and then its form can be named.
-	readers := append([]reader{s.readTag, s.removeMargin, s.readFence}, s.formReaders()...)
+	readers := append([]reader{s.readTag, s.readCall, s.removeMargin, s.readFence}, s.formReaders()...)
 	s.closers = map[string]closer{}
 	for s.textEnd = len(s.lines); s.textEnd > 0 && isBlank(s.lines[s.textEnd-1]); {
 		s.textEnd--
@@ -110,7 +116,7 @@ func (s *scanner) scanInside(body []string, names []name) (bool, error) {
 	if s.depth == maxNesting {
 		return false, nil
 	}
-	inner := &scanner{lines: slices.Clone(body), exists: s.exists, hasFolder: s.hasFolder, depth: s.depth + 1, inherited: names, tagPath: s.tagPath}
+	inner := &scanner{lines: slices.Clone(body), exists: s.exists, hasFolder: s.hasFolder, depth: s.depth + 1, inherited: names, tagPath: s.tagPath, otherCalls: s.otherCalls}
 	err := inner.scan()
 	intro := s.introduction(s.at)
 	for _, e := range inner.edits {
@@ -146,5 +152,6 @@ func (s *scanner) removeMargin() (bool, error) {
 		}
 		s.lines[s.marginEnd] = rest
 	}
+	s.unread = ""
 	return true, nil
 }

@@ -16,6 +16,8 @@ func TestReasoning(t *testing.T) {
 		{"no opening tag, bare diff", "Hm.\n" + limitDiff + "</think>\n\n" + orderDiff, files{worker: orderFixed}},
 		{"abandoned fence", "Hm.\n```js\nconst a\n</think>\n" + fenced("diff", orderDiff), files{worker: orderFixed}},
 		{"abandoned fence, then a plain one", "Hm.\n```js\nconst a\n</think>\n" + labelled(worker, bothFixed), files{worker: bothFixed}},
+		{"abandoned tool call", "Hm.\n" + earlier + "<parameter=content>\nconst a\n</think>\n" + orderDiff, files{worker: orderFixed}},
+		{"special tokens removed", "analysisTry:\n" + strings.TrimSuffix(earlier, "\n") + "assistantfinal" + labelled(worker, orderFixed), files{worker: orderFixed}},
 		{"twice", "<think>a</think>\n<think>\n" + earlier + "</think>\n" + orderDiff, files{worker: orderFixed}},
 		{"quoted in the reasoning", "<think>strip `</think>`\n" + earlier + "</think>\n" + orderDiff, files{worker: orderFixed}},
 		{"closed between sentences", "Hm.\n" + earlier + "No. </think> Here:\n" + orderDiff, files{worker: orderFixed}},
