@@ -15,7 +15,7 @@ type Verdict struct {
 	Outcome Outcome `json:"outcome"`
 	// Reason is empty for a pass. A fail has criteria, no_patch, ambiguous, does_not_apply,
 	// unsafe_path, truncated or too_large. An unconfirmed verdict has endpoint, token_limit,
-	// filtered, sandbox, referee, search, unmodelled or interrupted.
+	// no_answer, filtered, sandbox, referee, search, unmodelled or interrupted.
 	Reason string `json:"reason"`
 	// Detail gives the reason in plain words.
 	Detail   string      `json:"detail,omitempty"`

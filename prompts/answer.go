@@ -18,7 +18,7 @@ type Answerer interface {
 
 // Answer is what came back from one attempt, with secrets taken out.
 type Answer struct {
-	// Reply is a model's text, inline reasoning included. An empty one is still an answer.
+	// Reply is a model's text, inline reasoning included, and then its tool calls, each as JSON in <tool_call> tags.
 	Reply string
 	// Changes is not nil when the answer is files rather than text.
 	Changes []packets.Change
@@ -54,6 +54,7 @@ type Usage struct {
 const (
 	ReasonEndpoint    = reasons.Endpoint
 	ReasonTokenLimit  = reasons.TokenLimit
+	ReasonNoAnswer    = reasons.NoAnswer
 	ReasonFiltered    = reasons.Filtered
 	ReasonSandbox     = reasons.Sandbox
 	ReasonInterrupted = reasons.Interrupted

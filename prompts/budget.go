@@ -159,7 +159,7 @@ func (h *health) isWorking() bool {
 type retries struct {
 	limit   time.Duration
 	backOff *backoff.ExponentialBackOff
-	// paid counts the requests that broke off after the model had written something.
+	// paid counts the requests that failed after the model had written something, or had counted tokens.
 	requests, paid, timeouts int
 }
 
@@ -176,7 +176,7 @@ func (b *Budget) newRetries() *retries {
 // exhausted notes a fault, and reports whether the attempt has used up its retries.
 func (r *retries) exhausted(reply api.Reply, fault *api.Fault) bool {
 	const maxRequests, maxPaid, maxTimeouts = 25, 6, 3
-	if reply.Text != "" || reply.Reasoning != "" {
+	if reply.Text != "" || reply.Reasoning != "" || reply.Usage.Input != nil {
 		r.paid++
 	}
 	if fault.Kind == api.TimedOut {

@@ -73,17 +73,30 @@ func (e *Endpoint) Parameters() Parameters { return e.config.Parameters.redacted
 
 // Answer implements Answerer.
 func (e *Endpoint) Answer(ctx context.Context, p *packets.Packet) (Answer, error) {
-	return e.Ask(ctx, Message(p))
+	if e.config.IsWhole == nil {
+		return e.Ask(ctx, Message(p))
+	}
+	return e.ask(ctx, question{Message(p), func(reply string) bool { return e.config.IsWhole(p, reply) }})
 }
 
 // Ask sends any message, and otherwise works as Answer does.
 func (e *Endpoint) Ask(ctx context.Context, message string) (Answer, error) {
-	if message == "" {
+	return e.ask(ctx, question{message: message})
+}
+
+// question is a message, and perhaps a test of whether a reply to it is whole.
+type question struct {
+	message string
+	isWhole func(reply string) bool
+}
+
+func (e *Endpoint) ask(ctx context.Context, q question) (Answer, error) {
+	if q.message == "" {
 		return Answer{}, &Failure{Reason: ReasonEndpoint, Detail: "the message is empty"}
 	}
 	retries := e.config.Budget.newRetries()
-	reply, failure := e.retry(ctx, message, retries)
-	answer := e.answerFrom(reply, message, failure == nil)
+	reply, failure := e.retry(ctx, q, retries)
+	answer := e.answerFrom(reply, q.message, failure == nil)
 	answer.Requests = retries.requests
 	if failure != nil {
 		return answer, failure
@@ -93,7 +106,7 @@ func (e *Endpoint) Ask(ctx context.Context, message string) (Answer, error) {
 
 // retry sends the message until it is answered or no retry is left. With a failure it returns the
 // longest partial reply.
-func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) (api.Reply, *Failure) {
+func (e *Endpoint) retry(ctx context.Context, q question, retries *retries) (api.Reply, *Failure) {
 	var partial api.Reply
 	if e.health.serverIsSilent() {
 		e.stop(e.outageFailure(&api.Fault{Kind: api.Silent, Message: "the server gave no sign of life"}))
@@ -104,7 +117,7 @@ func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) 
 		}
 		requested := time.Now()
 		retries.requests++
-		reply, fault := e.request(ctx, message, requested)
+		reply, fault := e.request(ctx, q, requested)
 		if fault == nil {
 			e.replied.Store(true)
 			e.health.answered()
@@ -137,7 +150,7 @@ func (e *Endpoint) retry(ctx context.Context, message string, retries *retries) 
 	}
 }
 
-func (e *Endpoint) request(ctx context.Context, message string, requested time.Time) (api.Reply, *api.Fault) {
+func (e *Endpoint) request(ctx context.Context, q question, requested time.Time) (api.Reply, *api.Fault) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer context.AfterFunc(e.abandoned, func() { cancel(nil) })()
@@ -147,7 +160,7 @@ func (e *Endpoint) request(ctx context.Context, message string, requested time.T
 	})
 	defer deadline.Stop()
 	defer e.health.open(requested, func() { deadline.Reset(timeout) })()
-	return e.client.Ask(ctx, message)
+	return e.client.Ask(ctx, q.message, q.isWhole)
 }
 
 func (e *Endpoint) noteSilence() {
@@ -214,6 +227,9 @@ func (e *Endpoint) answerFrom(reply api.Reply, message string, complete bool) An
 	}
 	if complete && reply.Refusal != "" {
 		answer.Warnings = append(answer.Warnings, "the endpoint reported a refusal beside the reply: "+e.quote(reply.Refusal))
+	}
+	if reply.Doubt != "" {
+		answer.Warnings = append(answer.Warnings, reply.Doubt+"; its patch looks whole, but more may have been lost")
 	}
 	if reply.Oversize {
 		answer.Warnings = append(answer.Warnings, "only the first 16 MiB of the reply were read")

@@ -24,6 +24,9 @@ func (e *Endpoint) failure(fault *api.Fault) *Failure {
 		if limit := e.config.Parameters.MaxTokens; limit > 0 {
 			f.Remedy = fmt.Sprintf("raise --max-tokens from its cap of %d, which reasoning also draws on", limit)
 		}
+	case api.OnlyReasoning:
+		f.Reason = ReasonNoAnswer
+		f.Remedy = "check the server's token limit, that its reasoning parser suits the model and that it keeps special tokens, then start a new run"
 	case api.Filtered:
 		f.Reason = ReasonFiltered
 	case api.Overflow:

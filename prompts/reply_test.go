@@ -124,10 +124,7 @@ func TestContentNullOrArray(t *testing.T) {
 	serve(t, respond(200, `{"created":1.5,"model":7,"choices":[{"message":{"content":`+parts+`}}]}`)).mustAnswer(t, EndpointConfig{}, "ab")
 	serve(t, stream(data(`{"choices":[{"delta":{"content":`+parts+`}}]}`), finish("stop"))).mustAnswer(t, streamed, "ab")
 
-	s := serve(t, respond(200, `{"choices":[{"message":{"content":null},"finish_reason":"stop"}]}`))
-	if answer := s.mustAnswer(t, EndpointConfig{}, ""); answer.Requests != 1 {
-		t.Errorf("an empty answer, which is the model's, was asked for %d times", answer.Requests)
-	}
+	wantIn(t, mustRetry(t, EndpointConfig{}, respond(200, `{"choices":[{"message":{"content":null},"finish_reason":"stop"}]}`)), "no answer")
 }
 
 func TestReasoningFields(t *testing.T) {
@@ -155,7 +152,7 @@ func TestInlineThinkTags(t *testing.T) {
 			t.Errorf("%q gave %+v, %v", reply, patch, err)
 		}
 	}
-	answer := serve(t, completion("<think>\n"+sketch, "stop")).mustAnswer(t, EndpointConfig{}, "<think>\n"+sketch)
+	answer, _ := mustFail(t, EndpointConfig{}, completion("<think>\n"+sketch, "stop"), ReasonNoAnswer, "")
 	if patch, err := applyToStub(t, answer.Reply); err == nil {
 		t.Errorf("unclosed reasoning gave the patch %+v", patch)
 	}

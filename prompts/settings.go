@@ -15,6 +15,7 @@ import (
 	"unicode"
 
 	"killpoint/internal/secret"
+	"killpoint/packets"
 	"killpoint/prompts/internal/api"
 )
 
@@ -40,6 +41,9 @@ type EndpointConfig struct {
 	StallTimeout time.Duration
 	// Budget is shared by the endpoints of a run. Nil gives this one a default budget of its own.
 	Budget *Budget
+	// IsWhole, if set, reports whether a reply holds a whole patch. One that comes with no finish reason,
+	// or stops at the token cap, is then an answer only if it does.
+	IsWhole func(p *packets.Packet, reply string) bool
 	// OnRetry, if set, is called with each transient fault and the wait before the next request.
 	OnRetry func(fault string, wait time.Duration)
 	// OnSilence, if set, is called once, with a note for the user, when a server is up but slow to begin a reply.

@@ -56,9 +56,9 @@ type Summary struct {
 func (s *Summary) Scored() bool { return s.Outcome == evaluate.Pass || s.Outcome == evaluate.Fail }
 
 // Judged reports whether the verdict follows from the answer alone, so that grading it again gives the
-// same: a pass, a fail, or a program that the harness cannot search or model.
+// same: a pass, a fail, a reply with no answer in it, or a program that the harness cannot search or model.
 func (s *Summary) Judged() bool {
-	return s.Scored() || s.Reason == reasons.Search || s.Reason == reasons.Unmodelled
+	return s.Scored() || s.Reason == reasons.Search || s.Reason == reasons.Unmodelled || s.Reason == reasons.NoAnswer
 }
 
 // CriterionScore is the harness's mark for one row of the rubric.

@@ -157,6 +157,9 @@ func remedies(row *reportRow, run string) string {
 	if row.UnconfirmedBy[reasons.TokenLimit] > 0 {
 		advice += "; the endpoint cut replies off, so raise its token limit"
 	}
+	if row.UnconfirmedBy[reasons.NoAnswer] > 0 {
+		advice += "; replies held no answer, so check the endpoint's token limit and reasoning parser, and run again"
+	}
 	if row.UnconfirmedBy[reasons.Endpoint]+row.UnconfirmedBy[reasons.Sandbox] > 0 {
 		advice += fmt.Sprintf("; once the outage is over, `killpoint run --resume %s` tries them again", run)
 	}

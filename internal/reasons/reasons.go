@@ -18,6 +18,7 @@ const (
 const (
 	Endpoint    = "endpoint"    // the model could not be asked
 	TokenLimit  = "token_limit" // the reply ran into the limit on tokens
+	NoAnswer    = "no_answer"   // the model's stored reply holds nothing to grade, such as only reasoning
 	Filtered    = "filtered"    // the provider withheld the reply
 	Sandbox     = "sandbox"     // the container or the machine failed
 	Referee     = "referee"     // the packet's referee or driver is at fault

@@ -25,7 +25,9 @@ type chatMessage struct {
 	Content          any
 	Refusal          string
 	Reasoning        string
-	ReasoningContent string `json:"reasoning_content"`
+	ReasoningContent string       `json:"reasoning_content"`
+	ToolCalls        []wireCall   `json:"tool_calls"`
+	FunctionCall     wireFunction `json:"function_call"`
 }
 
 func (r *reading) chatCompletion(data []byte) *Fault {
@@ -58,6 +60,13 @@ func (r *reading) chat(data []byte, isChunk bool) *Fault {
 		r.addContent(message.Content)
 		r.addReasoning(cmp.Or(message.ReasoningContent, message.Reasoning))
 		r.addRefusal(message.Refusal)
+		// A gateway may repeat its first call in the older field.
+		if len(message.ToolCalls) == 0 {
+			message.ToolCalls = []wireCall{{Function: message.FunctionCall}}
+		}
+		for _, call := range message.ToolCalls {
+			r.addCall(call, isChunk)
+		}
 		if present(choice.Error) {
 			return bodyFault(choice.Error)
 		}
@@ -86,6 +95,9 @@ func (r *reading) addContent(content any) {
 		switch content["type"] {
 		case "text", "output_text", nil:
 			r.text.WriteString(text)
+		case "tool_use":
+			name, _ := content["name"].(string)
+			r.addCall(wireCall{Function: wireFunction{Name: name, Input: asJSON(content["input"])}}, false)
 		case "refusal":
 			refusal, _ := content["refusal"].(string)
 			r.addRefusal(refusal)

@@ -64,6 +64,7 @@ func NewClient(config Config) *Client {
 
 // Reply is what arrived, complete or not.
 type Reply struct {
+	// Text ends with any tool calls.
 	Text         string
 	Reasoning    string
 	Refusal      string
@@ -73,11 +74,13 @@ type Reply struct {
 	Latency      time.Duration
 	// Oversize marks a Text that was cut at maxBytes.
 	Oversize bool
+	// Doubt says why a Text that is whole may still have lost its end.
+	Doubt string
 }
 
 // Ask sends one request. The fault is nil when the model completed its answer. If ctx ends with a
-// *Fault as its cause, that is the fault.
-func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
+// *Fault as its cause, that is the fault. isWhole, if not nil, tells whether a text can do without its end.
+func (c *Client) Ask(ctx context.Context, message string, isWhole func(text string) bool) (Reply, *Fault) {
 	began := time.Now()
 	ctx, watch := c.watch(ctx)
 	defer watch.stop()
@@ -92,23 +95,17 @@ func (c *Client) Ask(ctx context.Context, message string) (Reply, *Fault) {
 		return Reply{}, statusFault(response)
 	}
 
-	reading := &reading{responses: c.config.Responses, watch: watch}
+	reading := &reading{responses: c.config.Responses, watch: watch, mayLackFinish: isWhole != nil}
 	fault := reading.read(ctx, io.TeeReader(response.Body, watch))
 	if fault != nil {
 		fault.RetryAfter = max(fault.RetryAfter, retryAfter(response.Header))
 	}
 	reply := reading.result()
 	reply.Latency = watch.lastHeard().Sub(began)
-	if fault == nil && c.usedWholeCap(reply.Usage) {
-		fault = &Fault{Kind: TokenLimit, Message: "the reply stopped exactly at the token cap"}
+	if fault == nil {
+		fault = c.vet(&reply, len(reading.calls) > 0, isWhole)
 	}
 	return reply, fault
-}
-
-// usedWholeCap is for llama.cpp, whose Responses API calls a reply completed even when the token cap ended it.
-func (c *Client) usedWholeCap(usage Usage) bool {
-	limit, capped := c.config.Fields["max_output_tokens"].(int)
-	return capped && usage.Output != nil && *usage.Output == int64(limit)
 }
 
 // send does not tell the library the model's name, or it would apply OpenAI's rules for that name on

@@ -28,8 +28,9 @@ const (
 	// Silent is a server that answers neither the request nor anything else.
 	Silent
 
-	// TokenLimit and the next three spoil this request and say nothing of others.
+	// TokenLimit and the next four spoil this request and say nothing of others.
 	TokenLimit
+	OnlyReasoning
 	Filtered
 	Overflow
 	Refused

@@ -19,11 +19,17 @@ type reading struct {
 	// responses chooses the Responses API over chat completions.
 	responses bool
 	watch     *watchdog
+	// mayLackFinish lets a stream end on [DONE] alone, for a caller that can tell whether its reply is whole.
+	mayLackFinish bool
 
 	text, reasoning, refusal strings.Builder
-	model, finishReason      string
-	usage                    Usage
-	oversize                 bool
+	// streamedReasoning stands in if the last event of the Responses API leaves the reasoning out.
+	streamedReasoning   strings.Builder
+	calls               []call
+	callBytes           int
+	model, finishReason string
+	usage               Usage
+	oversize            bool
 	// ended marks that nothing more is to come, even if the server holds the connection open.
 	ended bool
 }
@@ -66,7 +72,7 @@ func (r *reading) readWhole(ctx context.Context, body io.Reader) *Fault {
 	if fault := decode(whole); fault != nil {
 		return fault
 	}
-	if r.finishReason == "" && r.text.Len() == 0 && r.refusal.Len() == 0 {
+	if r.finishReason == "" && r.text.Len()+r.refusal.Len()+r.reasoning.Len()+len(r.calls) == 0 {
 		return &Fault{Kind: Transient, Message: "HTTP 200 with no answer in it: " + string(whole)}
 	}
 	return r.outcome()
@@ -96,11 +102,14 @@ func (r *reading) readStream(ctx context.Context, body io.Reader) *Fault {
 	}
 	events := newEventReader(body)
 	var fault *Fault
+	sawDone := false
 	for fault == nil && !r.ended {
 		event, err := events.next()
 		switch {
-		case errors.Is(err, io.EOF), err == nil && string(event.data) == "[DONE]":
+		case errors.Is(err, io.EOF):
 			r.ended = true
+		case err == nil && string(event.data) == "[DONE]":
+			r.ended, sawDone = true, true
 		case errors.Is(err, bufio.ErrTooLong):
 			fault = &Fault{Kind: Refused, Message: "an event of the stream is larger than 16 MiB"}
 		case err != nil:
@@ -110,17 +119,17 @@ func (r *reading) readStream(ctx context.Context, body io.Reader) *Fault {
 		case event.name != "ping":
 			fault = decode(event.data)
 		}
-		if r.text.Len() > 0 {
+		if r.text.Len()+r.callBytes > 0 {
 			r.watch.replying.Store(true)
 		}
-		if r.text.Len() > maxBytes {
+		if r.text.Len()+r.callBytes > maxBytes {
 			r.oversize = true
 			return nil
 		}
 	}
 
 	// Once the model has finished, only the usage can be lost.
-	if r.finishReason != "" {
+	if r.finishReason != "" || sawDone && r.mayLackFinish {
 		if outcome := r.outcome(); outcome == nil || fault == nil || !outcome.Kind.Retryable() {
 			return outcome
 		}
@@ -147,15 +156,17 @@ func (r *reading) outcome() *Fault {
 	if unfinished.MatchString(reason) {
 		return &Fault{Kind: Transient, Message: "the provider did not finish the reply" + said}
 	}
-	if r.refusal.Len() > 0 && strings.TrimSpace(r.text.String()) == "" {
+	if r.refusal.Len() > 0 && strings.TrimSpace(r.replyText()) == "" {
 		return &Fault{Kind: Filtered, Message: "the endpoint reported a refusal: " + r.refusal.String()}
 	}
 	return nil
 }
 
-// addReasoning keeps reasoning up to a limit: it is only for reading, and may have no end.
+// maxReasoning bounds what is kept of reasoning: it is only for reading, and may have no end.
+const maxReasoning = 1 << 20
+
 func (r *reading) addReasoning(part string) {
-	if r.reasoning.Len() < 1<<20 {
+	if r.reasoning.Len() < maxReasoning {
 		r.reasoning.WriteString(part)
 	}
 }
@@ -168,7 +179,7 @@ func (r *reading) addRefusal(part string) {
 
 func (r *reading) result() Reply {
 	return Reply{
-		Text:         r.text.String(),
+		Text:         r.replyText(),
 		Reasoning:    r.reasoning.String(),
 		Refusal:      r.refusal.String(),
 		Model:        r.model,

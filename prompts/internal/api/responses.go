@@ -15,11 +15,7 @@ type responseBody struct {
 	Incomplete openai.ResponseIncompleteDetails `json:"incomplete_details"`
 	Usage      *wireUsage
 	OutputText string `json:"output_text"`
-	Output     []struct {
-		Type    string
-		Content any
-		Summary []openai.ResponseSummaryPart
-	}
+	Output     []outputItem
 }
 
 func (r *reading) response(data []byte) *Fault {
@@ -31,15 +27,27 @@ func (r *reading) response(data []byte) *Fault {
 	r.count(body.Usage)
 
 	// The last event of a stream repeats all that the deltas gave, but some servers leave its output empty.
-	streamed := r.text.String()
+	streamed, streamedCalls := r.text.String(), r.calls
 	r.text.Reset()
+	r.calls, r.callBytes = nil, 0
 	for _, item := range body.Output {
 		for _, summary := range item.Summary {
 			r.addReasoning(summary.Text)
 		}
 		if item.Type != "reasoning" {
 			r.addContent(item.Content)
+		} else if len(item.Summary) == 0 {
+			var thought reading
+			thought.addContent(item.Content)
+			r.addReasoning(thought.reasoning.String() + thought.text.String())
 		}
+		r.addItemCall(item)
+	}
+	if len(r.calls) == 0 {
+		r.calls = streamedCalls
+	}
+	if r.reasoning.Len() == 0 {
+		r.addReasoning(r.streamedReasoning.String())
 	}
 	if r.text.Len() == 0 {
 		r.text.WriteString(cmp.Or(body.OutputText, streamed))
@@ -62,6 +70,7 @@ func (r *reading) responseEvent(data []byte) *Fault {
 	var event struct {
 		Type     openai.ResponseStreamEventType
 		Delta    string
+		Item     outputItem
 		Response json.RawMessage
 		Error    json.RawMessage
 	}
@@ -74,6 +83,12 @@ func (r *reading) responseEvent(data []byte) *Fault {
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta:
 		r.text.WriteString(event.Delta)
+	case "response.reasoning_text.delta", "response.reasoning_summary_text.delta":
+		if r.streamedReasoning.Len() < maxReasoning {
+			r.streamedReasoning.WriteString(event.Delta)
+		}
+	case "response.output_item.done":
+		r.addItemCall(event.Item)
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
 		r.ended = true
 		fault := r.response(event.Response)

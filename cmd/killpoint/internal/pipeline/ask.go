@@ -56,7 +56,7 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 	if failure != nil && answer.Unscored == "" {
 		w.giveUp(c.Name, failure)
 		verdict := evaluate.Unscored(w.Packet(attempt), failure.Reason, failure.Error())
-		partial := cmp.Or(answer.Transcript, answer.Reply)
+		partial := cmp.Or(answer.Transcript, answer.Reply, answer.Reasoning)
 		verdict.Output = partial[:min(len(partial), maxPartial)]
 		if len(partial) > maxPartial {
 			verdict.Output += fmt.Sprintf("\n[%d more bytes were not kept]\n", len(partial)-maxPartial)
@@ -76,7 +76,7 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 // request makes one attempt and settles its cost. It asks nothing if the batch has halted meanwhile.
 func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidate) (answer results.Answer, failure *prompts.Failure, asked bool) {
 	defer func() {
-		billed := asked && c.IsModel() && (failure == nil || answer.Unscored == prompts.ReasonTokenLimit)
+		billed := asked && c.IsModel() && (failure == nil || answer.Unscored != "" && answer.Unscored != prompts.ReasonFiltered)
 		w.wallet.settle(c.Name, answer.Usage.Cost, billed)
 	}()
 	if w.halted(ctx) {
@@ -94,10 +94,10 @@ func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidat
 	return answer, failure, true
 }
 
-// isFinal reports whether an unconfirmed attempt did get its reply, cut off or filtered. It is never
+// isFinal reports whether an unconfirmed attempt did get its reply: cut off, filtered or only reasoning. It is never
 // asked for again, since retrying only bad replies would raise the pass rate.
 func isFinal(reason string) bool {
-	return reason == prompts.ReasonTokenLimit || reason == prompts.ReasonFiltered
+	return reason == prompts.ReasonTokenLimit || reason == prompts.ReasonFiltered || reason == prompts.ReasonNoAnswer
 }
 
 func toRecord(given prompts.Answer, c *candidate) results.Answer {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"killpoint/cmd/killpoint/internal/config"
+	"killpoint/evaluate"
 	"killpoint/prompts"
 	"killpoint/results"
 	"killpoint/sandbox"
@@ -72,7 +73,7 @@ func (c *candidate) endpoint(budget *prompts.Budget, note func(string)) (*prompt
 	if err != nil {
 		return nil, err
 	}
-	settings.Budget, settings.OnSilence = budget, note
+	settings.Budget, settings.OnSilence, settings.IsWhole = budget, note, evaluate.HoldsWholePatch
 	settings.OnRetry = func(fault string, wait time.Duration) {
 		note(fmt.Sprintf("%s; trying again in %s", fault, wait.Round(10*time.Millisecond)))
 	}

@@ -36,7 +36,7 @@ type Shortfall struct {
 
 	// CutOff is set if a reply was cut off or filtered.
 	CutOff bool
-	// BeyondHarness is the id of the first attempt whose program the harness can neither search nor model.
+	// BeyondHarness is the id of the first attempt that has no answer, or a program that the harness can neither search nor model.
 	BeyondHarness string
 }
 

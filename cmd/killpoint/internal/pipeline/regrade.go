@@ -61,7 +61,7 @@ type Changes struct {
 	Verdicts map[string]Change
 	// Depths has a sorted line for each change of a packet's depth.
 	Depths []string
-	// BeyondHarness holds the ids of the attempts whose programs the harness can neither search nor model.
+	// BeyondHarness holds the ids of the attempts that have no answer, or a program that the harness can neither search nor model.
 	BeyondHarness []string
 }
 
@@ -80,7 +80,7 @@ func (c *Changes) Add(result Result) (changed bool) {
 		return false
 	}
 	c.Judged++
-	if now.Judged() && !now.Scored() {
+	if now.Judged() && !now.Scored() && result.Answer.Unscored == "" {
 		c.BeyondHarness = append(c.BeyondHarness, attempt.ID)
 	}
 	if change := depthChange(attempt.Summary, verdict); change != "" {

@@ -11,7 +11,7 @@ import (
 
 func TestResumable(t *testing.T) {
 	for reason, want := range map[string]bool{
-		"endpoint": true, "sandbox": true, "interrupted": true, "token_limit": false, "filtered": false, "search": false, "unmodelled": false,
+		"endpoint": true, "sandbox": true, "interrupted": true, "token_limit": false, "filtered": false, "no_answer": false, "search": false, "unmodelled": false,
 	} {
 		if resumable(attemptWith(evaluate.Unconfirmed, reason)) != want {
 			t.Errorf("%s: want %v", reason, want)

@@ -144,6 +144,8 @@ func (w *work) grade(ctx context.Context, attempt results.Attempt) {
 	var verdict evaluate.Verdict
 	if answer.Unscored != "" {
 		verdict = evaluate.Unscored(w.Packet(attempt), answer.Unscored, answer.Detail)
+	} else if why := whyNoAnswer(w.Packet(attempt), attempt.Candidate, answer); why != "" {
+		verdict = evaluate.Unscored(w.Packet(attempt), prompts.ReasonNoAnswer, why)
 	} else {
 		verdict = w.graders[attempt.Asked.Digest].Grade(ctx, evaluate.Submission{Reply: answer.Reply, Changes: answer.Changes})
 	}
