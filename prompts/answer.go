@@ -18,7 +18,7 @@ type Answerer interface {
 
 // Answer is what came back from one attempt, with secrets taken out.
 type Answer struct {
-	// Reply is a model's text, inline reasoning included. An empty one is still an answer.
+	// Reply is a model's text, inline reasoning included, and then its tool calls, each as JSON in <tool_call> tags.
 	Reply string
 	// Changes is not nil when the answer is files rather than text.
 	Changes []packets.Change
@@ -41,17 +41,20 @@ type Answer struct {
 
 // Usage counts tokens as the endpoint reported them. Nil is unknown, which is not zero.
 type Usage struct {
-	// Input includes Cached, and Output includes Reasoning.
-	Input     *int64 `json:"input,omitempty"`
-	Output    *int64 `json:"output,omitempty"`
-	Cached    *int64 `json:"cached,omitempty"`
-	Reasoning *int64 `json:"reasoning,omitempty"`
+	// Input includes Cached, which was read from a cache, and CacheWrite, which was written to one.
+	// Output includes Reasoning.
+	Input      *int64 `json:"input,omitempty"`
+	Output     *int64 `json:"output,omitempty"`
+	Cached     *int64 `json:"cached,omitempty"`
+	Reasoning  *int64 `json:"reasoning,omitempty"`
+	CacheWrite *int64 `json:"cache_write,omitempty"`
 }
 
 // The reasons of a Failure, which are those of an unconfirmed verdict.
 const (
 	ReasonEndpoint    = reasons.Endpoint
 	ReasonTokenLimit  = reasons.TokenLimit
+	ReasonNoAnswer    = reasons.NoAnswer
 	ReasonFiltered    = reasons.Filtered
 	ReasonSandbox     = reasons.Sandbox
 	ReasonInterrupted = reasons.Interrupted

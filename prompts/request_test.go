@@ -119,6 +119,25 @@ func TestAnthropicGetsTheKey(t *testing.T) {
 	}
 }
 
+func TestRefusedTokenFieldNamesTheOther(t *testing.T) {
+	for _, c := range []struct {
+		sent   string
+		status int
+		body   string
+		stop   Stop
+		remedy string
+	}{
+		{"max_completion_tokens", 422, `{"detail":[{"type":"extra_forbidden","loc":["body","max_completion_tokens"]}]}`, StopParameter, "--max-tokens-field max_tokens"},
+		{"max_completion_tokens", 422, `{"error":{"message":"Invalid input"}}`, "", "--max-tokens-field max_tokens"},
+		{"", 400, `{"error":{"message":"'max_tokens' is not supported with this model.","param":"max_tokens"}}`, StopParameter, "--max-tokens-field max_completion_tokens"},
+		{"", 400, `{"error":{"message":"max_tokens is too large","param":"max_tokens"}}`, StopParameter, "change or remove"},
+	} {
+		config := EndpointConfig{Parameters: Parameters{MaxTokens: 99, MaxTokensField: c.sent}}
+		_, failure := mustFail(t, config, respond(c.status, c.body), ReasonEndpoint, c.stop)
+		wantIn(t, failure.Remedy, c.remedy)
+	}
+}
+
 func TestAzureKeepsNameAndVersion(t *testing.T) {
 	s := serve(t, completion("a", "stop"))
 	s.mustAnswer(t, EndpointConfig{BaseURL: s.URL + "/openai/v1?api-version=preview", Model: "gpt-3.5-turbo"}, "a")
@@ -181,6 +200,25 @@ func TestBadSettingsAreRefused(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q and no secret", err, want)
 		}
+	}
+}
+
+func TestCheckSendsTheKeyAsAnthropicWantsItAndNowhereElse(t *testing.T) {
+	s, elsewhere := serve(t, completion("a", "stop")), serve(t)
+	elsewhere.models = func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }
+	s.models = func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Api-Key") != "sk-ant-1" || r.Header.Get("Anthropic-Version") == "" {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		respond(200, `{"data":[{"id":"m"}]}`)(w, r)
+	}
+	endpoint := s.endpoint(t, EndpointConfig{Key: "sk-ant-1"})
+	if found, err := endpoint.Check(t.Context()); err != nil || found != "answers, and lists m" {
+		t.Errorf("got %q and %v", found, err)
+	}
+	s.models = http.RedirectHandler(elsewhere.URL, http.StatusFound).ServeHTTP
+	if _, err := endpoint.Check(t.Context()); err == nil {
+		t.Error("a redirect passed")
 	}
 }
 

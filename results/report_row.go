@@ -7,7 +7,7 @@ import (
 	"killpoint/results/internal/stats"
 )
 
-// reportRow is one candidate's attempts at one packet, under one digest, one depth and one set of parameters.
+// reportRow is one candidate's attempts at one packet, under one digest, one depth, one runtime and one set of parameters.
 // A nil figure is unknown, which is not zero.
 type reportRow struct {
 	Candidate string `json:"candidate"`
@@ -25,6 +25,8 @@ type reportRow struct {
 	Depth int `json:"depth,omitempty"`
 	// defaultDepth is the depth that the packet gets when none is asked for.
 	defaultDepth int
+	// Runtime is what ran the code, such as "Node 20".
+	Runtime string `json:"runtime,omitempty"`
 	// CandidateLabel and PacketLabel add whatever tells this row from the others, and mark a sample.
 	CandidateLabel string `json:"candidate_label"`
 	PacketLabel    string `json:"packet_label"`

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"killpoint/evaluate"
+	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/results/internal/diffview"
 )
@@ -27,6 +28,7 @@ type attemptRow struct {
 	Packet    string   `json:"packet"`
 	Digest    string   `json:"digest"`
 	Depth     int      `json:"depth,omitempty"`
+	Runtime   string   `json:"runtime,omitempty"`
 	Number    int      `json:"number"`
 	Source    string   `json:"source,omitempty"`
 	Outcome   string   `json:"outcome"`
@@ -41,7 +43,7 @@ func newAttemptRow(a Attempt) attemptRow {
 	r := attemptRow{
 		ID: a.ID, Run: a.Run, Number: a.Number, Source: a.Source,
 		Candidate: a.Candidate.Name, Kind: a.Candidate.Kind, Sample: a.Candidate.Kind == KindSample,
-		Packet: a.Packet.ID, Digest: a.Packet.Digest, Depth: a.Depth,
+		Packet: a.Packet.ID, Digest: a.Packet.Digest, Depth: a.Depth, Runtime: a.Runtime,
 		Outcome: cmp.Or(string(a.Outcome), "pending"), Reason: a.Reason,
 		Score: a.Score, MaxScore: a.MaxScore, Findings: a.Findings,
 	}
@@ -119,7 +121,7 @@ func (d colouredDiff) MarshalJSON() ([]byte, error) { return json.Marshal(diffvi
 func (s *Store) loadAttemptPage(ctx context.Context, a Attempt, reviews []Review) (*attemptPage, error) {
 	p := &attemptPage{Rubric: orEmpty(a.Packet.Rubric), Reviews: orEmpty(reviews), About: attemptFacts{
 		Row: newAttemptRow(a), PacketVersion: a.Packet.Version, Variation: a.Packet.Variation,
-		ServedModel: a.ServedModel, Parameters: string(a.Candidate.Parameters), Usage: a.Usage, Gradings: []gradingRow{},
+		ServedModel: a.ServedModel, Parameters: text.PlainJSON(a.Candidate.Parameters), Usage: a.Usage, Gradings: []gradingRow{},
 	}}
 	gradings, err := s.Verdicts(ctx, a.ID)
 	if err != nil {

@@ -53,7 +53,8 @@ func deriveImage(t *testing.T, base *sandbox.Image, files map[string]string, lin
 
 func TestImageOfTheUsers(t *testing.T) {
 	box, _ := open(t, sandbox.Docker)
-	base := must(box.Prepare(t.Context(), sandbox.Runtime{}))(t)
+	// The default image, if it has been pulled, keeps Node in another folder.
+	base := must(box.Prepare(t.Context(), sandbox.Runtime{Programs: []string{"node", "mv"}}))(t)
 	name := deriveImage(t, base, nil, "ENV OWN=kept PATH=/opt/own:/usr/bin", "VOLUME /data", `ENTRYPOINT ["false"]`, "USER 0")
 	image := must(box.Prepare(t.Context(), sandbox.Runtime{Image: name}))(t)
 
@@ -153,7 +154,11 @@ func TestRegistryThatDoesNotAnswer(t *testing.T) {
 	}
 
 	first := calls.Load()
-	must(box.Prepare(t.Context(), runtime))(t)
+	again := must(box.Prepare(t.Context(), runtime))(t)
+	warning := runtime.Image + " was not pulled, so the host dash stands in"
+	if said := fmt.Sprint(progress, image.Warnings(), again.Warnings()); strings.Count(said, warning) != 4 {
+		t.Errorf("want each start to say so, in its progress and its warnings; got %s", said)
+	}
 	if first == 0 || calls.Load() != first {
 		t.Errorf("the registry had %d calls, and %d after the second start", first, calls.Load())
 	}

@@ -48,6 +48,8 @@ Examples:
 			valueFlag(limitGroup, "max-cost", "stop asking at this `COST`, or none"),
 			valueFlag(limitGroup, "price-input", "the `PRICE` of a million input tokens"),
 			valueFlag(limitGroup, "price-output", "the `PRICE` of a million output tokens"),
+			valueFlag(limitGroup, "price-cached-input", "the `PRICE` of a million tokens read from a cache"),
+			valueFlag(limitGroup, "price-cache-write", "the `PRICE` of a million tokens written to a cache"),
 		}, endpointFlags(), gradingFlags()),
 		Action: func(c *cli.Context) error {
 			if c.IsSet("resume") {
@@ -101,6 +103,9 @@ func resumeRun(c *cli.Context) error {
 	defer batch.Close()
 	if c.Bool("dry-run") {
 		return printRemainder(c, batch)
+	}
+	if err := checkBeforeWork(c, store); err != nil {
+		return err
 	}
 	return finishRun(c, batch)
 }
