@@ -92,9 +92,10 @@ declare module 'killpoint' {
     /**
      * A mishap that is part of the plain run, so that it costs no depth and `departed` is not told. It comes once, before the first
      * operation that would alter the bytes of the file `before`, when a program holds whatever lock guards that file.
+     * Without `before`, that is the first to remove or alter anything that was there when the phase began, such as a dead holder's lock.
      * The kill and the power cut, which loses nothing, restart no process.
      */
-    stage?: { kind: 'kill' | 'power-cut' | 'long-hold'; before: string };
+    stage?: { kind: 'kill' | 'power-cut' | 'hold' | 'long-hold'; before?: string };
   }
 
   export interface Scenario<State, Extra> extends Phase<State, Extra> {
@@ -110,6 +111,8 @@ declare module 'killpoint' {
     minDepth?: 1 | 2 | 3;
     /** The most departures in one history, whatever the depth, for a scenario that would otherwise use up the budget. */
     maxDepartures?: number;
+    /** A power cut leads to at most this many states: those that lose least, and the one that loses all. The depth counts as completed without the rest. */
+    maxDiskStates?: number;
     /** The longest hold. A day by default. */
     holdMs?: number;
     /** The others poll through the last minute of a long hold, for up to 3,000 steps. With `lateMs: 0`, that shows a program which counts its tries. */

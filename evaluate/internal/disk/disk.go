@@ -95,6 +95,17 @@ func (d *Disk) Names() []string {
 	return slices.Sorted(maps.Keys(d.paths()))
 }
 
+// Keeps reports whether every path of an earlier disk still stands for the same node, with the same bytes.
+func (d *Disk) Keeps(earlier *Disk) bool {
+	now := d.paths()
+	for name, was := range earlier.paths() {
+		if is := now[name]; is == nil || is.ino != was.ino || is.data.hash != was.data.hash {
+			return false
+		}
+	}
+	return true
+}
+
 // paths returns what each of Names stands for.
 func (d *Disk) paths() map[string]*node {
 	found := map[string]*node{}

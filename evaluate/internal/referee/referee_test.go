@@ -111,7 +111,7 @@ func TestSlipsInARefereeAreNamed(t *testing.T) {
 		"exports.services.disk = {};":                         "would hide the modelled disk",
 		"exports.scenarios[0].processes = ['worker'];":        "processes needs 1 to 6 names",
 		"exports.scenarios[0].spared = ['wroker'];":           "spared must be a list of some of worker",
-		"exports.scenarios[0].stage = { kind: 'kill' };":      "stage needs one of kill",
+		"exports.scenarios[0].stage = { kind: 'halt' };":      "stage needs one of kill",
 		"exports.scenarios[0].maxDepartures = 0;":             "maxDepartures must be 1 or more",
 		"exports.finish = (w) => w.afterPowerCut('a');":       "needs 'power-cut' in departures",
 		"exports.scenarios[0].holdMs = -1;":                   "holdMs must be a number",

@@ -11,7 +11,7 @@ import (
 const (
 	maxStreak = 25
 	// maxPowerCuts bounds the states of the disk that are tried after one power cut.
-	maxPowerCuts = 4096
+	maxPowerCuts = 256
 	// noMore is put in World.used when a history may have no further departure. It is past any depth.
 	noMore = 99
 )

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -246,8 +247,8 @@ type powerCut struct {
 // powerCut lists the states once, for all the histories that branch from this world.
 func (w *World) powerCut() *powerCut {
 	if w.cut == nil || w.cut.of != w.Disk {
-		w.cut = &powerCut{of: w.Disk}
-		w.cut.states, w.cut.complete = w.Disk.PowerCut(maxPowerCuts)
+		states, all := w.Disk.PowerCut(cmp.Or(w.Scenario.MaxDiskStates, maxPowerCuts))
+		w.cut = &powerCut{w.Disk, states, all || w.Scenario.MaxDiskStates > 0}
 	}
 	return w.cut
 }

@@ -272,7 +272,6 @@ func (p *player) nextPhase() {
 	if p.Phase++; p.calm() {
 		p.streak = streak{}
 	}
-	p.staged = false
 	if names := p.Scenario.Phases[p.Phase].Processes; len(names) > 0 {
 		for process := range p.Processes {
 			p.remove(process)
@@ -283,5 +282,8 @@ func (p *player) nextPhase() {
 		}
 	}
 	p.rule(Event{Kind: Setup, Process: -1}, programLane, Words{})
+	if p.stageFrom = nil; p.Scenario.Phases[p.Phase].Stage != nil {
+		p.stageFrom = p.Disk
+	}
 	p.noteProgress()
 }

@@ -56,6 +56,8 @@ type Scenario struct {
 	ReusesPIDs bool
 	// MaxDepartures bounds a history's departures at any depth, unless it is 0.
 	MaxDepartures int
+	// MaxDiskStates bounds the states that one power cut leads to, unless it is 0. The rest are then no part of the scenario.
+	MaxDiskStates int
 
 	// HoldMS is the length of a long hold, and DownMS how long a killed process may stay down.
 	HoldMS, DownMS int64

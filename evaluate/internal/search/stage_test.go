@@ -27,6 +27,7 @@ func TestAStageSetsTheSceneInThePlainRun(t *testing.T) {
 	}{
 		{Kill, true, [][]string{{"A", "B"}}, `waited for 0, "line\n"`},
 		{LongHold, false, [][]string{{"A", "B"}}, `waited for 1, "line\n"`},
+		{Hold, false, [][]string{{"A", "B"}}, `waited for 1, "line\n"`},
 		{PowerCut, false, [][]string{{"A", "B"}, {"C"}}, `waited for 0, "line\n"`},
 		{PowerCut, true, [][]string{{"A", "B"}, {"C"}}, `waited for 1, ""`},
 	} {
@@ -81,6 +82,40 @@ func TestAFullHoldOutlastsAProgramThatCountsItsTries(t *testing.T) {
 		referee := judge{atEnd: func(v view) string { return unless(v.get("stolen") == 0 && v.file("log") != "") }}
 		if h := firstBreach(mustSearch(t, scenario, referee, impatient, Options{})); (h != nil) != full {
 			t.Errorf("full holds %t: got %+v", full, h)
+		}
+	}
+}
+
+func TestAStageWithNoFileComesBeforeAnythingOldIsDisturbed(t *testing.T) {
+	scenario := scenarioOf(1, nil)
+	scenario.Phases = append(scenario.Phases, Phase{Processes: []string{"heir"}, Stage: &Stage{Kind: Kill}})
+	referee := judge{atEnd: func(v view) string { return fmt.Sprint(v.Disk.Names()) }}
+	result := mustSearch(t, scenario, referee, func(p *toy) {
+		if _, took := p.call("$disk.mkdir", "/tmp/lock", 0o755); !took {
+			for _, name := range []string{"/tmp/draft", "/tmp/breaking"} {
+				p.call("$disk.mkdir", name, 0o755)
+			}
+			for _, name := range []string{"/tmp/draft", "/tmp/lock", "/tmp/breaking"} {
+				p.call("$disk.rmdir", name)
+			}
+		}
+	}, Options{})
+	if got := result.Histories[0].Broken()[0]; got != "[breaking/ lock/]" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyAScenariosOwnBoundOnDiskStatesCompletesTheDepth(t *testing.T) {
+	litter := func(p *toy) {
+		for i := range 10 {
+			p.call("$disk.mkdir", fmt.Sprint("/tmp/", i), 0o755)
+		}
+	}
+	for most, want := range map[int]int{0: 0, 4: 1} {
+		scenario := scenarioOf(1, allowed{AnyCall: {PowerCut}})
+		scenario.MaxDiskStates = most
+		if got := mustSearch(t, scenario, judge{}, litter, Options{Depth: 1}).Progress[0]; got.Depth != want || (most > 0 && got.Histories > 1+10*most) {
+			t.Errorf("at most %d: got %+v", most, got)
 		}
 	}
 }

@@ -35,10 +35,10 @@ type World struct {
 	// reusedPIDs counts the first processes, whose pids other programs have taken.
 	reusedPIDs int64
 	cut        *powerCut
-	// staged means that the phase's Stage has come.
-	staged   bool
-	mergeKey string
-	over     bool
+	// stageFrom is the disk as the phase began, until the phase's Stage has come. Otherwise it is nil.
+	stageFrom *disk.Disk
+	mergeKey  string
+	over      bool
 }
 
 // Slot is one of a scenario's processes, through all its restarts.
@@ -144,7 +144,9 @@ func (w *World) hash() uint64 {
 		return uint64(h)
 	}
 	h.add(int64(w.Phase), w.Now, w.SkippedMS, int64(w.Disk.Hash()), int64(w.Stores.Hash()), int64(w.boot), w.reusedPIDs)
-	h.addFlags(w.staged)
+	if w.stageFrom != nil {
+		h.add(int64(w.stageFrom.Hash()))
+	}
 	h.addText(w.State)
 	var broken uint64
 	for i, breach := range w.Breaches {

@@ -74,6 +74,7 @@ const scenarios = JSON.stringify(
     volatileDisk: referee.departures.process?.includes('power-cut'),
     reusesPids: referee.reusesPids,
     maxDepartures: scenario.maxDepartures,
+    maxDiskStates: scenario.maxDiskStates,
     crashTable: scenario.crashTable,
     holdMs: scenario.holdMs ?? DAY_MS,
     fullHolds: scenario.fullHolds,

@@ -9,7 +9,8 @@ const LOSSES = ['request-lost', 'reply-lost', 'lands-late'];
 const OF_A_PROCESS = ['kill', 'signal', 'power-cut'];
 const DISK_CALLS = ['open', 'read', 'write', 'sync', 'rename', 'name', 'look', 'meta'].map((name) => `disk.${name}`);
 const KINDS = [...OF_A_PROCESS, ...HOLDS, ...LOSSES, 'disk-fault', 'torn-write'];
-const STAGED = ['kill', 'power-cut', 'long-hold'];
+const STAGED = ['kill', 'power-cut', ...HOLDS];
+const BOUNDS = ['maxDepartures', 'maxDiskStates'];
 const TIMES = ['holdMs', 'downMs', 'graceMs', 'lateMs', 'patienceMs'];
 const MAX_PROCESSES = 6;
 const MIN_DEPTHS = [undefined, 1, 2, 3];
@@ -113,9 +114,7 @@ function checkPhases(scenario, field) {
     const phase = i === 0 ? field : `${field}.then[${i - 1}]`;
     if (processes) running = Object.keys(processes);
     if (!Array.isArray(spared) || spared.some((name) => !running.includes(name))) throw new Error(`${phase}.spared must be a list of some of ${running.join(', ')}`);
-    if (stage && (!STAGED.includes(stage.kind) || typeof stage.before !== 'string')) {
-      throw new Error(`${phase}.stage needs one of ${STAGED.join(', ')} as kind, and a file's path as before`);
-    }
+    if (stage && !STAGED.includes(stage.kind)) throw new Error(`${phase}.stage needs one of ${STAGED.join(', ')} as its kind`);
   });
 }
 
@@ -131,7 +130,8 @@ function checkFormat2(referee) {
       if (count < 1 || count > MAX_PROCESSES) throw new Error(`${field}.processes needs 1 to ${MAX_PROCESSES} names, each with the driver's input, such as { worker: {} }`);
     }
     checkPhases(scenario, field);
-    if (scenario.maxDepartures !== undefined && !(scenario.maxDepartures >= 1)) throw new Error(`${field}.maxDepartures must be 1 or more; for none, give departures: []`);
+    const tooLow = BOUNDS.find((name) => scenario[name] < 1);
+    if (tooLow) throw new Error(`${field}.${tooLow} must be 1 or more; for no departures, give departures: []`);
     if (scenario.departures) checkKinds(`${field}.departures`, scenario.departures, [...KINDS, 'streak']);
     if (!MIN_DEPTHS.includes(scenario.minDepth)) throw new Error(`${field}.minDepth must be 1, 2 or 3`);
     const wrong = TIMES.find((name) => name in scenario && !(scenario[name] >= 0));
