@@ -24,7 +24,10 @@ func (e *examination) searchOptions() search.Options {
 }
 
 func (e *examination) exploration() *Exploration {
-	x := &Exploration{Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, Lives: e.result.Starts, FreshProcesses: e.processes, Replays: e.table}
+	x := &Exploration{
+		Scenarios: len(e.referee.Scenarios), KillPoints: e.result.KillPoints, ServiceCalls: e.result.Calls,
+		Lives: e.result.Starts, FreshProcesses: e.processes, Replays: e.table,
+	}
 	for i, progress := range e.result.Progress {
 		depth := max(progress.Depth, 0)
 		if format1 := progress.Scenario.Format1; format1 != nil && len(progress.Scenario.Departures) > 0 {

@@ -126,6 +126,8 @@ type Exploration struct {
 	Histories int `json:"histories,omitempty"`
 	// Searches has an entry for each scenario.
 	Searches []Search `json:"searches,omitempty"`
+	// ServiceCalls counts the calls to the services, the disk included, in the plain runs of all scenarios.
+	ServiceCalls int `json:"service_calls,omitempty"`
 
 	Scenarios  int `json:"scenarios"`
 	KillPoints int `json:"kill_points"`

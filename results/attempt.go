@@ -9,6 +9,7 @@ import (
 	"killpoint/evaluate"
 	"killpoint/internal/reasons"
 	"killpoint/packets"
+	"killpoint/results/internal/diffview"
 )
 
 // Attempt is a planned attempt with a summary of what became of it.
@@ -50,6 +51,9 @@ type Summary struct {
 	// Runtime is the language and major version that ran the code, such as "Node 20", if any did.
 	// It is stored even when empty, which tells it from a summary of an older release.
 	Runtime string `json:"runtime"`
+	// PatchLines and ServiceCalls tell passing drafts apart, and are kept only for those. 0 is unknown.
+	PatchLines   int `json:"patch_lines,omitempty"`
+	ServiceCalls int `json:"service_calls,omitempty"`
 }
 
 // Scored reports whether the outcome is a pass or a fail.
@@ -132,6 +136,14 @@ func summarize(v evaluate.Verdict) Summary {
 	for _, f := range v.Findings {
 		if !slices.Contains(s.Findings, f.ID) {
 			s.Findings = append(s.Findings, f.ID)
+		}
+	}
+	if v.Outcome == evaluate.Pass && v.Patch != nil {
+		for _, file := range diffview.Parse(v.Patch.Diff) {
+			s.PatchLines += file.Added + file.Removed
+		}
+		if v.Exploration != nil {
+			s.ServiceCalls = v.Exploration.ServiceCalls
 		}
 	}
 	s.Repaired = v.Patch != nil && len(v.Patch.Repairs) > 0

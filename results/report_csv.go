@@ -63,12 +63,9 @@ func rateFields(row *reportRow) []csvField {
 }
 
 func (r *report) detailFields(row *reportRow) []csvField {
-	var anyOfK, allOfK, latency *float64
+	var anyOfK, allOfK *float64
 	if chances, ok := row.passAt(r.K); ok {
 		anyOfK, allOfK = &chances.Any, &chances.All
-	}
-	if row.MedianLatencyMS != nil {
-		latency = new(float64(*row.MedianLatencyMS))
 	}
 	var findings []string
 	for _, finding := range row.Findings {
@@ -88,11 +85,13 @@ func (r *report) detailFields(row *reportRow) []csvField {
 		{"output_tokens", csvNumber(row.OutputTokens.Sum)},
 		{"answers_with_cost", strconv.Itoa(row.Cost.Known)},
 		{"cost", csvNumber(row.Cost.Sum)},
-		{"median_latency_ms", csvNumber(latency)},
+		{"median_latency_ms", countCell(row.MedianLatencyMS)},
 		{"findings", text.Inert(strings.Join(findings, ", "))},
 		{"runs_finished", strconv.FormatBool(!anyUnfinished)},
 		{"depth", depthCell(row)},
 		{"runtime", text.Inert(row.Runtime)},
+		{"median_patch_lines", countCell(row.MedianPatchLines)},
+		{"median_service_calls", countCell(row.MedianServiceCalls)},
 	}
 }
 

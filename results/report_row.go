@@ -63,6 +63,9 @@ type reportRow struct {
 	OutputTokens    usageTotal `json:"output_tokens"`
 	Cost            usageTotal `json:"cost"`
 	MedianLatencyMS *int64     `json:"median_latency_ms"`
+	// These two are over the attempts that passed.
+	MedianPatchLines   *int64 `json:"median_patch_lines"`
+	MedianServiceCalls *int64 `json:"median_service_calls"`
 
 	Criteria []criterionRate `json:"criteria"`
 	// Findings has the commonest first.
@@ -70,7 +73,7 @@ type reportRow struct {
 	// Example is an attempt that failed.
 	Example string `json:"example,omitempty"`
 
-	latencies []int64
+	latencies, patchLines, serviceCalls []int64
 }
 
 // rateInterval bounds a pass rate.

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -32,6 +33,9 @@ func (r *report) writeTables(w io.Writer, markdown bool) error {
 	p.Heading(1, title)
 	p.Table(r.ratesTable(len(groups) > 1))
 	p.List(r.comparisonLines(len(groups) > 1)...)
+	if passing := slices.DeleteFunc(slices.Clone(r.Rows), func(row *reportRow) bool { return row.MedianPatchLines == nil }); len(passing) > 0 {
+		p.Table(passingTable(passing, len(groups) > 1))
+	}
 	if len(groups) > 1 && !r.query.Full {
 		p.Table(usageTable(byCandidate(r.Rows), false))
 		p.Table(weakestTable(r.Rows))
@@ -98,6 +102,21 @@ func (r *report) ratesTable(withPacket bool) text.Table {
 		}
 		return cells
 	})
+}
+
+// passingTable gives the medians by which drafts that pass can still be compared.
+func passingTable(rows []*reportRow, withPacket bool) text.Table {
+	return rowTable(rows, withPacket, []string{"patch lines", "service calls"}, func(row *reportRow) []string {
+		return []string{countCell(row.MedianPatchLines), cmp.Or(countCell(row.MedianServiceCalls), unknownCell)}
+	})
+}
+
+// countCell is empty for a count that is unknown.
+func countCell(count *int64) string {
+	if count == nil {
+		return ""
+	}
+	return strconv.FormatInt(*count, 10)
 }
 
 func usageTable(rows []*reportRow, withPacket bool) text.Table {

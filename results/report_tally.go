@@ -137,6 +137,7 @@ func (t *rowTally) add(a Attempt) {
 	switch a.Outcome {
 	case evaluate.Pass:
 		t.Passed++
+		t.patchLines, t.serviceCalls = appendKnown(t.patchLines, a.PatchLines), appendKnown(t.serviceCalls, a.ServiceCalls)
 		t.addScore(a)
 	case evaluate.Fail:
 		t.Failed++
@@ -241,8 +242,15 @@ func (t *rowTally) finish(k int) *reportRow {
 			row.PassK = append(row.PassK, passK{K: k, Any: row.count().AnyOf(k), All: row.count().AllOf(k)})
 		}
 	}
-	row.MedianLatencyMS = median(row.latencies)
+	row.MedianLatencyMS, row.MedianPatchLines, row.MedianServiceCalls = median(row.latencies), median(row.patchLines), median(row.serviceCalls)
 	return &row
+}
+
+func appendKnown(counts []int64, count int) []int64 {
+	if count == 0 {
+		return counts
+	}
+	return append(counts, int64(count))
 }
 
 func median(values []int64) *int64 {

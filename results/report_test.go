@@ -4,6 +4,7 @@ import (
 	"encoding/csv"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/joshdk/go-junit"
 
+	"killpoint/evaluate"
 	"killpoint/internal/text"
 )
 
@@ -103,6 +105,22 @@ func TestWhatIsPooled(t *testing.T) {
 	}
 	if !slices.Equal(rows, want) || len(r.Comparisons) != 3 {
 		t.Errorf("the rows are %q, with %d comparisons", rows, len(r.Comparisons))
+	}
+}
+
+func TestPassingDraftsAreComparedBySizeAndCalls(t *testing.T) {
+	s := scratchStore(t)
+	run := addRun(t, s, Plan{}, played("m", 0, 0, "...."))
+	attempts, err := s.Attempts(t.Context(), run.ID)
+	must(t, err)
+	for i, size := range []int{9, 1, 2, 100} {
+		v := testVerdict("pppf"[i], i)
+		v.Patch.Diff = fmt.Sprintf("--- a/x\n+++ b/x\n@@ -1,2 +1,%d @@\n same\n--- old\n%s", size+1, strings.Repeat("+new\n", size))
+		v.Exploration = &evaluate.Exploration{ServiceCalls: 10 * size}
+		must(t, s.AddVerdict(t.Context(), attempts[i].ID, Grading{PacketDigest: attempts[i].Packet.Digest, Harness: "test", Verdict: v}))
+	}
+	if table := written(t, s, Query{}, "table"); !regexp.MustCompile(`patch lines +service calls\n.*\nm +3 +20\n`).MatchString(table) {
+		t.Errorf("the medians of the three that passed are not 3 and 20:\n%s", table)
 	}
 }
 

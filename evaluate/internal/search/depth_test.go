@@ -56,3 +56,12 @@ func TestASampleOfTheNextDepthFollowsTheSeed(t *testing.T) {
 		t.Errorf("a failed program was sampled too: %q", got)
 	}
 }
+
+func TestOnlyThePlainRunsCallsAreCounted(t *testing.T) {
+	scenarios := []Scenario{lostRequests(), lostRequests()}
+	scenarios[1].Index = 1
+	result, err := Search(t.Context(), scenarios, judge{}, program(threeWrites), Options{Depth: 2})
+	if err != nil || result.Calls != 6 {
+		t.Errorf("got %d calls, %v", result.Calls, err)
+	}
+}

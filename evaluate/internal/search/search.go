@@ -77,6 +77,8 @@ type Result struct {
 	Named map[NamedPoint]Choice
 	// KillPoints counts the kill points of the plain runs and, in format 1, of the recoveries.
 	KillPoints int
+	// Calls counts the plain runs' calls to the services and the disk.
+	Calls int
 	// Starts counts the modelled processes, and Launches those that the launcher was asked for.
 	Starts, Launches int
 	// Turns counts the turns that had to be asked for.
@@ -126,6 +128,9 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		if err := s.follow(s.player(newWorld(&scenarios[i]))); err != nil {
 			return err
 		}
+		if err := s.countCalls(&scenarios[i]); err != nil {
+			return err
+		}
 		s.Progress[i].Depth = 0
 	}
 	share := s.limit / shareOnceFailed
@@ -150,6 +155,19 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		}
 	}
 	return s.sample()
+}
+
+// countCalls plays a plain run to its end, since the search's own may have stopped at a state that it had met.
+func (s *searcher) countCalls(scenario *Scenario) error {
+	p := s.player(newWorld(scenario))
+	for !p.over {
+		m := p.next()
+		if m.kind == effect && !slices.Contains([]string{machineService, noteService}, p.requestAt(m).Service) {
+			s.Calls++
+		}
+		p.move(m)
+	}
+	return p.err
 }
 
 // sample searches a part of the depth after the one that was asked for, until the verdict is a fail.

@@ -84,6 +84,9 @@ func Explored(verdict evaluate.Verdict) string {
 	processes := fmt.Sprintf("%d lives (%d in a process of their own)", e.Lives, e.FreshProcesses)
 	counts := Join(", ", depth, text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
 		text.Count(e.States, "distinct state"), processes)
+	if e.ServiceCalls > 0 {
+		counts += ", " + text.Count(e.ServiceCalls, "service call") + " in the plain runs"
+	}
 	return Join("; ", counts, sampled, beyondDepth(verdict), e.Fallback)
 }
 

@@ -37,6 +37,7 @@
  *   pass_k: { k: number, pass_at_k: number, pass_all_k: number }[],
  *   distinct_drafts: number, replies: number, well_formed: number, answers: number,
  *   input_tokens: Total, output_tokens: Total, cost: Total, median_latency_ms: number | null,
+ *   median_patch_lines: number | null, median_service_calls: number | null,
  *   criteria: { id: string, estimate: boolean, passed: number, scored: number, pass_rate: number | null }[],
  *   findings: { id: string, attempts: number }[],
  * }} ReportRow

@@ -171,6 +171,8 @@ function figures(k) {
     [`pass@${k}`, (row) => chance(row, 'pass_at_k')],
     [`pass^${k}`, (row) => chance(row, 'pass_all_k')],
     ['Distinct drafts', (row) => number(row.distinct_drafts)],
+    ['Patch lines', (row) => row.median_patch_lines !== null && number(row.median_patch_lines)],
+    ['Service calls', (row) => row.median_service_calls !== null && number(row.median_service_calls)],
     ['Well-formed', (row) => row.replies > 0 && `${number(row.well_formed)}/${number(row.replies)}`],
     ['Tokens in', (row) => total(row.input_tokens, row, number)],
     ['Tokens out', (row) => total(row.output_tokens, row, number)],
