@@ -51,7 +51,7 @@ func (g *Grader) gradeByReferee(ctx context.Context, repo *patchedRepo) (Verdict
 		}
 		if halt, ok := errors.AsType[*search.Halt](err); ok {
 			stopped := halted(g.packet, halt)
-			stopped.NodeVersion = verdict.NodeVersion
+			g.recordVersion(&stopped, box.probe.Version)
 			return stopped, nil
 		}
 		return verdict, err
@@ -95,7 +95,7 @@ func (g *Grader) examine(ctx context.Context, box *container, repo *patchedRepo,
 		verdict, err = e.run(ctx, shared)
 		return err
 	})
-	verdict.NodeVersion = box.probe.NodeVersion
+	g.recordVersion(&verdict, box.probe.Version)
 
 	if _, lost := errors.AsType[*probe.Lost](err); !lost || ctx.Err() != nil {
 		return verdict, err

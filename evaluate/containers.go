@@ -16,7 +16,6 @@ import (
 )
 
 const (
-	oldestNode     = 20
 	exitWait       = 2 * time.Second
 	maxStderrRunes = 600
 )
@@ -28,23 +27,22 @@ type container struct {
 }
 
 func (g *Grader) startContainer(ctx context.Context) (*container, error) {
-	started, err := g.image.Start(ctx, sandbox.Spec{Command: probe.Command(), Limits: g.sandboxLimits()})
+	started, err := g.image.Start(ctx, sandbox.Spec{Command: g.language.Command(), Limits: g.sandboxLimits()})
 	if err != nil {
 		return nil, err
 	}
 	defer context.AfterFunc(ctx, func() { _ = started.Close() })()
-	attached, err := probe.Attach(started, g.probeLimits)
+	attached, err := probe.Attach(started, g.language, g.probeLimits)
 	if err == nil {
-		var major int
-		if _, _ = fmt.Sscanf(attached.NodeVersion, "v%d", &major); major >= oldestNode {
+		if probe.AtLeast(attached.Version, g.language.Oldest) {
 			return &container{started, attached}, nil
 		}
-		err = fmt.Errorf("it has Node %s", attached.NodeVersion)
+		err = fmt.Errorf("it has %s %s", g.language.Name, attached.Version)
 	}
 	_ = started.Close()
 	// The error is not wrapped, or a *search.Halt in it would be blamed on a program that has not run yet.
-	return nil, fmt.Errorf("Node did not start in %s: %s %s\nhint: the image needs Node %d or later, and limits that let it start", //nolint:staticcheck // Node is a name.
-		g.image.Name(), err.Error(), text.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), oldestNode)
+	return nil, fmt.Errorf("%s did not start in %s: %s %s\nhint: the image needs %[1]s %[5]s or later, and limits that let it start",
+		g.language.Name, g.image.Name(), err.Error(), text.Clip(strings.TrimSpace(started.Stderr()), maxStderrRunes), g.language.Oldest)
 }
 
 // causeOfLoss is a *search.Halt if the program could have wrecked the container, and else an outage.

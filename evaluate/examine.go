@@ -41,6 +41,11 @@ func (g *Grader) withExamination(ctx context.Context, box *container, repo *patc
 	defer g.containers.discard(box)
 	defer context.AfterFunc(ctx, func() { _ = box.Close() })()
 	defer box.probe.KeepAlive()()
+	if g.language == probe.Python {
+		if err := repo.parsePython(box.probe); err != nil {
+			return err
+		}
+	}
 	return g.script.Use(ctx, func(judge *referee.Referee) error {
 		return use(&examination{
 			Grader: g, probe: box.probe, program: box.probe.Load(repo.program(), g.packet.Format, g.packet.Main, g.packet.Seed),
@@ -104,7 +109,7 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 func (e *examination) notLoaded(unloadable *search.Unloadable, shared bool) error {
 	switch end := unloadable.End; {
 	case end.Progress == "driver":
-		return &referee.Error{Message: fmt.Sprintf("driver.mjs %s before it loaded the program: %s", end.How, end.Detail)}
+		return &referee.Error{Message: fmt.Sprintf("%s %s before it loaded the program: %s", e.language.Driver, end.How, end.Detail)}
 	case shared:
 		return &search.Unrepeatable{Why: "it did not load"}
 	}

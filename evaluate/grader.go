@@ -66,8 +66,9 @@ type Grader struct {
 	// script and containers are nil for a packet with no referee.
 	script     *referee.Script
 	containers *containerPool
-	// nodeVersion is set only for a packet with no referee, since a supervisor reports its own.
-	nodeVersion string
+	// language is that of the main file. version is set only for a packet with no referee, since a supervisor reports its own.
+	language *probe.Language
+	version  string
 	// probeLimits are those that the supervisor in each container enforces.
 	probeLimits probe.Limits
 }
@@ -90,7 +91,7 @@ func newGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 	if err != nil {
 		return nil, err
 	}
-	g := &Grader{packet: p, box: box, image: image, options: options, limits: packets.Limits{
+	g := &Grader{packet: p, box: box, image: image, options: options, language: languageOf(p), limits: packets.Limits{
 		MemoryMB:  cmp.Or(options.Limits.MemoryMB, p.Limits.MemoryMB),
 		ScratchMB: cmp.Or(options.Limits.ScratchMB, p.Limits.ScratchMB),
 		Processes: cmp.Or(options.Limits.Processes, p.Limits.Processes, defaultProcesses),
@@ -100,7 +101,7 @@ func newGrader(ctx context.Context, p *packets.Packet, box *sandbox.Sandbox, opt
 		if err := g.proveCommands(ctx); err != nil {
 			return nil, err
 		}
-		return g, g.findNode(ctx)
+		return g, g.findVersion(ctx)
 	}
 	g.probeLimits = probe.Limits{
 		Seconds: g.limits.Seconds, SearchSeconds: g.limits.Seconds * searchTimeFactor, Processes: g.limits.Processes,
@@ -129,7 +130,8 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Verdict {
 	if g.packet.HasReferee() {
 		verdict.Depth = g.options.Depth
 	}
-	verdict.Caveats = slices.Concat(verdict.Caveats, versionCaveat("Node", g.packet.Runtime.Node, verdict.NodeVersion), g.image.Warnings())
+	verdict.Caveats = slices.Concat(verdict.Caveats, versionCaveat("Node", g.packet.Runtime.Node, verdict.NodeVersion),
+		pythonCaveat(g.packet.Runtime.Python, verdict.PythonVersion), g.image.Warnings())
 	verdict.GradingMS = time.Since(started).Milliseconds()
 	return verdict
 }
@@ -147,7 +149,7 @@ func (g *Grader) grade(ctx context.Context, submission Submission) Verdict {
 		defer cancel()
 		if g.script == nil {
 			verdict, err = g.gradeByCommands(limited, repo)
-			verdict.NodeVersion = g.nodeVersion
+			g.recordVersion(&verdict, g.version)
 		} else {
 			verdict, err = g.gradeByReferee(limited, repo)
 		}

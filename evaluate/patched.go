@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"killpoint/evaluate/internal/patch"
+	"killpoint/evaluate/internal/probe"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/source"
 	"killpoint/packets"
@@ -71,7 +72,7 @@ func (r *patchedRepo) parse(ctx context.Context) (err error) {
 		}
 	}
 	for _, change := range r.changes {
-		if change.Deleted || !source.IsScript(change.Path) {
+		if change.Deleted || !(source.IsScript(change.Path) || isPython(change.Path)) {
 			continue
 		}
 		files[change.Path] = r.whole[change.Path]
@@ -80,6 +81,22 @@ func (r *patchedRepo) parse(ctx context.Context) (err error) {
 		}
 	}
 	r.sources, err = source.Inspect(ctx, files, originals)
+	return err
+}
+
+// parsePython completes what parse knows of Python files, which only Python can read exactly.
+func (r *patchedRepo) parsePython(container *probe.Probe) error {
+	files := map[string][]byte{}
+	for name := range r.sources {
+		if isPython(name) {
+			files[name] = r.whole[name]
+		}
+	}
+	parsed, err := container.Inspect(files, slices.Collect(maps.Keys(r.whole)))
+	for name, file := range parsed {
+		file.Tests = r.sources[name].Tests
+		r.sources[name] = file
+	}
 	return err
 }
 
@@ -95,7 +112,8 @@ func compiledName(name string) string {
 
 // program is all that a process loads: the driver, and the runnable repo with its TypeScript compiled.
 func (r *patchedRepo) program() map[string][]byte {
-	files := map[string][]byte{"driver.mjs": r.packet.Files["driver.mjs"]}
+	driver := languageOf(r.packet).Driver
+	files := map[string][]byte{driver: r.packet.Files[driver]}
 	for name, content := range r.runnable {
 		files["repo/"+name] = content
 	}

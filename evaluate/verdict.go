@@ -32,12 +32,13 @@ type Verdict struct {
 	// Output is what the candidate's code and tests printed, up to the limit on kept output.
 	Output string `json:"output,omitempty"`
 	// Depth is the depth that was asked for: how many departures a history could have. It is 0 for a packet with no referee.
-	Depth       int    `json:"depth,omitempty"`
-	Seed        int64  `json:"seed"`
-	Sandbox     string `json:"sandbox,omitempty"`
-	Image       string `json:"image,omitempty"`
-	NodeVersion string `json:"node_version,omitempty"`
-	GradingMS   int64  `json:"grading_ms"`
+	Depth         int    `json:"depth,omitempty"`
+	Seed          int64  `json:"seed"`
+	Sandbox       string `json:"sandbox,omitempty"`
+	Image         string `json:"image,omitempty"`
+	NodeVersion   string `json:"node_version,omitempty"`
+	PythonVersion string `json:"python_version,omitempty"`
+	GradingMS     int64  `json:"grading_ms"`
 }
 
 // Criterion is the mark for one row of the rubric. It has Passed when it has full marks.

@@ -10,7 +10,7 @@ import (
 
 const builtinPrefix = "builtin:"
 
-//go:embed all:builtin all:template
+//go:embed all:builtin all:template all:template-python
 var embedded embed.FS
 
 // Builtin returns the ids of the built-in packets, sorted.

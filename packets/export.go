@@ -14,6 +14,10 @@ import (
 	"killpoint/internal/litter"
 )
 
+const typesFile = "killpoint.d.ts"
+
+var templates = map[string]string{"node": "template", "python": "template-python"}
+
 // Export writes the whole packet to a new or empty folder, from which it loads with the same digest.
 func (p *Packet) Export(dir string) error {
 	if p.Variation != "" {
@@ -35,10 +39,21 @@ func (p *Packet) ExportForCandidate(dir string) error {
 	return writeFolder(dir, files)
 }
 
-// New writes a small packet to a new or empty folder, with an id made from the folder's name.
-func New(dir string) (*Packet, error) {
-	files, err := readEmbedded("template")
+// New writes a small Node packet to a new or empty folder, with an id made from the folder's name.
+func New(dir string) (*Packet, error) { return NewInLanguage(dir, "node") }
+
+// NewInLanguage is New for "node" or "python".
+func NewInLanguage(dir, language string) (*Packet, error) {
+	folder, known := templates[strings.ToLower(language)]
+	if !known {
+		return nil, fmt.Errorf("there is no template for the language %q; use node or python", language)
+	}
+	files, err := readEmbedded(folder)
 	if err != nil {
+		return nil, err
+	}
+	// A referee is JavaScript in any packet, so all templates share its types.
+	if files[typesFile], err = embedded.ReadFile("template/" + typesFile); err != nil {
 		return nil, err
 	}
 	source, err := filepath.Abs(dir)

@@ -50,7 +50,7 @@ func judgingSources(engine fs.FS) (map[string][]byte, error) {
 		case entry.IsDir() && (entry.Name() == "testdata" || !slices.Contains(judgingFolders, folder)):
 			return fs.SkipDir
 		case entry.IsDir() || name == folder || strings.HasSuffix(name, "_test.go") || strings.Contains(entry.Name(), ".test."):
-		case slices.Contains([]string{".go", ".js", ".cjs"}, path.Ext(name)):
+		case slices.Contains([]string{".go", ".js", ".cjs", ".py"}, path.Ext(name)):
 			sources[name], err = fs.ReadFile(engine, name)
 		}
 		return err

@@ -18,12 +18,13 @@ import (
 )
 
 const (
-	manifestFile = "packet.yaml"
-	promptFile   = "prompt.md"
-	refereeFile  = "referee.js"
-	driverFile   = "driver.mjs"
-	repoDir      = "repo"
-	samplesDir   = "samples"
+	manifestFile     = "packet.yaml"
+	promptFile       = "prompt.md"
+	refereeFile      = "referee.js"
+	driverFile       = "driver.mjs"
+	pythonDriverFile = "driver.py"
+	repoDir          = "repo"
+	samplesDir       = "samples"
 )
 
 // Load reads and checks a built-in packet or a packet's folder. ./NAME is always a folder, and builtin:NAME never.
@@ -99,9 +100,12 @@ func (p *Packet) checkFiles(dir string) error {
 	if len(bytes.TrimSpace(p.Files[promptFile])) == 0 {
 		return fmt.Errorf("%s: missing or empty; write the task that candidates get in it", filepath.Join(dir, promptFile))
 	}
-	_, hasDriver := p.Files[driverFile]
-	if p.HasReferee() && !hasDriver {
-		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code", filepath.Join(dir, driverFile), refereeFile)
+	driver := driverFile
+	if p.refereesPython() {
+		driver = pythonDriverFile
+	}
+	if _, hasDriver := p.Files[driver]; p.HasReferee() && !hasDriver {
+		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code", filepath.Join(dir, driver), refereeFile)
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
 		if isSent(path) && text.IsBinary(p.Files[path]) {

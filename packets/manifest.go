@@ -19,6 +19,7 @@ const (
 	defaultSeed        = 1
 	defaultTestSeconds = 10
 	usualSeconds       = 60 // what a submission gets when limits.seconds is not set
+	defaultPythonImage = "python:3.11.11-slim-bookworm"
 	maxDefaultDepth    = 2
 	maxBudget          = 200
 	maxPoints          = 1000
@@ -198,6 +199,10 @@ func (m manifest) allowTimeForTests() {
 
 func (m manifest) checkRuntime() {
 	m.checkVersion("runtime.node", m.Runtime.Node, "20")
+	m.checkVersion("runtime.python", m.Runtime.Python, "3.11")
+	if m.refereesPython() {
+		m.checkPython()
+	}
 	for i, program := range m.Runtime.Programs {
 		// A path would let a third party's packet bring any file of the host into its container.
 		if !programPattern.MatchString(program) {
@@ -213,6 +218,18 @@ func (m manifest) checkRuntime() {
 		}
 	}
 }
+
+// checkPython also gives the packet a sandbox with Python in it, and no Node.
+func (m manifest) checkPython() {
+	if m.Format < currentFormat {
+		m.file.Errorf("format", "a referee can search Python only in format 2; \"killpoint packet new --language python DIR\" starts such a packet")
+	}
+	if m.Runtime.Image == "" && len(m.Runtime.Programs) == 0 {
+		m.Runtime.Image, m.Runtime.Programs = defaultPythonImage, []string{"python3"}
+	}
+}
+
+func (p *Packet) refereesPython() bool { return p.HasReferee() && filepath.Ext(p.Main) == ".py" }
 
 func (p *Packet) criterionIDs() []string {
 	ids := make([]string, len(p.Criteria))

@@ -147,6 +147,8 @@ type Test struct {
 type Runtime struct {
 	// Node is the major version that the prompt names, such as "20", if any. A verdict reached on another has a caveat.
 	Node string `yaml:"node"`
+	// Python is the oldest version that the prompt allows, such as "3.11", if it names one.
+	Python string `yaml:"python"`
 	// Image is pulled if absent. Empty means the default Node image.
 	Image string `yaml:"image"`
 	// Programs names the host's programs that stand in for Image where there is no engine or registry.

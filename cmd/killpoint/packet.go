@@ -52,7 +52,9 @@ Examples:
 
 Examples:
   killpoint packet new ./refund-once
-  killpoint packet verify ./refund-once`,
+  killpoint packet verify ./refund-once
+  killpoint packet new --language python ./record-once`,
+				Flags:  []cli.Flag{&cli.StringFlag{Name: "language", Value: "node", Usage: "the `LANGUAGE` of the candidate's code: node or python"}},
 				Action: newPacket,
 			},
 		},
@@ -205,7 +207,7 @@ func exportPacket(c *cli.Context) error {
 
 func newPacket(c *cli.Context) error {
 	dir := c.Args().First()
-	p, err := packets.New(dir)
+	p, err := packets.NewInLanguage(dir, c.String("language"))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,7 +15,6 @@ import (
 )
 
 const (
-	shimInImage = "/work/probe/shim/main.cjs"
 	// realCapacity keeps the threads and memory of waiting processes well within the container's limits.
 	realCapacity = 3
 	// A shared process is replaced after running this many modelled ones, its guests, since Node never frees all of a module.
@@ -59,11 +59,11 @@ func (p *Program) Reload() { p.probe.tell("load", p.files) }
 
 func (p *Program) spawn(args []string, quiet, searching bool) *process {
 	p.probe.spawned++
-	p.probe.tell("spawn", map[string]any{"number": p.probe.spawned, "args": append(args, p.args...), "quiet": quiet, "searching": searching})
+	p.probe.tell("spawn", map[string]any{"number": p.probe.spawned, "args": slices.Concat(args, p.args), "quiet": quiet, "searching": searching})
 	return &process{Program: p, number: p.probe.spawned, searching: searching}
 }
 
-// Real is a search.Launcher that starts a Node process for each process of a history.
+// Real is a search.Launcher that starts a real process for each process of a history.
 type Real struct {
 	*Program
 	// Searching charges the time to the search's limit, and not to the submission's.
@@ -73,7 +73,7 @@ type Real struct {
 func (Real) Capacity() int { return realCapacity }
 
 func (r Real) Launch() (search.Process, error) {
-	return r.spawn([]string{shimInImage, "own"}, false, r.Searching), nil
+	return r.spawn(r.probe.language.own, false, r.Searching), nil
 }
 
 type process struct {
@@ -121,12 +121,12 @@ func (p *process) Kill() error {
 	if report.Halted != "" {
 		return &search.Halt{Cause: report.Halted}
 	} else if report.Left != "" {
-		return &Unmodelled{What: "some other way than node:fs to write " + strconv.Quote(report.Left)}
+		return &Unmodelled{What: "some other way than " + p.probe.language.fileAPI + " to write " + strconv.Quote(report.Left)}
 	}
 	return nil
 }
 
-// Shared is a search.Launcher that runs the processes one after another in one Node process. What they show must be confirmed.
+// Shared is a search.Launcher that runs the processes one after another in one real process. What they show must be confirmed.
 // It is also the search.Process for whichever is running.
 type Shared struct {
 	*Program
@@ -153,7 +153,7 @@ func (s *Shared) Step(batch *search.Batch) (int, *search.Turn, error) {
 func (s *Shared) send(message []byte, inputs int) ([]byte, error) {
 	fresh := s.host == nil
 	if fresh {
-		s.host = s.spawn([]string{"--experimental-vm-modules", "--no-warnings", "--min-semi-space-size=8", shimInImage, "shared"}, true, true)
+		s.host = s.spawn(s.probe.language.shared, true, true)
 	}
 	answer, err := s.host.send(message, inputs)
 	if err != nil || s.host.died == "" {

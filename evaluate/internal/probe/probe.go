@@ -1,27 +1,23 @@
 // Package probe talks to the supervisor that runs inside a submission's container, and holds its source and that of
-// the shim for Node. The candidate's code runs there too, so every answer is checked and bounded.
+// the shim, for each language. The candidate's code runs there too, so every answer is checked and bounded.
 package probe
 
 import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"strconv"
 	"sync"
 	"time"
 
 	"killpoint/evaluate/internal/search"
+	"killpoint/evaluate/internal/source"
 )
-
-//go:embed js
-var scripts embed.FS
 
 const (
 	maxLineBytes = 24 << 20
@@ -53,37 +49,21 @@ type Limits struct {
 
 // Probe is a connection to one container. It is not safe for concurrent use.
 type Probe struct {
-	// NodeVersion is the version of Node in the container, such as "v20.20.2".
-	NodeVersion string
+	// Version is that of the language in the container, such as "v20.20.2" or "3.11.7".
+	Version string
 
-	stream  io.ReadWriteCloser
-	lines   *bufio.Scanner
-	silence *time.Timer
+	language *Language
+	stream   io.ReadWriteCloser
+	lines    *bufio.Scanner
+	silence  *time.Timer
 	// unsent holds requests that need no answer, and go with the next that does.
 	unsent  []byte
 	writing sync.Mutex
 	spawned int
 }
 
-// sources returns the container's files by their path under js/.
-var sources = sync.OnceValue(func() map[string]string {
-	files := map[string]string{}
-	_ = fs.WalkDir(scripts, "js", func(name string, _ fs.DirEntry, _ error) error {
-		if text, err := scripts.ReadFile(name); err == nil {
-			files[name[len("js/"):]] = string(text)
-		}
-		return nil
-	})
-	return files
-})
-
-// Command is what the container must be started with.
-func Command() []string {
-	return []string{"node", "--v8-pool-size=1", "-e", sources()["bootstrap.cjs"]}
-}
-
-func connect(stream io.ReadWriteCloser) *Probe {
-	p := &Probe{stream: stream, lines: bufio.NewScanner(stream)}
+func connect(stream io.ReadWriteCloser, language *Language) *Probe {
+	p := &Probe{language: language, stream: stream, lines: bufio.NewScanner(stream)}
 	p.lines.Buffer(make([]byte, 64<<10), maxLineBytes)
 	p.lines.Split(wholeLines)
 	p.silence = time.AfterFunc(maxSilence, func() { _ = stream.Close() })
@@ -95,13 +75,13 @@ func connect(stream io.ReadWriteCloser) *Probe {
 func wholeLines(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) }
 
 // Attach sends the supervisor its own source and waits until it is ready. No candidate code has run by then.
-func Attach(stream io.ReadWriteCloser, limits Limits) (*Probe, error) {
-	p := connect(stream)
+func Attach(stream io.ReadWriteCloser, language *Language, limits Limits) (*Probe, error) {
+	p := connect(stream, language)
 	limits.OutputMiB, limits.TurnMS = cmp.Or(limits.OutputMiB, defaultOutputMiB), cmp.Or(limits.TurnMS, defaultTurnMS)
-	p.unsent, _ = json.Marshal(map[string]any{"limits": limits, "files": sources(), "entry": entryPointInImage})
+	p.unsent, _ = json.Marshal(map[string]any{"limits": limits, "files": language.sources(), "entry": entryPointInImage})
 	version, err := p.await("ready")
 	if err == nil {
-		err = json.Unmarshal(version, &p.NodeVersion)
+		err = json.Unmarshal(version, &p.Version)
 	}
 	return p, err
 }
@@ -144,6 +124,13 @@ type TestResult struct {
 // Ping checks that the supervisor is there.
 func (p *Probe) Ping() error {
 	return p.ask("ping", nil, &struct{}{})
+}
+
+// Inspect parses Python files with the container's own Python. repo lists every path, so that a module of the repo
+// is known from a package. Call it before any candidate code has run.
+func (p *Probe) Inspect(files map[string][]byte, repo []string) (facts map[string]source.File, err error) {
+	err = p.ask("inspect", map[string]any{"files": files, "repo": repo}, &facts)
+	return facts, err
 }
 
 // ResetLimits gives the submission its full time and output again.

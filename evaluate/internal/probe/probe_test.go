@@ -35,7 +35,7 @@ func programSaying(bodies ...string) (*Program, *scripted) {
 	for _, body := range bodies {
 		supervisor.answers = append(supervisor.answers, "TAG "+body+"\n")
 	}
-	return connect(supervisor).Load(nil, 2, "main.js", 1), supervisor
+	return connect(supervisor, Node).Load(nil, 2, "main.js", 1), supervisor
 }
 
 func is[E error](err error) bool {
@@ -55,7 +55,7 @@ func TestOnlyAWholeLineWithTheRequestsTagIsBelieved(t *testing.T) {
 		"cut short":         {"TAG {}", is[*Lost]},
 		"nothing but beats": {"\n", is[*Lost]},
 	} {
-		if err := connect(&scripted{answers: []string{test.output}}).Ping(); !test.want(err) {
+		if err := connect(&scripted{answers: []string{test.output}}, Node).Ping(); !test.want(err) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -63,13 +63,13 @@ func TestOnlyAWholeLineWithTheRequestsTagIsBelieved(t *testing.T) {
 
 func TestTheSupervisorIsToldTheDefaultLimits(t *testing.T) {
 	supervisor := &scripted{answers: []string{`ready "v20.0.0"` + "\n"}}
-	if _, err := Attach(supervisor, Limits{}); err != nil || !strings.Contains(supervisor.heard, `"outputMiB":64,"turnMs":4000`) {
+	if _, err := Attach(supervisor, Node, Limits{}); err != nil || !strings.Contains(supervisor.heard, `"outputMiB":64,"turnMs":4000`) {
 		t.Errorf("the defaults were not sent: %v", err)
 	}
 }
 
 func TestARepeatedAnswerIsNotBelieved(t *testing.T) {
-	p := connect(&scripted{answers: []string{"TAG {}\nTAG {}\n"}})
+	p := connect(&scripted{answers: []string{"TAG {}\nTAG {}\n"}}, Node)
 	if first, second := p.Ping(), p.Ping(); first != nil || !is[*search.Halt](second) {
 		t.Errorf("got %v, then %v", first, second)
 	}
@@ -133,7 +133,7 @@ func FuzzForgedOutput(f *testing.F) {
 	f.Add("ready {}\n")
 	f.Add(" {}\n")
 	f.Fuzz(func(t *testing.T, output string) {
-		if connect(&scripted{Buffer: *bytes.NewBufferString(output)}).Ping() == nil {
+		if connect(&scripted{Buffer: *bytes.NewBufferString(output)}, Node).Ping() == nil {
 			t.Errorf("%q was believed", output)
 		}
 	})

@@ -9,6 +9,7 @@ const NETWORK_GLOBALS = ['fetch', 'EventSource', 'WebSocket', 'XMLHttpRequest'];
 const LOCAL_MODULES = `assert async_hooks buffer child_process cluster console constants crypto diagnostics_channel domain events fs
   module os path perf_hooks process punycode querystring readline repl stream string_decoder sys timers trace_events tty url util v8
   vm wasi worker_threads zlib`.split(/\s+/);
+const PYTHON_NETWORK = /^_?(socket|ssl|socketserver|asyncore|asynchat|(ftp|imap|nntp|pop|smtp|telnet)lib|smtpd|xmlrpc|wsgiref|webbrowser|http\.(client|server)|urllib\.(request|robotparser))(\.|$)/;
 const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'optionalDependencies', 'peerDependencies'];
 
 const MAX_MANIFEST_LENGTH = 20_000;
@@ -38,6 +39,18 @@ function objectionTo(specifier) {
   return specifier.startsWith('node:') || LOCAL_MODULES.includes(name) ? '' : 'a new dependency';
 }
 
+/**
+ * The same for Python. The host's name, which a lock may hold, needs no network.
+ * @param {string} name
+ * @param {string} kind
+ * @param {string[]} members What the file uses of the modules that it imports whole.
+ */
+function objectionInPython(name, kind, members) {
+  if (kind !== 'standard') return kind === 'package' ? 'a new dependency' : '';
+  const used = members.filter((member) => member.startsWith(`${name}.`));
+  return (used.length > 0 ? used : [name]).some((each) => PYTHON_NETWORK.test(each) && each !== 'socket.gethostname') ? 'a network module' : '';
+}
+
 /** @type {Checks['newDependencies']} */
 function newDependencies(submission) {
   /** @param {string | null} text */
@@ -54,8 +67,8 @@ function newDependencies(submission) {
 function scope(submission, criterion) {
   submission.check(criterion);
   for (const [file, source] of Object.entries(submission.sources)) {
-    for (const { path, line } of source.imports ?? []) {
-      const objection = objectionTo(path);
+    for (const { path, kind, line } of source.imports ?? []) {
+      const objection = file.endsWith('.py') ? objectionInPython(path, kind, source.globals ?? []) : objectionTo(path);
       if (objection) submission.fail(criterion, `${file}:${line} imports ${path}, ${objection}`);
     }
     const used = NETWORK_GLOBALS.find((name) => source.globals?.includes(name));
