@@ -65,6 +65,11 @@ func (e *examination) run(ctx context.Context, shared bool) (Verdict, error) {
 	if reason, detail := e.doubt(); reason != "" && verdict.Outcome == Pass {
 		verdict = Unscored(e.packet, reason, detail)
 	}
+	if verdict.Outcome == Pass {
+		if err := e.control(ctx, shared); err != nil {
+			return Verdict{}, err
+		}
+	}
 	verdict.Pointers, verdict.Exploration, verdict.Caveats = e.pointers, e.exploration(), e.caveats()
 	verdict.Output = text.Clip(e.program.Output.String()+e.output.String(), maxOutputRunes)
 	return verdict, nil
@@ -77,11 +82,7 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 		}
 	}
 	host := &probe.Shared{Program: e.program}
-	var launcher search.Launcher = host
-	if !shared {
-		launcher = probe.Real{Program: e.program, Searching: true}
-	}
-	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcher, e.searchOptions())
+	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcherOf(host, shared), e.searchOptions())
 	if unloadable, ok := errors.AsType[*search.Unloadable](err); ok {
 		return e.notLoaded(unloadable, shared)
 	} else if err != nil {
@@ -102,6 +103,13 @@ func (e *examination) search(ctx context.Context, shared bool) error {
 		}
 	}
 	return e.playCrashTable()
+}
+
+func launcherOf(host *probe.Shared, shared bool) search.Launcher {
+	if shared {
+		return host
+	}
+	return probe.Real{Program: host.Program, Searching: true}
 }
 
 // notLoaded blames the driver or the program for a first process that ended early. A shared process may itself be
@@ -154,6 +162,11 @@ func (e *examination) doubt() (reason, detail string) {
 	}
 	if i := slices.IndexFunc(e.result.Progress, func(p search.Progress) bool { return p.Depth < 1 }); i >= 0 {
 		return reasons.Search, fmt.Sprintf("%s: depth 1 of %q was not completed", e.result.Progress[i].Shortfall(), e.result.Progress[i].Scenario.Name)
+	}
+	mayDepart := func(p search.Progress) bool { return len(p.Scenario.Kinds()) > 0 }
+	departs := func(h *search.History) bool { return len(h.Departures) > 0 }
+	if slices.ContainsFunc(e.result.Progress, mayDepart) && !slices.ContainsFunc(e.result.Histories, departs) {
+		return reasons.Search, "the program does nothing at which the packet's departures could strike, so none was tried"
 	}
 	return "", ""
 }

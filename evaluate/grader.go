@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"killpoint/evaluate/internal/patch"
@@ -69,6 +70,8 @@ type Grader struct {
 	// language is that of the main file. version is set only for a packet with no referee, since a supervisor reports its own.
 	language *probe.Language
 	version  string
+	// mainMatters is set once a control has shown that the search depends on the main file.
+	mainMatters atomic.Bool
 	// probeLimits are those that the supervisor in each container enforces.
 	probeLimits probe.Limits
 }

@@ -86,7 +86,7 @@ class Guest:
         """Makes a call and waits for its reply. As on Linux, a signal interrupts a service but not the disk."""
         if self._signals and interruptible:
             self.deliver_signals()
-        number = self._request(f'{_address(service, method)}{encode(args)}')
+        number = self._request(f"{_address(service, method)}{encode(args)}")
         try:
             while (reply := self._replies[number]) is None:
                 self._next_turn()
@@ -223,7 +223,7 @@ _current: Guest | None = None
 
 
 def enter(guest: Guest) -> None:
-    global _current  # noqa: PLW0603
+    global _current
     _current = guest
 
 

@@ -30,7 +30,7 @@ class _Addresses(dict[int, tuple[int, object]]):
     """Numbers objects in the order in which id is asked of them, and keeps them so that no address is used again."""
 
 
-def _urandom(size: int, flags: int = 0) -> bytes:  # noqa: ARG001
+def _urandom(size: int, flags: int = 0) -> bytes:
     if size < 0:
         raise ValueError("negative argument not allowed")
     return current().part(_Entropy).randbytes(size)
@@ -91,7 +91,7 @@ def install() -> None:
         if isinstance(generator := getattr(getattr(random, name), "__self__", None), random.Random):
             _seed_at_first_use(name, generator)
 
-    import uuid  # noqa: PLC0415
+    import uuid
 
     vars(uuid).update(_generate_time_safe=None, _node=MACHINE_ADDRESS)
     reset()

@@ -9,8 +9,8 @@ def install() -> None:
     streams.install()
 
     # Only now, since they keep references to the functions that they find.
-    import shutil  # noqa: PLC0415
-    import tempfile  # noqa: PLC0415
+    import shutil
+    import tempfile
 
     vars(shutil).update(_USE_CP_SENDFILE=False, _USE_CP_COPY_FILE_RANGE=False)
     # Otherwise the first guest alone would try a write there.

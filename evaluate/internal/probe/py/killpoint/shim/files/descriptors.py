@@ -137,10 +137,10 @@ def install() -> None:
         "ftruncate": truncate,
         "fsync": _sync,
         "fdatasync": _sync,
-        "fstat": lambda fd: os.stat(fd),  # noqa: PLW0108
-        "fchmod": lambda fd, mode: os.chmod(fd, mode),  # noqa: PLW0108
-        "fchown": lambda fd, uid, gid: os.chown(fd, uid, gid),  # noqa: PLW0108
-        "fchdir": lambda fd: os.chdir(fd),  # noqa: PLW0108
+        "fstat": lambda fd: os.stat(fd),
+        "fchmod": lambda fd, mode: os.chmod(fd, mode),
+        "fchown": lambda fd, uid, gid: os.chown(fd, uid, gid),
+        "fchdir": lambda fd: os.chdir(fd),
         "get_inheritable": lambda _fd: False,
         "set_inheritable": lambda _fd, _inheritable: None,
         "get_blocking": lambda _fd: True,

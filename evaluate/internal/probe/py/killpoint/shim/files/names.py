@@ -39,7 +39,7 @@ def _stat(at: Place, path: object, *, follow_symlinks: bool = True) -> os.stat_r
     )
 
 
-def _access(at: Place, path: object, mode: int, *, effective_ids: bool = False, follow_symlinks: bool = True) -> bool:  # noqa: ARG001
+def _access(at: Place, path: object, mode: int, *, effective_ids: bool = False, follow_symlinks: bool = True) -> bool:
     try:
         return _stat(at, path, follow_symlinks=follow_symlinks).st_mode >> 6 & mode == mode
     except OSError:
@@ -141,7 +141,7 @@ def _truncate(at: Place, path: object, length: int) -> None:
 
 
 def _two_paths(method: str) -> Callable[..., None]:
-    def model(src: Any, dst: Any, *, src_dir_fd: Any = None, dst_dir_fd: Any = None, follow_symlinks: bool = True) -> None:  # noqa: ARG001
+    def model(src: Any, dst: Any, *, src_dir_fd: Any = None, dst_dir_fd: Any = None, follow_symlinks: bool = True) -> None:
         places: list[object] = [locate(os.fspath(src), src_dir_fd), locate(os.fspath(dst), dst_dir_fd)]
         if None in places:
             raise failure("EXDEV" if any(places) else "EROFS", src, dst)
@@ -150,7 +150,7 @@ def _two_paths(method: str) -> Callable[..., None]:
     return model
 
 
-def _symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:  # noqa: ARG001
+def _symlink(src: Any, dst: Any, target_is_directory: bool = False, *, dir_fd: int | None = None) -> None:
     if (at := locate(os.fspath(dst), dir_fd)) is None:
         raise failure("EROFS", src, dst)
     disk("symlink", [os.fsdecode(src), at], src, dst)
@@ -202,4 +202,4 @@ def install() -> None:
     patch(os, "umask", _umask)
     # Libraries look in these sets before they pass such an argument.
     for supported in os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids:
-        supported |= {getattr(os, real.__name__) for real in supported if hasattr(posix, real.__name__)}  # noqa: PLW2901
+        supported |= {getattr(os, real.__name__) for real in supported if hasattr(posix, real.__name__)}

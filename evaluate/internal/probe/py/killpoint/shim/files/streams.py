@@ -100,7 +100,7 @@ class RawFile(io.RawIOBase):
                 descriptors.close(self._fd)
 
 
-def _open(  # noqa: PLR0913
+def _open(
     file: Any,
     mode: str = "r",
     buffering: int = -1,
