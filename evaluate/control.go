@@ -3,6 +3,7 @@ package evaluate
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"killpoint/evaluate/internal/probe"
@@ -30,8 +31,8 @@ func (e *examination) control(ctx context.Context, shared bool) error {
 	if differs, err := e.differsWithout(ctx, emptied, e.searchOptions(), shared); differs || err != nil {
 		return err
 	}
-	return referee.Errorf("every history is the same when %s is empty, so the candidate's code was not searched; "+
-		"the driver must load it and call it, which only JavaScript, TypeScript and Python allow", e.packet.Main)
+	return &referee.Error{Message: fmt.Sprintf("every history is the same when %s is empty, so the candidate's code was not searched; "+
+		"the driver must load it and call it, which only JavaScript, TypeScript and Python allow", e.packet.Main)}
 }
 
 func (e *examination) differsWithout(ctx context.Context, emptied []string, options search.Options, shared bool) (bool, error) {

@@ -100,12 +100,12 @@ func (p *Packet) checkFiles(dir string) error {
 	if len(bytes.TrimSpace(p.Files[promptFile])) == 0 {
 		return fmt.Errorf("%s: missing or empty; write the task that candidates get in it", filepath.Join(dir, promptFile))
 	}
-	driver := driverFile
+	driver, hint := driverFile, ""
 	if p.refereesPython() {
-		driver = pythonDriverFile
+		driver, hint = pythonDriverFile, `; "killpoint packet new --language python DIR" writes one`
 	}
 	if _, hasDriver := p.Files[driver]; p.HasReferee() && !hasDriver {
-		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code", filepath.Join(dir, driver), refereeFile)
+		return fmt.Errorf("%s: missing; a packet with a %s needs it to load the candidate's code%s", filepath.Join(dir, driver), refereeFile, hint)
 	}
 	for _, path := range slices.Sorted(maps.Keys(p.Files)) {
 		if isSent(path) && text.IsBinary(p.Files[path]) {

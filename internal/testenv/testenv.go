@@ -45,6 +45,18 @@ func NeedNode(t testing.TB) {
 	}
 }
 
+var hasPython = sync.OnceValue(func() bool {
+	return exec.Command("python3", "-c", "import sys; sys.exit(sys.version_info < (3, 11))").Run() == nil
+})
+
+// NeedPython ends the test unless the host's own Python is one that killpoint can search.
+func NeedPython(t testing.TB) {
+	t.Helper()
+	if !hasPython() {
+		Missing(t, "Python 3.11 or later on PATH")
+	}
+}
+
 // InCI reports whether .ci/run has installed all that tests need. CI=true would not say so: hosted runners set it for everyone.
 func InCI() bool {
 	return os.Getenv("KILLPOINT_CI") != ""

@@ -21,22 +21,26 @@ var (
 	seeds     = flag.Int("seeds", 50, "how many random sequences the differential test plays")
 )
 
-// runNode runs a script of testdata as the disk of its guests, and returns what it reports.
-func runNode(t *testing.T, args ...string) []string {
+// runScript runs a script of testdata as the disk of its guests, and returns what it reports.
+func runScript(t *testing.T, program string, args ...string) []string {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		t.Skip("the model is of Linux")
 	}
-	testenv.NeedNode(t)
+	if program == "node" {
+		testenv.NeedNode(t)
+	} else {
+		testenv.NeedPython(t)
+	}
 	// go test runs a test again only if files that the test itself has opened have changed.
-	for _, pattern := range []string{"testdata/*.cjs", "../probe/js/shim/fs/*.cjs"} {
+	for _, pattern := range []string{"testdata/*.cjs", "../probe/js/shim/fs/*.cjs", "testdata/*.py", "../probe/py/killpoint/shim/files/*.py"} {
 		scripts, _ := filepath.Glob(pattern)
 		for _, script := range scripts {
 			_, err := os.Stat(script)
 			check(t, err)
 		}
 	}
-	cmd := exec.CommandContext(t.Context(), "node", args...)
+	cmd := exec.CommandContext(t.Context(), program, args...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	replies, err := cmd.StdinPipe()
@@ -72,20 +76,28 @@ func runNode(t *testing.T, args ...string) []string {
 	}
 	check(t, lines.Err())
 	if err := cmd.Wait(); err != nil {
-		t.Fatalf("node %v: %v\n%s", args, err, &stderr)
+		t.Fatalf("%s %v: %v\n%s", program, args, err, &stderr)
 	}
 	return reports
 }
 
 func TestNodeGetsWhatARealFolderGivesIt(t *testing.T) {
+	compareWithAFolder(t, "node", "testdata/differential.cjs")
+}
+
+func TestPythonGetsWhatARealFolderGivesIt(t *testing.T) {
+	compareWithAFolder(t, "python3", "-B", "-Xutf8", "testdata/differential.py")
+}
+
+func compareWithAFolder(t *testing.T, program string, script ...string) {
 	// The parent of t.TempDir is closed to the user that the script becomes if it starts as root.
 	folder, err := os.MkdirTemp("", "killpoint-disk-")
 	check(t, err)
 	t.Cleanup(func() { os.RemoveAll(folder) })
 
-	script := []string{"testdata/differential.cjs", strconv.Itoa(*firstSeed), strconv.Itoa(*seeds)}
-	want := runNode(t, append(script, folder)...)
-	got := runNode(t, script...)
+	script = append(script, strconv.Itoa(*firstSeed), strconv.Itoa(*seeds))
+	want := runScript(t, program, append(script, folder)...)
+	got := runScript(t, program, script...)
 	const perSeed = 81 // its calls, and the tree that they leave
 	if len(want) != perSeed**seeds || len(got) != len(want) {
 		t.Fatalf("got %d reports from the model and %d from the folder, want %d", len(got), len(want), perSeed**seeds)
@@ -99,7 +111,7 @@ func TestNodeGetsWhatARealFolderGivesIt(t *testing.T) {
 }
 
 func TestFacesOfNode(t *testing.T) {
-	reports := runNode(t, "testdata/faces.cjs")
+	reports := runScript(t, "node", "testdata/faces.cjs")
 	if len(reports) == 0 || reports[len(reports)-1] != "done" {
 		t.Fatalf("the script stopped early, after %q", reports)
 	}

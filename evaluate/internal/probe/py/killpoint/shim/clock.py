@@ -84,7 +84,11 @@ def _patch_clock(name: str, read_ms: Callable[..., int]) -> None:
 
 def _default_to_now(name: str, now: Callable[[], object], position: int = 0) -> None:
     real = getattr(time, name)
-    patch(time, name, lambda *args: real(*args[:position], now()) if args[position:] in ((), (None,)) else real(*args))
+
+    def model(*args: object) -> object:
+        return real(*args[:position], now()) if args[position:] in ((), (None,)) else real(*args)
+
+    patch(time, name, model)
 
 
 def _patch_datetime() -> None:
