@@ -46,7 +46,29 @@ func (g *Grader) proveCommands(ctx context.Context) error {
 			"runtime.image must hold the program, and runtime.programs must name it for the host's to stand in",
 			g.packet.ID, lastLine(missing), g.image.Name())
 	}
-	return nil
+	return g.proveProgramsStart(ctx)
+}
+
+// findBroken is a shell script that fails at the first of its arguments that is a program, and yet
+// succeeds at none of the usual ways to ask for a version or for help.
+const findBroken = `for program do
+	command -v "$program" >/dev/null || continue
+	for word in --version version -version -v --help -h ""; do "$program" $word >/dev/null 2>&1 && continue 2; done
+	echo "$program"; "$program" version >&2; exit 1
+done`
+
+// proveProgramsStart finds a program that came without the rest of its installation, as the host's go or java does.
+func (g *Grader) proveProgramsStart(ctx context.Context) error {
+	programs := g.packet.Runtime.Programs
+	if len(programs) == 0 {
+		return nil
+	}
+	ran, err := g.image.Run(ctx, sandbox.Job{Command: append([]string{"sh", "-c", findBroken, "sh"}, programs...), Limits: g.sandboxLimits()})
+	if err != nil || ran.Exit.Code != 1 {
+		return err
+	}
+	return fmt.Errorf("%s needs %s, which does not start in %s: %s\nhint: use --sandbox docker, with a runtime.image that holds all of its installation",
+		g.packet.ID, lastLine(string(ran.Stdout)), g.image.Name(), lastLine(string(ran.Stderr)))
 }
 
 // gradeByCommands grades a packet that has no referee, by its test commands alone.

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"killpoint/cmd/killpoint/internal/config"
-	"killpoint/evaluate"
 	"killpoint/internal/text"
 	"killpoint/packets"
 	"killpoint/prompts"
@@ -70,33 +69,15 @@ func Sandbox(ctx context.Context, options sandbox.Options, file config.Config, r
 	}
 	var warned []string
 	for _, source := range file.Packets {
-		image, err := prepare(ctx, box, source, file.Limits)
-		if err != nil {
-			report(fault("packet "+source, err, "mend the cause above, or try the other --sandbox"))
-			continue
-		}
-		report(Check{"packet " + source, OK, "its toolchain is ready, and the sandbox runs it in " + image.Name(), ""})
-		for _, warning := range image.Warnings() {
+		check, warnings := checkPacket(ctx, box, source, file.Limits)
+		report(check)
+		for _, warning := range warnings {
 			if !slices.Contains(warned, warning) {
 				warned = append(warned, warning)
 				report(Check{"limits", Warning, warning, "verdicts will carry this as a caveat; the other --sandbox may enforce it"})
 			}
 		}
 	}
-}
-
-// prepare sets a packet up for grading, as a run does before it spends a token.
-func prepare(ctx context.Context, box *sandbox.Sandbox, source string, limits packets.Limits) (*sandbox.Image, error) {
-	p, err := packets.Load(source)
-	if err != nil {
-		return nil, err
-	}
-	grader, err := evaluate.NewGrader(ctx, p, box, evaluate.Options{Limits: limits})
-	if err != nil {
-		return nil, err
-	}
-	grader.Close()
-	return box.Prepare(ctx, sandbox.Runtime{Image: p.Runtime.Image, Programs: p.Runtime.Programs})
 }
 
 // anyModel stands in where there is an address to check and no model to look for.
