@@ -174,7 +174,7 @@ func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (test
 // asJob is the executor for a packet with no referee. It needs no Node in the image, and its timeout is in real time.
 func (r *commandRuns) asJob(ctx context.Context, timeout time.Duration) executor {
 	return func(test packets.Test, files map[string][]byte) (testRun, error) {
-		job := sandbox.Job{Files: files, Command: test.Run, Limits: r.grader.sandboxLimits(), Timeout: timeout}
+		job := sandbox.Job{Files: files, Command: commandOf(test), Env: fixedWorkers, Limits: r.grader.sandboxLimits(), Timeout: timeout}
 		if test.ReportFile != "" {
 			job.Collect = []string{test.ReportFile}
 		}

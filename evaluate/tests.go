@@ -53,7 +53,7 @@ func (e *examination) runTest(test packets.Test, replace map[string]string) (tes
 // executeInContainer is the executor for a packet with a referee. Its container is running already, and the
 // supervisor there does not count the time that a command waits for a busy machine.
 func (e *examination) executeInContainer(test packets.Test, files map[string][]byte) (testRun, error) {
-	result, err := e.probe.Run(probe.TestCommand{Argv: test.Run, Files: files, ReportFile: test.ReportFile, Seconds: secondsOf(test)})
+	result, err := e.probe.Run(probe.TestCommand{Argv: commandOf(test), Env: fixedWorkers, Files: files, ReportFile: test.ReportFile, Seconds: secondsOf(test)})
 	if err == nil && result.NotStarted != "" {
 		err = fmt.Errorf("%s could not be started in %s: %s", test.Run[0], e.image.Name(), result.NotStarted)
 	}

@@ -125,6 +125,7 @@ func (p *Probe) KeepAlive() (stop func()) {
 // TestCommand is a command to run in a fresh copy of the given files.
 type TestCommand struct {
 	Argv       []string          `json:"argv"`
+	Env        []string          `json:"env"`
 	Files      map[string][]byte `json:"files"`
 	ReportFile string            `json:"reportFile"`
 	Seconds    int               `json:"seconds"`

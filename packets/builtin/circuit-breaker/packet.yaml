@@ -59,7 +59,7 @@ tests:
     seconds: 30
   - criterion: supplied-tests
     # vitest's own limits run on the wall clock, so a busy machine would fail a correct client. killpoint's limit still holds.
-    run: [vitest, run, src/jobStatusClient.test.ts, --pool=threads, --no-cache, --testTimeout=0, --hookTimeout=0, --reporter=junit, --outputFile=report.xml]
+    run: [vitest, run, src/jobStatusClient.test.ts, --pool=threads, --maxWorkers=1, --no-cache, --testTimeout=0, --hookTimeout=0, --reporter=junit, --outputFile=report.xml]
     report: junit
     report_file: report.xml
     pristine: ["**/*.{test,spec}.ts"]

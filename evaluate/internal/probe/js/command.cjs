@@ -10,6 +10,7 @@ const KEPT_BYTES = 1 << 20;
 /**
  * @typedef {object} Command
  * @property {string[]} argv
+ * @property {string[]} env Each is NAME=value.
  * @property {Record<string, string>} files
  * @property {string} reportFile Empty when the report is on standard output.
  * @property {number} seconds
@@ -38,12 +39,13 @@ function readReport(file) {
  * @param {import('./watchdog.cjs').Watchdog} watchdog
  * @returns {Promise<Result>}
  */
-async function runCommand({ argv, files, reportFile, seconds }, watchdog) {
+async function runCommand({ argv, env, files, reportFile, seconds }, watchdog) {
   empty(DATA);
   layOut(REPO, files);
+  const variables = Object.fromEntries(env.map((pair) => pair.split(/=(.*)/)));
   const child = spawn(argv[0], argv.slice(1), {
     cwd: REPO,
-    env: { PATH: `/node_modules/.bin:${process.env.PATH}`, HOME: '/tmp', NO_COLOR: '1' },
+    env: { ...variables, PATH: `/node_modules/.bin:${process.env.PATH}`, HOME: '/tmp', NO_COLOR: '1' },
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const stdout = watchdog.drain([child.stdout], KEPT_BYTES);

@@ -21,6 +21,27 @@ const MS_PER_CLOCK_TICK = 10;
  * @property {boolean} [searching] The time counts against searchSeconds, and not against seconds.
  */
 
+/**
+ * The fields after the name in a process's or a thread's stat file.
+ * @param {string} folder
+ */
+function statOf(folder) {
+  const stat = fs.readFileSync(`${folder}/stat`, 'latin1');
+  return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+/**
+ * Whether any thread computes, or waits for a core or the disk. A process's own state is only that of its first thread.
+ * @param {number} pid
+ */
+function isAwake(pid) {
+  try {
+    return fs.readdirSync(`/proc/${pid}/task`).some((thread) => 'RD'.includes(statOf(`/proc/${pid}/task/${thread}`)[0]));
+  } catch {
+    return true; // A thread ended as we looked.
+  }
+}
+
 /** Every running process but the supervisor. */
 function processes() {
   const found = [];
@@ -28,11 +49,10 @@ function processes() {
     const pid = Number(name);
     if (!(pid > 1)) continue;
     try {
-      const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
-      const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+      const fields = statOf(`/proc/${pid}`);
       const [user, system] = fields.slice(11, 13).map(Number);
       if (fields[0] === 'Z') continue;
-      found.push({ pid, runnable: 'RD'.includes(fields[0]), threads: Number(fields[17]), cpuMs: (user + system) * MS_PER_CLOCK_TICK });
+      found.push({ pid, threads: Number(fields[17]), cpuMs: (user + system) * MS_PER_CLOCK_TICK });
     } catch {
       // It ended as we looked.
     }
@@ -102,9 +122,9 @@ class Watchdog {
     const cpuMs = running.reduce((sum, each) => sum + each.cpuMs - (this.#cpuMsByPid.get(each.pid) ?? 0), 0);
     this.#cpuMsByPid = new Map(running.map((each) => [each.pid, each.cpuMs]));
     // Sleep is charged only if one watch spans both ticks. Otherwise the process may have been waiting for the harness.
-    const asleep = !running.some((each) => each.runnable) && watch === this.#watched;
+    const asleep = watch === this.#watched && !running.some(({ pid }) => isAwake(pid));
     this.#watched = watch;
-    const chargedMs = asleep ? TICK_MS : cpuMs;
+    const chargedMs = Math.max(cpuMs, asleep ? TICK_MS : 0);
     this.#chargedMs += watch.searching ? 0 : chargedMs;
 
     // The kernel's limit counts threads, ours too. Near it, a program's own children start to fail.
@@ -119,4 +139,4 @@ class Watchdog {
   }
 }
 
-module.exports = { Watchdog, killAll, processes };
+module.exports = { Watchdog, isAwake, killAll, processes };
