@@ -7,6 +7,8 @@ const { current } = require('./current.cjs');
 const UNSHAREABLE_METHODS = ['binding', '_linkedBinding', 'chdir', 'dlopen', 'getBuiltinModule', 'umask', 'setUncaughtExceptionCaptureCallback'];
 /** Node's own bookkeeping on `process`. A guest's listeners are removed when it ends. */
 const UNAUDITED = new Set(['_events', '_eventsCount', '_exiting', 'moduleLoadList']);
+/** Node 20 has getters for these. From 22 on a mere look at one loads it, which takes as long as starting Node. */
+const LAZY_GLOBALS = /^(FormData|Headers|Request|Response|WebSocket|EventSource|(Message|Close|Error)Event)$|Stream|QueuingStrategy/;
 const AUDIT_DEPTH = 2;
 
 /** @type {Map<object, { name: string, properties: Map<string | symbol, unknown> }>} */
@@ -25,7 +27,8 @@ function propertiesOf(object) {
   const properties = new Map();
   for (const key of Reflect.ownKeys(object)) {
     if (object === process && UNAUDITED.has(String(key))) continue;
-    const descriptor = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(object, key));
+    const isLazy = object === globalThis && LAZY_GLOBALS.test(String(key));
+    const descriptor = isLazy ? {} : /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(object, key));
     properties.set(key, 'value' in descriptor ? descriptor.value : ACCESSOR);
   }
   return properties;
@@ -89,6 +92,8 @@ function install() {
     };
     Reflect.set(AsyncLocalStorage.prototype, method, entering);
   }
+  // Whatever else loads at a look must do so before the picture is taken.
+  propertiesOf(globalThis);
   Object.entries({ process, performance, Buffer, globalThis }).forEach(([name, value]) => remember(value, name));
 }
 
