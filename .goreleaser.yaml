@@ -8,6 +8,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
+    # Go itself records the commit, which --version prints.
     ldflags: ["-s -w -X main.release=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 

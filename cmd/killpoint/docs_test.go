@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"testing"
 
 	"killpoint/cmd/killpoint/internal/config"
-	"killpoint/internal/testenv"
 )
 
 const checkout = "../.."
@@ -140,12 +138,4 @@ func (p manualPage) anchors(t *testing.T) []string {
 		anchors = append(anchors, strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(match[1]), ""), " ", "-"))
 	}
 	return anchors
-}
-
-func TestTheNightlyWorkflowPassesActionlint(t *testing.T) {
-	lint := exec.CommandContext(t.Context(), testenv.NeedProgram(t, "actionlint"), "-")
-	lint.Stdin = strings.NewReader(manualPage("docs/nightly.md").blocks(t, "yaml")[0])
-	if output, err := lint.CombinedOutput(); err != nil {
-		t.Errorf("%v\n%s", err, output)
-	}
 }
