@@ -10,6 +10,7 @@ import (
 	"killpoint/evaluate/internal/patch"
 	"killpoint/evaluate/internal/referee"
 	"killpoint/evaluate/internal/source"
+	"killpoint/internal/litter"
 	"killpoint/packets"
 )
 
@@ -34,6 +35,9 @@ func newPatchedRepo(p *packets.Packet, submission Submission) (*patchedRepo, err
 	if err != nil {
 		return nil, err
 	}
+	if err := result.Require(func(name string) bool { return p.CanEdit(name) && !litter.For(p.Repo).Ignores(name) }); err != nil {
+		return nil, err
+	}
 
 	r := &patchedRepo{packet: p, whole: maps.Clone(p.Repo), runnable: maps.Clone(p.Repo), patch: appliedPatch(result, patch.Diff(p.Repo, result.Changes))}
 	for _, change := range result.Changes {
@@ -47,6 +51,7 @@ func newPatchedRepo(p *packets.Packet, submission Submission) (*patchedRepo, err
 			r.patch.Ignored = append(r.patch.Ignored, change.Path)
 		}
 	}
+	r.patch.Ignored = append(r.patch.Ignored, slices.DeleteFunc(result.LeftOut, p.CanEdit)...)
 	return r, nil
 }
 

@@ -22,6 +22,8 @@ type workspace struct {
 	origins map[string]string
 	forms   []string
 	repairs repairLog
+	leftOut []string
+	transport
 }
 
 func newWorkspace(base tree) *workspace {
@@ -85,11 +87,14 @@ func (w *workspace) apply(e *edit) error {
 	case overwrite:
 		w.overwrite(e)
 	case create:
+		w.settleNewEndings(e)
 		w.create(e)
 	case extend:
 		w.extend(e)
 	case remove:
 		w.remove(e)
+	case leaveOut:
+		w.leaveOut(e)
 	case modify:
 		if err := w.move(e); err != nil {
 			return err

@@ -30,7 +30,7 @@ type document struct {
 	original   []*line
 	// byText finds lines by their looseKey.
 	byText map[string][]*line
-	// prefix is the file's byte-order mark, if it has one, which no hunk may move or drop.
+	// prefix is the file's byte-order mark, if it has one, which only a hunk that shows it may move or drop.
 	prefix string
 	// ending is the line ending for added lines.
 	ending string
@@ -44,7 +44,7 @@ type document struct {
 func newDocument(text string, b *budget) *document {
 	d := &document{head: &line{}, tail: &line{}, byText: map[string][]*line{}, ending: lineEnding(text), budget: b}
 	d.head.next, d.tail.prev = d.tail, d.head
-	if rest, ok := strings.CutPrefix(text, byteOrderMark); ok {
+	if rest, ok := strings.CutPrefix(text, byteOrderMark); ok && rest != "" {
 		d.prefix, text = byteOrderMark, rest
 	}
 	d.lacksNewline = text != "" && !strings.HasSuffix(text, "\n")
@@ -61,6 +61,13 @@ func newDocument(text string, b *budget) *document {
 		d.insertAfter(d.tail.prev, &lines[i])
 	}
 	return d
+}
+
+// showPrefix makes the byte-order mark a part of the first line, as it is for git.
+func (d *document) showPrefix() {
+	if first := d.now().next(d.head); first != nil {
+		first.text, d.prefix = d.prefix+first.text, ""
+	}
 }
 
 // lineEnding gives the ending that most of a text's lines have.

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"slices"
+	"strings"
 
 	"killpoint/evaluate/internal/patch/cue"
 )
@@ -12,11 +13,21 @@ func (w *workspace) modify(e *edit) {
 	f := w.file(name)
 	w.widenSwap(e, f)
 	hunks := slices.DeleteFunc(slices.Clone(e.hunks), func(h *hunk) bool { return !h.changesAnything() })
+	isGits := e.oldBlob != "" && f.latest != nil && w.isBlob(e.oldBlob, f.latest.current())
+	if isGits {
+		defer w.checkBlob(e, name)
+	}
+	if slices.Contains(e.repairs, repairMode) {
+		w.repairs.add(name, repairMode)
+	}
 	if len(hunks) == 0 || f.refusal != nil && !f.refusalOfSketch {
 		return
 	}
+	if w.savedWithCRLF && slices.ContainsFunc(hunks, func(h *hunk) bool { return slices.Equal(h.before(), h.after()) }) {
+		e.repairs.add(repairEndings)
+	}
 	// A diff may add a whole file without saying /dev/null.
-	onlyAdds := len(hunks) == 1 && hunks[0].start <= 1 && len(hunks[0].before()) == 0
+	onlyAdds := !isGits && len(hunks) == 1 && hunks[0].start <= 1 && len(hunks[0].before()) == 0
 	if onlyAdds && (f.latest == nil || w.startsOver(name, newText(hunks))) {
 		e.path, e.content = name, newText(hunks)
 		w.create(e)
@@ -26,12 +37,12 @@ func (w *workspace) modify(e *edit) {
 		w.fail(e, name, refuse(DoesNotApply, "%q does not exist", name))
 		return
 	}
-	if f.rewritten || f.edited && e.sketch {
+	if f.rewritten && !isGits || f.edited && e.sketch {
 		if hunks = slices.DeleteFunc(hunks, func(h *hunk) bool { return w.restates(f, e, h) }); len(hunks) == 0 {
 			return
 		}
 	}
-	err := w.applyHunks(e, name, hunks)
+	err := w.applyHunks(e, name, hunks, isGits)
 	switch {
 	case err == nil:
 		w.record(e, name)
@@ -50,20 +61,25 @@ type modification struct {
 	section *section
 	// isFirst is set when no other edit has changed the document, so that it has one numbering.
 	isFirst bool
+	// isGits is set when git made the diff from this very text, and its line endings are intact.
+	isGits bool
 }
 
 // applyHunks applies all of an edit's hunks, or none.
-func (w *workspace) applyHunks(e *edit, file string, hunks []*hunk) error {
+func (w *workspace) applyHunks(e *edit, file string, hunks []*hunk, isGits bool) error {
 	for _, h := range hunks {
 		if marker := findElisionInHunk(file, h); marker != "" {
 			return refuse(Ambiguous, "in the edit to %q, %q stands in for code that is left out", file, marker)
 		}
 	}
 	d := w.document(w.file(file).latest)
-	m := &modification{doc: d, edit: e, file: file, section: &section{lackedNewline: d.lacksNewline}, isFirst: d.sections == 0}
+	m := &modification{doc: d, edit: e, file: file, section: &section{lackedNewline: d.lacksNewline}, isFirst: d.sections == 0, isGits: isGits && !w.savedWithCRLF}
 	d.sections++
 	defer func() { m.section.numbering = nil }()
 	for _, h := range hunks {
+		if slices.ContainsFunc(h.lines, func(l hunkLine) bool { return l.op != '+' && strings.HasPrefix(l.text, byteOrderMark) }) {
+			d.showPrefix()
+		}
 		if err := m.apply(h); err != nil {
 			d.undo(m.section)
 			return err
@@ -121,6 +137,10 @@ func (m *modification) splice(h *hunk, p place, added []string) {
 		cursor = old[0].prev
 	}
 	afterContext := p.after != nil
+	asWritten := m.edit.form == formUnifiedDiff && m.statesEndings(h, p)
+	if m.edit.form == formUnifiedDiff && !asWritten {
+		m.edit.repairs.add(repairEndings)
+	}
 	for _, hl := range h.lines {
 		if hl.op != '+' {
 			cursor, old, afterContext = old[0], old[1:], hl.op == ' '
@@ -135,6 +155,9 @@ func (m *modification) splice(h *hunk, p place, added []string) {
 			cursor = cursor.next
 		}
 		l := &line{text: added[0], ending: m.doc.ending, addedBy: m.section}
+		if asWritten {
+			l.ending = hl.ending()
+		}
 		m.doc.insertAfter(cursor, l)
 		m.section.added = append(m.section.added, l)
 		cursor, added, afterContext = l, added[1:], false

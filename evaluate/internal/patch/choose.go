@@ -36,6 +36,10 @@ func (c *chooser) settle(e *edit) error {
 
 func (c *chooser) explainNoChange() error {
 	switch {
+	case len(c.leftOut) > 0:
+		return refuse(DoesNotApply, "the diff for %q is binary", excerpt(c.leftOut[0]))
+	case len(c.repairs.files[repairMode]) > 0:
+		return refuse(NoPatch, "the diff only changes modes, which files keep")
 	case len(c.order) > 0 || c.sawQuotation:
 		return refuse(NoPatch, "the reply only repeats the files as they are")
 	case c.sawUnnamedCode:
@@ -90,13 +94,25 @@ func (c *chooser) settleBlock(e *edit) error {
 	}
 	if partOf != nil {
 		c.fragments = append(c.fragments, *partOf)
-	} else if isProgram(e.family) {
-		c.sawUnnamedCode = true
-		if looksLikeTests(e.content) {
-			c.repairs.add("tests with no path", repairUnused)
-		}
+	} else {
+		c.passOver(e)
 	}
 	return nil
+}
+
+// passOver leaves a block in the note, and says so if it may have been meant as a file.
+func (c *chooser) passOver(e *edit) {
+	c.sawUnnamedCode = c.sawUnnamedCode || isProgram(e.family)
+	isScript := strings.HasPrefix(e.content, "#!")
+	file, _ := offeredName(lastLine(lastSentence(e.intro)), isScript, c.hasFolder)
+	switch {
+	case isProgram(e.family) && looksLikeTests(e.content):
+		c.repairs.add("tests with no path", repairUnused)
+	case file != "" && familyOf(file) == "" && (isScript || !isProgram(e.family) || strings.Contains(file, "/")):
+		c.repairs.add(file, repairUnused)
+	case isScript:
+		c.repairs.add("a script with no path", repairUnused)
+	}
 }
 
 var testPath = pattern(`(?i)test|spec`)

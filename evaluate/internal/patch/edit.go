@@ -22,6 +22,8 @@ const (
 	// modify applies hunks, after any move.
 	modify
 	remove
+	// leaveOut is a change to a binary file.
+	leaveOut
 )
 
 // edit is one thing that a reply says about one file, in whatever form.
@@ -44,6 +46,12 @@ type edit struct {
 	hunks   []*hunk
 	// swap is the exact text that a tool call's one hunk was made from.
 	swap *stringSwap
+	// oldBlob and newBlob are the names on a diff's index line.
+	oldBlob, newBlob string
+	// ragged marks a diff with a hunk that changes nothing, or stops short at a line with an unknown mark.
+	ragged bool
+	// continuesDiff marks a file's diff that directly follows another's, and dissimilar one that git calls a rewrite.
+	continuesDiff, dissimilar bool
 	// sketch marks a diff without file headers, which may only illustrate another edit.
 	sketch bool
 	// family is the kind of language on the fence, and intro the prose that leads to the block.
@@ -80,6 +88,14 @@ type hunkLine struct {
 	text string
 	// unmarked is set when the line had no op and was taken for context.
 	unmarked bool
+	crlf     bool
+}
+
+func (l hunkLine) ending() string {
+	if l.crlf {
+		return "\r\n"
+	}
+	return "\n"
 }
 
 // side returns the lines that have one of the ops.
@@ -103,12 +119,16 @@ func (h *hunk) changesAnything() bool {
 
 // newText returns the file that hunks create.
 func newText(hunks []*hunk) string {
-	var lines []string
+	var text strings.Builder
 	for _, h := range hunks {
-		lines = append(lines, h.after()...)
+		for _, line := range h.lines {
+			if line.op != '-' {
+				text.WriteString(line.text + line.ending())
+			}
+		}
 	}
 	if hunks[len(hunks)-1].newLacksNewline {
-		return strings.Join(lines, "\n")
+		return strings.TrimSuffix(text.String(), "\n")
 	}
-	return joinLines(lines)
+	return text.String()
 }

@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 
+	"killpoint/internal/litter"
 	"killpoint/packets"
 )
 
@@ -39,6 +40,12 @@ func ApplyToFolder(ctx context.Context, dir, main, reply string) (*Result, strin
 	case <-ctx.Done():
 	}
 	if err := cmp.Or(ctx.Err(), err); err != nil {
+		return nil, "", err
+	}
+	if err := result.Require(func(name string) bool {
+		_, exists := base.read(name)
+		return exists && !litter.For(nil).Ignores(name)
+	}); err != nil {
 		return nil, "", err
 	}
 	w := &folderWriter{root: root}

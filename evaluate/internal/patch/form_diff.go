@@ -28,6 +28,11 @@ func (s *scanner) readDiff() (bool, error) {
 	switch line := s.lines[s.at]; {
 	case startsFileDiff(s.lines, s.at):
 		e = &edit{action: modify, form: formUnifiedDiff, intro: s.introduction(s.at)}
+		e.continuesDiff = len(s.edits) > 0 && s.proseStart == s.at
+	case strings.HasPrefix(line, "@@@ -") || hasAnyPrefix(line, "diff --cc ", "diff --combined "):
+		return true, refuse(DoesNotApply, "the diff is a merge's combined diff; make it against one parent")
+	case s.readSummary():
+		return true, nil
 	case isHunkStart(s.lines, s.at):
 		e = s.headerless(formUnifiedDiff)
 		e.sketch, e.repairs = true, repairs{repairHeader}
@@ -48,6 +53,9 @@ func (s *scanner) readDiff() (bool, error) {
 	}
 	if err := s.readHunks(e); err != nil {
 		return true, err
+	}
+	if e.action == leaveOut {
+		return true, nil
 	}
 	if needsHunks && len(e.hunks) == 0 && !s.enclosed() && s.at >= s.textEnd {
 		return true, refuse(Truncated, "the reply stops after the header of the diff for %q", excerpt(e.path))
@@ -109,6 +117,12 @@ func (s *scanner) readHunks(e *edit) error {
 			return nil
 		}
 		s.at = body.read(next)
+		isRegular := body.satisfied() && body.changed && lineAt(s.lines, s.at) != "~"
+		if !isRegular && e.newBlob != "" && s.isWordDiff(next) {
+			return refuse(DoesNotApply, "the diff for %q marks words, not lines; %s", excerpt(e.path), usePlainDiff)
+		}
+		stopsShort := max(body.oldLeft, body.newLeft) > 0 && lineAt(s.lines, s.at) != "" && !body.isBoundary(s.at) && s.lines[s.at-1] != ""
+		e.ragged = e.ragged || !body.changed || stopsShort
 		if !s.enclosed() && s.at >= s.textEnd && body.isTruncated(s.endsMidLine) {
 			return refuse(Truncated, "the reply stops inside a hunk")
 		}
@@ -152,28 +166,41 @@ var (
 
 // readFileHeader reads the paths and the action. It reports whether hunks must follow, as they need not after a rename.
 func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
-	var from, to string
+	var from, to, rawFrom, rawTo string
 	moved, needsHunks := false, true
 	if rest, ok := strings.CutPrefix(s.lines[s.at], "diff --git "); ok {
-		from, to = s.stripPrefixes(gitPaths(rest))
+		rawFrom, rawTo = gitPaths(rest)
+		from, to = s.withoutGitPrefixes(e, rawFrom, rawTo)
 		s.at++
 	}
 	for ; s.at < len(s.lines); s.at++ {
 		line := s.lines[s.at]
 		e.link = e.link || linkMode().MatchString(line)
-		if hasAnyPrefix(line, "rename from ", "copy from ") {
-			from, moved, e.copied = headerPath(strings.SplitN(line, " ", 3)[2]), true, line[0] == 'c'
+		if hasAnyPrefix(line, "new mode", "new file mode 100755") {
+			e.repairs.add(repairMode)
+		}
+		if blobs := blobNames().FindStringSubmatch(line); blobs != nil {
+			e.oldBlob, e.newBlob = blobs[1], blobs[2]
+		} else if hasAnyPrefix(line, "dissimilarity ") {
+			e.dissimilar = true
+		} else if hasAnyPrefix(line, "rename from ", "copy from ") {
+			from, moved, e.copied = gitPath(strings.SplitN(line, " ", 3)[2]), true, line[0] == 'c'
 		} else if hasAnyPrefix(line, "rename to ", "copy to ") {
-			to, moved, needsHunks = headerPath(strings.SplitN(line, " ", 3)[2]), true, false
+			to, moved, needsHunks = gitPath(strings.SplitN(line, " ", 3)[2]), true, false
 		} else if hasAnyPrefix(line, "new file") {
 			e.action, needsHunks = create, false
 		} else if hasAnyPrefix(line, "deleted file") {
 			e.action, needsHunks = remove, false
 		} else if hasAnyPrefix(line, "new mode") {
 			needsHunks = false
-		} else if hasAnyPrefix(line, "GIT binary patch", "Binary files ") && e.action != remove {
-			err = refuse(DoesNotApply, "the diff for %q is binary", excerpt(to))
-		} else if !hasAnyPrefix(line, "index ", "old mode", "similarity ", "dissimilarity ", "Binary files ") {
+		} else if hasAnyPrefix(line, "GIT binary patch", "Binary files ") {
+			s.skipBinaryPatch()
+			s.at++
+			if e.path = to; e.action != remove {
+				e.action = leaveOut
+			}
+			return false, nil
+		} else if !hasAnyPrefix(line, "index ", "old mode", "similarity ") {
 			break
 		}
 	}
@@ -184,12 +211,17 @@ func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 			if e.path = to; moved {
 				e.from = from
 			}
-			return false, err
+			return false, nil
 		}
 	}
 	oldName, hasOld := s.headerLine("--- ")
 	newName, hasNew := s.headerLine("+++ ")
-	oldName, newName = s.stripPrefixes(oldName, newName)
+	known := map[string]string{rawFrom: from, rawTo: to, devNull: devNull}
+	if from == to && known[oldName] != "" && known[newName] != "" {
+		oldName, newName = known[oldName], known[newName]
+	} else {
+		oldName, newName = s.stripPrefixes(oldName, newName)
+	}
 	// Every path in the header must be safe, the ones that end up unused too.
 	for _, file := range []string{from, to, oldName, newName} {
 		if _, err := cleanPath(file); err != nil && file != "" && file != devNull {
@@ -206,11 +238,13 @@ func (s *scanner) readFileHeader(e *edit) (needsHunks bool, err error) {
 	if !moved {
 		from, to = firstPath(oldName, from, newName, to), firstPath(newName, to, oldName, from)
 	}
-	e.path = to
+	if e.path = to; e.action != modify && rawTo != "" && sharedEnd(rawFrom, rawTo) == "" && rawFrom != devNull && rawTo != devNull {
+		e.repairs.add(repairPath) // the prefixes run into the name
+	}
 	if e.action == modify && from != to {
 		e.from, e.headersDiffer = from, !moved
 	}
-	if e.path == "" && err == nil {
+	if e.path == "" {
 		err = refuse(Ambiguous, "a diff's header names no file")
 	}
 	return (needsHunks || hasOld || hasNew) && e.action != remove, err
@@ -225,8 +259,10 @@ func (s *scanner) headerLine(prefix string) (string, bool) {
 	return headerPath(rest), true
 }
 
-func headerPath(text string) string {
-	text = trim(timestamp().ReplaceAllString(text, ""))
+func headerPath(text string) string { return gitPath(timestamp().ReplaceAllString(text, "")) }
+
+func gitPath(text string) string {
+	text = trim(text)
 	if unquoted, err := strconv.Unquote(text); err == nil {
 		return unquoted
 	}
@@ -234,16 +270,6 @@ func headerPath(text string) string {
 		return devNull
 	}
 	return text
-}
-
-func gitPaths(text string) (from, to string) {
-	text = trim(text)
-	for _, separator := range []string{` "b/`, " b/", " "} {
-		if at := strings.Index(text, separator); at >= 0 {
-			return headerPath(text[:at]), headerPath(text[at+1:])
-		}
-	}
-	return text, text
 }
 
 // stripPrefixes removes git's a/ and b/, unless the repository has a folder of that name that the header means.

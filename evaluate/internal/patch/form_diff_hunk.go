@@ -94,6 +94,7 @@ func (b *hunkBody) dropTextAfterFile() {
 }
 
 func (b *hunkBody) add(line hunkLine) {
+	line.text, line.crlf = strings.CutSuffix(line.text, "\r")
 	b.hunk.lines = append(b.hunk.lines, line)
 	b.tally(line.op, -1)
 	b.changed = b.changed || line.op != ' '
@@ -110,7 +111,11 @@ func (b *hunkBody) tally(op byte, step int) {
 
 func (b *hunkBody) markNoNewline() {
 	if n := len(b.hunk.lines); n > 0 {
-		op := b.hunk.lines[n-1].op
+		last := &b.hunk.lines[n-1]
+		if last.crlf {
+			last.text, last.crlf = last.text+"\r", false
+		}
+		op := last.op
 		b.oldLacksNewline, b.newLacksNewline = b.oldLacksNewline || op != '+', b.newLacksNewline || op != '-'
 	}
 }
@@ -148,7 +153,7 @@ func (b *hunkBody) isBoundary(at int) bool {
 		return startsFileDiff(b.lines, at)
 	}
 	return hasAnyPrefix(line, "@@", "diff -", "Index: ", "*** ", "```", "~~~") || isGap(line) || isSignature(b.lines, at) ||
-		strings.HasPrefix(line, "<") && closingTag().MatchString(line)
+		isSummary(line) || strings.HasPrefix(line, "<") && closingTag().MatchString(line)
 }
 
 // endsAt reports whether a line is the first after the hunk.

@@ -71,7 +71,10 @@ func (s *scanner) fenceNames(f fence) []name {
 	if file != "" {
 		names = append(names, name{path: file, firm: true, text: first})
 	}
-	return append(names, above...)
+	if names = append(names, above...); len(names) == 0 || !names[0].firm {
+		return append(s.plainNames(f), names...)
+	}
+	return names
 }
 
 // namesAbove lists what the prose before a line suggests, nearest first.

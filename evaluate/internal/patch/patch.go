@@ -45,6 +45,8 @@ type Result struct {
 	Forms []string
 	// Repairs lists what had to be mended, each as "id: words". A well-formed reply has none.
 	Repairs []string
+	// LeftOut lists the binary files that a diff adds or changes. Require says whether the rest can do without them.
+	LeftOut []string
 
 	// origins gives the first path of each moved file, whose mode it keeps on disk.
 	origins map[string]string
@@ -63,6 +65,7 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 			result, err = nil, fmt.Errorf("reading the reply failed, which is a bug in killpoint: %v", cause)
 		}
 	}()
+	reply, came := undoTransport(decode(reply))
 	answer, err := answerOf(reply)
 	if err != nil {
 		return nil, err
@@ -70,16 +73,17 @@ func fromReply(base tree, main, reply string) (result *Result, err error) {
 	lines := splitLines(answer)
 	// Some models wrap all that they say in one Markdown fence.
 	if inner, ok := unwrapMarkdown(lines); ok && familyOf(main) != "markdown" {
-		if result, err := runStages(base, main, slices.Clone(inner), false); err == nil {
+		if result, err := runStages(base, main, slices.Clone(inner), false, came); err == nil {
 			return result, nil
 		}
 	}
-	return runStages(base, main, lines, !strings.HasSuffix(answer, "\n"))
+	return runStages(base, main, lines, !strings.HasSuffix(answer, "\n"), came)
 }
 
 // runStages takes an answer through the four stages.
-func runStages(base tree, main string, lines []string, endsMidLine bool) (*Result, error) {
+func runStages(base tree, main string, lines []string, endsMidLine bool, came transport) (*Result, error) {
 	work := newWorkspace(base)
+	work.transport = came
 
 	// Stages 1 and 2: split the answer into blocks, and read each in its form.
 	answer := &scanner{lines: lines, endsMidLine: endsMidLine, exists: work.inBase, hasFolder: work.hasFolder}
@@ -106,14 +110,17 @@ func runStages(base tree, main string, lines []string, endsMidLine bool) (*Resul
 	for _, tool := range *answer.otherCalls {
 		work.repairs.add(tool, repairOtherCall)
 	}
-	result.Note = answer.note()
+	if came.coloured {
+		work.repairs.add(result.Changes[0].Path, repairColour)
+	}
+	result.Note, result.LeftOut = answer.note(), work.leftOut
 	result.Forms, result.Repairs, result.origins = work.forms, work.repairs.list(), work.origins
 	return result, nil
 }
 
 // chooseAndApply takes one edit at a time, because what an edit means depends on what the earlier ones did.
 func chooseAndApply(edits []*edit, choice *chooser, work *workspace) error {
-	for _, e := range withoutDiscarded(edits) {
+	for _, e := range inGitOrder(withoutDiscarded(edits)) {
 		err := choice.settle(e)
 		if err == nil {
 			err = work.apply(e)

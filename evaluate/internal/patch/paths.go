@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"killpoint/internal/litter"
 )
 
 const (
@@ -73,7 +75,9 @@ func checkPaths(edits []*edit) error {
 			}
 			*name = clean
 		}
-		if e.link {
+		if e.link && e.action == create && litter.For(nil).Ignores(e.path) {
+			e.action = leaveOut // as in node_modules/.bin
+		} else if e.link {
 			return refuse(UnsafePath, "%q would be a symbolic link or a submodule", e.path)
 		}
 	}

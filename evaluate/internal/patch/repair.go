@@ -24,6 +24,11 @@ var (
 	repairComment     = repair{"naming-comment", "a naming comment was removed, as the format does not allow it"}
 	repairFence       = repair{"fence", "a file's fence was irregular"}
 	repairAppended    = repair{"appended", "a block to be added was put at the end of the file"}
+	repairBinary      = repair{"binary", "a binary file or a link was left out"}
+	repairEndings     = repair{"line-endings", "a diff's line endings were not the file's, or were lost in saving it"}
+	repairMode        = repair{"file-mode", "a file's mode was not set"}
+	repairColour      = repair{"colour", "a terminal's colours were removed"}
+	repairInexact     = repair{"index-line", "the result is not the file that the diff's index line names"}
 	repairUnused      = repair{"unused-block", "a block of code was left out"}
 	repairOtherCall   = repair{"tool-call", "a tool call was no edit, and was not run"}
 )

@@ -23,6 +23,12 @@ var (
 	SaysCreate = matcher(`(?:^|[,;:.*#] ?|\b(?:then|and|also|so|now|I|we|'ll|'ve|have|will|please|let's) )` +
 		`(?:creat(?:e|ed)|add(?:ed)?|sav(?:e|ed)|put|place|write|wrote|replac(?:e|ed)|overwrite)\b|` +
 		`\bnew (?:\w+ )?(?:file|module|test)|\(new\)|\b(?:go(?:es)?|belongs?) in\b`)
+	// SaysNewFile matches "Create .ci/run" and "Save this as .ci/run", but not "Add this to .ci/run".
+	SaysNewFile = matcher(`\b(?:creat(?:e|ed)|sav(?:e|ed) \w+ as|new (?:\w+ )?(?:file|script))\b|\(new\)`)
+	// SaysFile matches "the file Caddyfile" and "Caddyfile (new)".
+	SaysFile = matcher(`\bfile(?:name|path)?\b|\(new\)`)
+	// SaysFileIs matches "File: run".
+	SaysFileIs = matcher(`\bfile(?:name|path)?\**:\** *[^\s*]|\(new(?: file)?\)`)
 	// SaysSaveAs matches "Save this as src/a.js", under a block.
 	SaysSaveAs = matcher(`^\W*(?:save|put|place|write) (?:this|that|it|the above)\b(?: \w+){0,2} (?:as|in|to|at)\b`)
 	// SaysHereIsAll matches "Here is the complete go.mod:", which speaks of nothing but the file below it.
