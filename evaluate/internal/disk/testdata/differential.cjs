@@ -3,6 +3,7 @@
 'use strict';
 const fs = require('node:fs');
 const { once } = require('node:events');
+const { dirname } = require('node:path');
 const { promisify } = require('node:util');
 const { pathToFileURL } = require('node:url');
 const { begin, install, send } = require('./guest.cjs');
@@ -11,6 +12,8 @@ const [firstSeed, count, realFolder] = process.argv.slice(2);
 const { O_APPEND, O_CREAT, O_DIRECTORY, O_EXCL, O_NOFOLLOW, O_RDONLY, O_RDWR, O_SYNC, O_TRUNC, O_WRONLY } = fs.constants;
 const NOBODY = 65534;
 const CLOSED = 987654;
+// The model follows Node 20. Where a later Node differs in some detail, the detail is compared only on 20.
+const isLaterNode = parseInt(process.versions.node) > 20;
 
 let state, base, descriptors, handles;
 
@@ -133,6 +136,15 @@ function isPlainTree(name) {
   return !stats || (stats.isFile() && (stats.mode & 0o600) === 0o600 && stats.nlink === 1);
 }
 
+/** Later Nodes take a file in the middle of the path to mean that there is no entry. */
+function statIfThere(name) {
+  try {
+    return fs.statSync(name, { throwIfNoEntry: false });
+  } catch (error) {
+    if (!isLaterNode || error.code !== 'ENOTDIR') throw error;
+  }
+}
+
 function onTrees() {
   const [from, to] = [plain(), plain()];
   const step = pick(
@@ -143,15 +155,17 @@ function onTrees() {
   const overlap = step.call[1] === 'cp' && from.startsWith(`${to}/`);
   const run = () => (!overlap && [from, to].every((name) => isPlainTree(name.split('/')[0])) ? step.run() : 'skipped');
   // In which order cp meets the names of two folders that it merges is not defined.
-  const merges = () => step.call[1] === 'cp' && fs.statSync(to, { throwIfNoEntry: false })?.isDirectory();
-  return { ...step, run: () => (merges() ? 'skipped' : run()), codeOnly: true };
+  const merges = () => step.call[1] === 'cp' && statIfThere(to)?.isDirectory();
+  // Later Nodes have rm and cp in C++, which fail in other ways.
+  const failsOtherwise = () => isLaterNode && (!statIfThere(dirname(from))?.isDirectory() || (step.call[1] === 'cp' && !step.call[2][2].recursive));
+  return { ...step, run: () => (merges() || failsOtherwise() ? 'skipped' : run()), codeOnly: true };
 }
 
 const OTHERS = {
   exists: (name) => promisify(fs.exists)(name),
   existsSync: (name) => fs.existsSync(name),
   realpathNative: (name) => fs.realpathSync.native(name),
-  statIfThere: (name) => fs.statSync(name, { throwIfNoEntry: false }),
+  statIfThere,
   lstatIfThere: (name) => fs.lstatSync(name, { throwIfNoEntry: false }),
   writeChunks: (name) => fs.promises.writeFile(name, ['one', Buffer.from('two')]),
   async opendir(name) {
@@ -192,7 +206,9 @@ function describe(value) {
     const { mode, nlink, size, uid, mtime, mtimeMs, mtimeNs } = value;
     // Only a time that utimes has set is the same on both sides.
     const times = mtimeMs < 1.71e12 ? { mtime, mtimeMs, mtimeNs } : {};
-    return describe({ class: value.constructor.name, keys: Object.keys(value).sort().join(), mode, uid, ...times, ...(value.isDirectory() ? {} : { nlink, size }) });
+    // Later Nodes have getters for the dates.
+    const keys = Object.keys(value).filter((key) => !isLaterNode || !key.endsWith('time'));
+    return describe({ class: value.constructor.name, keys: keys.sort().join(), mode, uid, ...times, ...(value.isDirectory() ? {} : { nlink, size }) });
   }
   return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, describe(each)]));
 }
@@ -202,7 +218,8 @@ async function outcomeOf({ call, run, codeOnly }) {
     const value = describe(await run());
     return call.some((each) => each === 'readdir' || each === 'opendir') && Array.isArray(value) ? value.sort() : value;
   } catch ({ name, code, errno, syscall, path, dest, message }) {
-    return codeOnly ? { code } : { name, code, errno, syscall, path, dest, message };
+    // Later Nodes add the path to some errors of read.
+    return codeOnly || (isLaterNode && syscall === 'read') ? { code } : { name, code, errno, syscall, path, dest, message };
   }
 }
 
