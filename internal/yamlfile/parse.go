@@ -32,9 +32,7 @@ func (f *File) parse(data []byte) ast.Node {
 	if !ok {
 		return nil
 	}
-	if f.isConfig {
-		source = unpaste(source)
-	}
+	source = unpaste(source)
 	tokens := lexer.Tokenize(source)
 	if !utf8.ValidString(source) && !f.checkOnlyCommentsAreGarbled(tokens) {
 		return nil

@@ -8,7 +8,6 @@
 //
 //	                                a packet's file              the config file
 //	size and nesting                bounded                      free
-//	a pasted code fence             refused                      ignored, as are no-break spaces in the layout
 //	a tag, such as !x               refused: it is a bare glob   ignored
 //	a lone value for a list         refused                      a list of one
 //	an empty item of a list         kept                         left out

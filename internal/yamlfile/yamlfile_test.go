@@ -35,6 +35,7 @@ func TestIntactTextIsRead(t *testing.T) {
 		"\xff\xfe" + littleEndian("title: café"):           "café",
 		littleEndian("title: café"):                        "café",
 		"# caf\xe9\ntitle: tea # \x93hot\x94\n":            "tea",
+		"```yaml\ntitle:\u00a0tea\n```":                    "tea",
 		"title: a\ufffd":                                   "a\ufffd",
 		"\xff\xfe" + littleEndian("title: a") + "\xfd\xff": "a\ufffd",
 	} {
@@ -72,7 +73,6 @@ func TestDamagedTextIsRefused(t *testing.T) {
 func TestWhereTheKindsOfFileDiffer(t *testing.T) {
 	list := func(items ...string) *document { return &document{List: items} }
 	for source, want := range map[string]struct{ packet, config *document }{
-		"```yaml\nlist: [a]\n```":        {nil, list("a")},
 		"list: [!x a]":                   {nil, list("a")},
 		"list: a":                        {nil, list("a")},
 		"list: [a, null]":                {list("a", ""), list("a")},
