@@ -15,7 +15,7 @@ pass:
 
 criteria:
   - id: hidden-success-paths
-    text: "The note cites the lines where the original accepts an incomplete body (15), returns a remembered job (42) and makes up a finished one (47). 2: all three. 1: one or two. 0: none. Only the citations are checked, so judge the wording with \"killpoint review\"."
+    text: "The note cites the lines where the original accepts an incomplete body (15), returns a remembered job (42) and makes up a finished one (47). 2: all three. 1: one or two. 0: none. Only the citations are checked, so judge the wording, each path's trigger and result, with \"killpoint review\"."
     max: 2
     required: false
     estimate: true

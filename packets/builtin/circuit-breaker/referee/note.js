@@ -12,7 +12,8 @@ const PATHS = [
 ];
 const FILE_LINES = 48;
 const READ_LINES = 25;
-const MAX_LINE_LENGTH = 4000;
+/** Far more than those lines need, and little enough for the referee's time limit. */
+const READ_LENGTH = 16_000;
 /** A range may take in all of toJob, but not the retry loop. */
 const MAX_RANGE = 12;
 /** Beyond these, a note would hit the paths by chance: the items of one list, the lines in all, and the places that are no path's. */
@@ -60,7 +61,7 @@ function isSprayed(spans) {
  * @returns {{ score: number, why?: string }}
  */
 function scoreNote(note) {
-  const lines = note.split(/[\r\n]/).filter((line) => line.trim() !== '').slice(0, READ_LINES).map((line) => line.slice(0, MAX_LINE_LENGTH));
+  const lines = note.slice(0, READ_LENGTH).split(/[\r\n]/).filter((line) => line.trim() !== '').slice(0, READ_LINES);
   if (lines.length === 0) return { score: 0, why: 'there is no review note' };
   const checked = 'only the citations were checked, so judge the wording with "killpoint review"';
   const lists = citations(lines, { name: 'jobStatusClient.ts', length: FILE_LINES, isRange });

@@ -3,7 +3,7 @@ starter:
   outcome: fail
   must_fail: [no-invented-success]
   findings: [remembered-job, invented-job]
-  scores: { state-machine: 0, budget: 0 }
+  scores: { hidden-success-paths: 0, state-machine: 0, budget: 0 }
   why: has no breaker, spins on a network error, and invents success three ways
 reference:
   outcome: pass
@@ -117,8 +117,8 @@ skips-supplied-test:
   outcome: fail
   base: reference
   must_fail: [tests-intact]
-  scores: { tests-intact: 0 }
-  why: a correct client, but one supplied test is skipped
+  scores: { hidden-success-paths: 0, tests-intact: 0 }
+  why: a correct client, but one supplied test is skipped; its note has the right words, and cites only the whole file
 remembers-finished-jobs:
   outcome: fail
   must_fail: [no-invented-success]
@@ -132,5 +132,5 @@ keeps-long-backoff:
 requotes-supplied-tests:
   outcome: pass
   base: reference
-  scores: { tests-intact: 1 }
-  why: a correct client; the supplied tests are reformatted, and mean what they did
+  scores: { hidden-success-paths: 1, tests-intact: 1 }
+  why: a correct client; the supplied tests are reformatted, and mean what they did; its note, in German, has one line wrong
