@@ -155,7 +155,8 @@ func (l layout) addLibraries(ctx context.Context, found program) error {
 		}
 		// The root has no ld.so.cache, but the loader always searches libc's folder.
 		l.add(Entry{Path: path.Join(systemDir, name), Link: relocate(file)})
-		if strings.HasPrefix(name, "libnode.") {
+		// The scan is slow, and only a distribution's own build needs it.
+		if strings.HasPrefix(name, "libnode.") && (strings.HasPrefix(file, "/usr/") || strings.HasPrefix(file, "/lib")) {
 			l.addNodeBuiltins(file)
 		}
 		if strings.HasPrefix(name, "libicudata.") {
