@@ -16,7 +16,7 @@ type family struct {
 	leads []string
 	// answers reports whether the text after a lead that never closes is an answer after all.
 	answers func(text string) bool
-	// needsOpener marks closers that are plain words too.
+	// needsOpener marks closers that are common in other text.
 	needsOpener bool
 }
 
@@ -63,6 +63,9 @@ var families = []family{
 			return fences == 0 || fences == 2 && strings.HasSuffix(strings.TrimSpace(text), "```")
 		},
 	},
+	{ // Open WebUI
+		opens: []string{`<details type="reasoning"`}, closes: []string{"</details>"}, needsOpener: true,
+	},
 	{ // Apriel
 		leads: []string{"Here are my reasoning steps:"}, closes: []string{"[BEGIN FINAL RESPONSE]"},
 	},
@@ -95,8 +98,9 @@ var endTokens = []string{
 
 var (
 	sentenceStart = pattern(`^\p{Lu}[\pL'’]*[,:]? \pL`)
-	// otherTag matches the tag of a family that is not in the table.
-	otherTag = pattern(`^<([\w:|-]*(?i:think|thought|reason|scratchpad)[\w:|-]*)>`)
+	// firstTag and anyCloser match the tags of a family that is not in the table.
+	firstTag  = pattern(`^\s*<([\w:|-]*(?i:think|thought|reasoning|scratchpad)[\w:|-]*)>`)
+	anyCloser = pattern(`</((?:\w+[:|_-])?(?i:think)(?:[:|_-]\w+)?)>`)
 )
 
 // pattern compiles on first use, since most starts of the binary read no reply.
@@ -113,8 +117,10 @@ func familiesIn(reply string) []family {
 			present = append(present, f)
 		}
 	}
-	if match := otherTag().FindStringSubmatch(strings.TrimSpace(reply)); match != nil && isInReply("</"+match[1]+">") {
-		present = append(present, tag(match[1]))
+	for _, match := range [][]string{firstTag().FindStringSubmatch(reply), anyCloser().FindStringSubmatch(reply)} {
+		if match != nil {
+			present = append(present, tag(match[1]))
+		}
 	}
 	return present
 }

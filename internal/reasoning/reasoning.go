@@ -2,9 +2,7 @@
 // A marker that is quoted, mentioned in a sentence or part of some code is content.
 package reasoning
 
-import (
-	"strings"
-)
+import "strings"
 
 // maxBlocks bounds how often the rest of a reply is searched. A model that opens more is stuck in a loop.
 const maxBlocks = 200
@@ -115,10 +113,17 @@ func (r *reader) dropBlock(line string) bool {
 		before, after := line[:start], line[start+len(opener):]
 		isGlued := endsWithAny(before, ".!?}") || strings.HasSuffix(before, "|>")
 		opens := isBlank(before) || isGlued || endsSentence(before) && isBlank(after)
-		if !opens || InQuotation(before) || r.code.Holds(before) || len(r.answer) > 0 && goesOnAsSentence(after) {
+		if !opens || InQuotation(before) || r.code.Holds(before) {
+			continue
+		}
+		mayBeMention := goesOnAsSentence(after)
+		if mayBeMention && len(r.answer) > 0 {
 			continue
 		}
 		at, closer := firstUnquoted(r.rest[start:], f.closes)
+		if at < 0 && mayBeMention {
+			continue
+		}
 		if at < 0 {
 			r.unclosed = opener
 			return true
@@ -145,7 +150,7 @@ func (r *reader) dropToLoneCloser(line string) bool {
 		// Once some reasoning has been dropped, a further closer is most likely a stray one.
 		isStray := r.blocks > 0 && (strings.TrimSpace(line) != closer || !blockFollows)
 		opened, _ := firstUnquoted(before, f.opens)
-		if isStray || opened >= 0 && !blockFollows || isMentioned(before, after, blockFollows) {
+		if isStray || opened >= 0 || isMentioned(before, after, blockFollows) {
 			continue
 		}
 		if r.code.Holds(before) && (at > 0 || !r.code.BreaksOff(r.rest)) {
@@ -166,7 +171,8 @@ func (r *reader) dropToLoneCloser(line string) bool {
 // isMentioned reports whether the closer between two parts of a line is a word of that line.
 func isMentioned(before, after string, blockFollows bool) bool {
 	inSentence := !isBlank(before) && endsWithAny(before, " (") && !endsSentence(before)
-	return inSentence && (!isBlank(after) || !blockFollows) || isBlank(before) && goesOnAsSentence(after) ||
+	goesOn := !isBlank(after) && strings.ContainsAny(after[:1], " .,;:)")
+	return inSentence && (goesOn || isBlank(after) && !blockFollows) || isBlank(before) && goesOnAsSentence(after) ||
 		InQuotation(before) && strings.ContainsAny(after, "`\"")
 }
 

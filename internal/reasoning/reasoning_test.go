@@ -55,6 +55,8 @@ func TestWholeReplies(t *testing.T) {
 		"<|START_THINKING|>" + draft + "<|END_THINKING|><|START_RESPONSE|>" + answer + "<|END_RESPONSE|>": answer,
 		draft + "\n[BEGIN FINAL RESPONSE]" + answer + "[END FINAL RESPONSE]\n<|end|>":                     answer,
 		"<new:Think>" + draft + "</new:Think>" + answer:                                                   answer,
+		draft + "\n</think:new>" + answer:                                                                 answer,
+		draft + " So assistantfinal" + answer:                                                             answer,
 		"Sure.<think>" + draft + "</think>" + answer:                                                      "Sure.\n" + answer,
 		answer + "Why: <reasoning>it is\nshorter\n</reasoning>":                                           answer + "Why: ",
 		"analysis" + draft:                                       "",
@@ -65,7 +67,7 @@ func TestWholeReplies(t *testing.T) {
 			t.Errorf("%.200q gave %+v", reply, got)
 		}
 	}
-	for _, reply := range []string{"analysis/" + answer, "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
+	for _, reply := range []string{"<think> tags stay.\n" + answer, "It drops <think>...</think>\n" + answer, "analysis/" + answer, "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
 		if got := Drop(reply, NoCode{}); got != (Split{Answer: reply}) {
 			t.Errorf("%q gave %+v", reply, got)
 		}

@@ -14,6 +14,9 @@ import (
 // This file turns each model's text for a tool call into a name and JSON arguments, for collectCall.
 
 const (
+	// maxCalls bounds how often one long line is read.
+	maxCalls = 5 * MaxFiles
+
 	toolName = `([\w.-]+)`
 	// callWrapper stands around calls, and names no tool.
 	callWrapper = `<(?:\w+:|｜DSML｜)?(?:tool_calls?|function_calls)>|<TOOLCALL>|\[TOOL_CALLS\]|<｜tool▁calls▁begin｜>|` +
@@ -26,8 +29,9 @@ const (
 		`|<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?` + toolName + `(?:<｜tool▁sep｜>)?` + // DeepSeek
 		`|<\|tool_call_begin\|>\s*` + toolName + `(?::\d+)?\s*<\|tool_call_argument_begin\|>` + // Kimi
 		`|(?:^|commentary |assistant )to=(\w+\.[\w.-]+|apply_patch)(?:<\|\w+\|>|commentary|analysis|json|code| )*` + // gpt-oss
+		`|^\[(\w+_file|str_replace|apply_patch)` + // Llama 4, whose Python is refused and not passed over
 		// Cline and Roo. readTag has those of their tools that hold a file or a diff.
-		`|<(search_and_replace|search_replace|str_replace|insert_content|delete_file|execute_command|read_file|list_files|search_files)>`
+		`|<(search_(?:and_)?replace|str_replace(?:_editor)?|insert_content|(?:edit|delete|read)_file|(?:list|search)_files|execute_command)>`
 	// callEnd closes a call or a run of them.
 	callEnd = `</(?:\w+:|｜DSML｜)?(?:function|invoke|tool_calls?|function_calls|TOOLCALL)>|<｜tool▁calls?▁end｜>|<tool_call\|>|` +
 		`<\|(?:call|tool_call_end|tool_calls_section_end|END_ACTION|tools_suffix|eom_id)\|>`
@@ -41,15 +45,18 @@ const (
 var (
 	anyCall = pattern(namedCall + `|` + callWrapper)
 	// leadingCall matches nothing but wrappers if no name follows them.
-	leadingCall  = pattern(`^(?:(?:` + callWrapper + `)\s*)*?(?:` + namedCall + `)|^(?:\s*(?:` + callWrapper + `))+`)
-	leadingEnd   = pattern(`^(?:\s*(?:` + callEnd + `))+`)
-	leadingKey   = pattern(`^\s*(?:` + namedKey + `)`)
-	valueEnd     = pattern(`(` + valueCloser + `)\s*(?:` + namedKey + `|` + callEnd + `|$)`)
-	valueMark    = pattern(namedKey + `|<arg_value>|<\|tool_call>call:|(` + valueCloser + `|<tool_call\|>)`)
-	leadingField = pattern(`^\s*<(\w+)>`)
-	leadingJSON  = pattern("^\\s*(```(?:json)?\\s*)?[{[]")
-	gemmaStart   = pattern(`^\{\w+:`)
-	gemmaKey     = pattern(`([{,]\s*)(\w+):`)
+	leadingCall      = pattern(`^(?:(?:` + callWrapper + `)\s*)*?(?:` + namedCall + `)|^(?:\s*(?:` + callWrapper + `))+`)
+	leadingEnd       = pattern(`^(?:\s*(?:` + callEnd + `))+`)
+	leadingKey       = pattern(`^\s*(?:` + namedKey + `)`)
+	valueEnd         = pattern(`(` + valueCloser + `)\s*(?:` + namedKey + `|` + callEnd + `|$)`)
+	valueMark        = pattern(namedKey + `|<arg_value>|<\|tool_call>call:|(` + valueCloser + `|<tool_call\|>)`)
+	leadingArguments = pattern(`^\[?\{"name": ?"|^<function=|^(?:` + namedKey + `)`)
+	// leadingFileTags are for readTag.
+	leadingFileTags = pattern(`^(?:<\w+>\s*)*<path>[^<]*</path>\s*<(?:content|diff)>`)
+	leadingField    = pattern(`^\s*<(\w+)>`)
+	leadingJSON     = pattern("^\\s*(```(?:json)?\\s*)?[{[]")
+	gemmaStart      = pattern(`^\{\w+:`)
+	gemmaKey        = pattern(`([{,]\s*)(\w+):`)
 )
 
 // readCall reads a tool call that starts a line or follows a sentence. In a block, it must be what the block holds.
@@ -59,14 +66,17 @@ func (s *scanner) readCall() (bool, error) {
 		return false, nil
 	}
 	found := anyCall().FindStringIndex(line)
-	if found == nil || isMention(line[:found[0]], line[found[1]:]) {
+	if found == nil || isMention(line[:found[0]], line[found[1]:], lineAt(s.lines, s.at+1)) {
 		return false, nil
+	}
+	if s.calls++; s.calls > maxCalls {
+		return true, refuse(TooLarge, "the reply has more than %d tool calls", maxCalls)
 	}
 	text := s.unreadText()[found[0]:]
 	match := leadingCall().FindStringSubmatch(text)
 	tool, rest := strings.Join(match[1:], ""), text[len(match[0]):]
 	known := len(s.edits)
-	if !startsWithOwnForm(rest) {
+	if tool == "insert_content" || !startsWithOwnForm(rest) {
 		arguments, after, err := readArguments(tool, rest)
 		if err != nil {
 			return true, err
@@ -87,10 +97,11 @@ func (s *scanner) readCall() (bool, error) {
 }
 
 // isMention reports whether the start of a call, between two parts of a line, is only spoken of.
-func isMention(before, after string) bool {
+func isMention(before, after, nextLine string) bool {
 	inSentence := !isBlank(before) && endsWithAny(before, " ('\"") && !endsWithAny(trim(before), ".!?:>")
 	goesOn := after != "" && !hasAnyPrefix(trim(after)+"<", "<", "{", "[", "(", "*", "`")
-	return inSentence || goesOn || reasoning.InQuotation(before)
+	hasArguments := endsWithAny(before, " ") && leadingArguments().MatchString(cmp.Or(after, nextLine))
+	return inSentence && !hasArguments || goesOn || reasoning.InQuotation(before)
 }
 
 func startsWithCall(body []string) bool { return leadingCall().MatchString(trim(lineAt(body, 0))) }
@@ -98,7 +109,7 @@ func startsWithCall(body []string) bool { return leadingCall().MatchString(trim(
 // startsWithOwnForm reports whether a call holds what other readers know, in place of arguments.
 func startsWithOwnForm(text string) bool {
 	text = trim(text)
-	return startsDiffOrEnvelope(text) || hasAnyPrefix(text, "<write_to_file>", "<replace_in_file>", "<apply_diff>")
+	return startsDiffOrEnvelope(text) || leadingFileTags().MatchString(text)
 }
 
 // inValue reports whether the text of an argument is open after a line, given whether it was before it.

@@ -40,6 +40,7 @@ type scanner struct {
 	// unread is the text from the line unreadAt on, once a tool call has needed it.
 	unread   string
 	unreadAt int
+	calls    int
 	// otherCalls names the tools that were called for something else than an edit. Inner scanners share it.
 	otherCalls *[]string
 	markup     []int
