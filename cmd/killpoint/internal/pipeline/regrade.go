@@ -80,7 +80,7 @@ func (c *Changes) Add(result Result) (changed bool) {
 		return false
 	}
 	c.Judged++
-	if now.Judged() && !now.Scored() && result.Answer.Unscored == "" {
+	if now.Judged() && !now.Scored() {
 		c.BeyondHarness = append(c.BeyondHarness, attempt.ID)
 	}
 	if change := depthChange(attempt.Summary, verdict); change != "" {
