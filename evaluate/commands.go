@@ -46,7 +46,29 @@ func (g *Grader) proveCommands(ctx context.Context) error {
 			"runtime.image must hold the program, and runtime.programs must name it for the host's to stand in",
 			g.packet.ID, lastLine(missing), g.image.Name())
 	}
-	return nil
+	return g.proveProgramsStart(ctx)
+}
+
+// findBroken is a shell script that fails at the first of its arguments that is a program, and yet
+// succeeds at none of the usual ways to ask for a version or for help.
+const findBroken = `for program do
+	command -v "$program" >/dev/null || continue
+	for word in --version version -version -v --help -h ""; do "$program" $word >/dev/null 2>&1 && continue 2; done
+	echo "$program"; "$program" version >&2; exit 1
+done`
+
+// proveProgramsStart finds a program that came without the rest of its installation, as the host's go or java does.
+func (g *Grader) proveProgramsStart(ctx context.Context) error {
+	programs := g.packet.Runtime.Programs
+	if len(programs) == 0 {
+		return nil
+	}
+	ran, err := g.image.Run(ctx, sandbox.Job{Command: append([]string{"sh", "-c", findBroken, "sh"}, programs...), Limits: g.sandboxLimits()})
+	if err != nil || ran.Exit.Code != 1 {
+		return err
+	}
+	return fmt.Errorf("%s needs %s, which does not start in %s: %s\nhint: use --sandbox docker, with a runtime.image that holds all of its installation",
+		g.packet.ID, lastLine(string(ran.Stdout)), g.image.Name(), lastLine(string(ran.Stderr)))
 }
 
 // gradeByCommands grades a packet that has no referee, by its test commands alone.
@@ -152,7 +174,7 @@ func (r *commandRuns) runPatiently(ctx context.Context, test packets.Test) (test
 // asJob is the executor for a packet with no referee. It needs no Node in the image, and its timeout is in real time.
 func (r *commandRuns) asJob(ctx context.Context, timeout time.Duration) executor {
 	return func(test packets.Test, files map[string][]byte) (testRun, error) {
-		job := sandbox.Job{Files: files, Command: test.Run, Limits: r.grader.sandboxLimits(), Timeout: timeout}
+		job := sandbox.Job{Files: files, Command: commandOf(test), Env: fixedWorkers, Limits: r.grader.sandboxLimits(), Timeout: timeout}
 		if test.ReportFile != "" {
 			job.Collect = []string{test.ReportFile}
 		}
