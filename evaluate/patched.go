@@ -23,6 +23,8 @@ type patchedRepo struct {
 	// whole is the repo after the whole patch; runnable is the repo after its editable part.
 	whole, runnable map[string][]byte
 	sources         map[string]source.File
+	// commonJS holds the modules of a large program as a shared process loads them.
+	commonJS map[string][]byte
 }
 
 func newPatchedRepo(p *packets.Packet, submission Submission) (*patchedRepo, error) {
@@ -70,6 +72,9 @@ func applyChange(files map[string][]byte, change packets.Change) {
 
 // parse reads the main file, the changed code, and the TypeScript that the driver may need compiled.
 func (r *patchedRepo) parse(ctx context.Context) (err error) {
+	if r.commonJS, err = source.CommonJS(ctx, r.runnable, r.packet.Main); err != nil {
+		return err
+	}
 	files, originals := map[string][]byte{}, map[string][]byte{}
 	for name, content := range r.runnable {
 		if name == r.packet.Main || (compiledName(name) != name && !strings.Contains(name, ".test.")) {
@@ -121,6 +126,9 @@ func (r *patchedRepo) program() map[string][]byte {
 	files := map[string][]byte{driver: r.packet.Files[driver]}
 	for name, content := range r.runnable {
 		files["repo/"+name] = content
+	}
+	for name, content := range r.commonJS {
+		files["commonjs/"+name] = content
 	}
 	for name, parsed := range r.sources {
 		compiled := compiledName(name)

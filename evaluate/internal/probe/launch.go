@@ -19,6 +19,8 @@ const (
 	realCapacity = 3
 	// A shared process is replaced after running this many modelled ones, its guests, since Node never frees all of a module.
 	maxGuests = 3000
+	// A program of many ES modules gets fewer guests, so that they leave no more than this many instances behind.
+	maxModules = 15_000
 	// exitSpent is how a shared process asks to be replaced, when it cannot stop a guest in any other way.
 	exitSpent      = "exit code 75"
 	maxOutputBytes = 1 << 20
@@ -40,6 +42,8 @@ type Program struct {
 	probe *Probe
 	files map[string][]byte
 	args  []string
+	// guestsPerHost is how many modelled processes share a real one before it is replaced.
+	guestsPerHost int
 }
 
 // Load lays out a driver and the program that it runs.
@@ -50,8 +54,19 @@ func (p *Probe) Load(files map[string][]byte, format int, main string, seed int6
 			program.args = append(program.args, "may-start-processes")
 		}
 	}
+	program.guestsPerHost = min(maxGuests, maxModules/(1+countModules(files)))
 	program.Reload()
 	return program
+}
+
+// countModules counts the files that a shared process may load as ES modules.
+func countModules(files map[string][]byte) (count int) {
+	for name := range files {
+		if rest, ok := strings.CutPrefix(name, "repo/"); ok && strings.HasSuffix(name, "js") && files["commonjs/"+rest] == nil {
+			count++
+		}
+	}
+	return count
 }
 
 // Reload undoes whatever a test command has done to the program's files.
@@ -138,7 +153,7 @@ func (*Shared) Capacity() int { return 1 }
 
 // Launch starts nothing: the previous guest ends when the next is sent its first input.
 func (s *Shared) Launch() (search.Process, error) {
-	if s.guests++; s.guests%maxGuests == 0 {
+	if s.guests++; s.guests%s.guestsPerHost == 0 {
 		return s, s.Close()
 	}
 	return s, nil

@@ -59,7 +59,9 @@ func inspectCode(r request) File {
 		return unreadable(r, err.Error())
 	}
 	file := parsed.facts()
-	if isTypeScript(r.Path) {
+	if r.AsCommonJS {
+		file.JavaScript = toCommonJS(file, r.Content)
+	} else if isTypeScript(r.Path) {
 		file.Imports = withTypeImports(file.Imports, r)
 		if file.JavaScript, err = compile(r.Path, r.Content); err != nil {
 			return unreadable(r, err.Error())

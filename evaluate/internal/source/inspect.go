@@ -29,6 +29,7 @@ type request struct {
 	Content     []byte
 	Original    []byte
 	HasOriginal bool
+	AsCommonJS  bool
 }
 
 // Inspect parses files, by path, and compares those that are also in originals with them. It returns

@@ -15,6 +15,7 @@ const PROGRAM = '/work/program/';
  * @property {string} file
  * @property {'module' | 'commonjs' | 'json'} type
  * @property {string} text
+ * @property {boolean} [rewritten] It is an ES module that the harness has turned into CommonJS, for speed.
  * @property {Buffer | false} [compiled] V8's code for a module.
  * @property {Function} [body] The compiled function of a CommonJS file.
  */
@@ -44,7 +45,10 @@ function sourceOf(url) {
   const [, extension] = /\.(json|[cm]?js)$/.exec(file) ?? [];
   if (!extension || !file.startsWith(PROGRAM) || !fs.existsSync(file)) refuse(`it imports ${file.replace(`${PROGRAM}repo/`, '')}`);
   const type = /** @type {const} */ ({ json: 'json', cjs: 'commonjs', mjs: 'module' })[extension] ?? typeIn(dirname(file));
-  source = { file, type, text: fs.readFileSync(file, 'utf8') };
+  const rewritten = file.replace(`${PROGRAM}repo/`, `${PROGRAM}commonjs/`);
+  source = type === 'module' && rewritten !== file && fs.existsSync(rewritten)
+    ? { file, type: 'commonjs', text: fs.readFileSync(rewritten, 'utf8'), rewritten: true }
+    : { file, type, text: fs.readFileSync(file, 'utf8') };
   sources.set(url, source);
   return source;
 }
@@ -89,6 +93,8 @@ class Loader {
 
   /** @param {string} file */
   load(file) {
+    const url = urlOf(file, 'file:///', () => pathToFileURL(file));
+    if (sourceOf(url).rewritten) return Promise.resolve().then(() => this.#require(url));
     return this.#import(file, 'file:///').then((module) => module.namespace);
   }
 
