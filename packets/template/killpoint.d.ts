@@ -93,9 +93,9 @@ declare module 'killpoint' {
      * A mishap that is part of the plain run, so that it costs no depth and `departed` is not told. It comes once, before the first
      * operation that would alter the bytes of the file `before`, when a program holds whatever lock guards that file.
      * Without `before`, that is the first to remove or alter anything that was there when the phase began, such as a dead holder's lock.
-     * The kill and the power cut, which loses nothing, restart no process.
+     * The process is not restarted after the kill.
      */
-    stage?: { kind: 'kill' | 'power-cut' | 'hold' | 'long-hold'; before?: string };
+    stage?: { kind: 'kill' | 'hold' | 'long-hold'; before?: string };
   }
 
   export interface Scenario<State, Extra> extends Phase<State, Extra> {

@@ -262,13 +262,10 @@ func (p *player) cutPower(c Choice) {
 			p.restart(process, false)
 		}
 	}
-	p.reboot(left.Disk)
-}
-
-func (p *player) reboot(left *disk.Disk) {
-	p.Disk, p.cut = left, nil
+	p.Disk, p.cut = left.Disk, nil
 	if p.boot++; p.Scenario.ReusesPIDs {
 		p.reusedPIDs = int64(p.Starts)
+		p.log(-1, Step{Lane: programLane, Action: "pids reused", Detail: "other programs now have those of all earlier processes"})
 	}
 	p.rule(Event{Kind: Changed, Process: -1}, diskLane, Words{})
 }

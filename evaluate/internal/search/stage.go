@@ -9,7 +9,7 @@ import (
 // Stage is a mishap that belongs to a phase's plain run, and so does not count towards the depth. It lets the
 // program's own code set the scene, such as a lock whose holder is dead or stands still.
 type Stage struct {
-	// Kind is Kill, PowerCut, Hold or LongHold. The first two restart no process, and the power cut loses nothing.
+	// Kind is Kill, Hold or LongHold. The process is not restarted after the kill.
 	Kind Kind
 	// Before is a file in the data folder. The mishap comes once, before the first operation that would alter its bytes.
 	// If it is empty, that is the first to remove or alter anything which was there when the phase began.
@@ -19,7 +19,7 @@ type Stage struct {
 // dueStage returns the phase's stage if it comes at this call.
 func (w *World) dueStage(m move) *Stage {
 	stage, it := w.Scenario.Phases[w.Phase].Stage, w.itemAt(m)
-	if w.stageFrom == nil || it.request.op == nil || (it.heldAt != 0 && (stage.Kind == Hold || stage.Kind == LongHold)) {
+	if w.stageFrom == nil || it.request.op == nil || (it.heldAt != 0 && stage.Kind != Kill) {
 		return nil
 	}
 	// An operation that breaks a limit leaves the disk as it was, and is reported when it takes effect.
@@ -40,22 +40,11 @@ func (s *Stage) isDisturbed(was, is *disk.Disk) bool {
 }
 
 func (p *player) playStage(kind Kind, m move) {
-	p.stageFrom = nil
-	step := Step{Lane: programLane, Action: "killed", Detail: "before " + p.callAt(m), Departure: string(kind), Killed: true}
-	switch kind {
-	case Hold, LongHold:
-		p.hold(m, kind)
-	case PowerCut:
-		step.Action = "power cut"
-		p.log(-1, step)
-		for process := range p.Processes {
-			p.remove(process)
-		}
-		states, _ := p.Disk.PowerCut(1)
-		p.reboot(states[0].Disk)
-	default:
-		p.log(m.process, step)
+	if p.stageFrom = nil; kind == Kill {
+		p.log(m.process, Step{Lane: programLane, Action: "killed", Detail: "before " + p.callAt(m), Departure: string(Kill), Killed: true})
 		p.remove(m.process)
+	} else {
+		p.hold(m, kind)
 	}
 	p.noteProgress()
 }

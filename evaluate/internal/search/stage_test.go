@@ -19,31 +19,29 @@ func takeOver(p *toy) {
 }
 
 func TestAStageSetsTheSceneInThePlainRun(t *testing.T) {
-	for _, test := range []struct {
-		kind       Kind
-		reusesPIDs bool
-		phases     [][]string
-		want       string
-	}{
-		{Kill, true, [][]string{{"A", "B"}}, `waited for 0, "line\n"`},
-		{LongHold, false, [][]string{{"A", "B"}}, `waited for 1, "line\n"`},
-		{Hold, false, [][]string{{"A", "B"}}, `waited for 1, "line\n"`},
-		{PowerCut, false, [][]string{{"A", "B"}, {"C"}}, `waited for 0, "line\n"`},
-		{PowerCut, true, [][]string{{"A", "B"}, {"C"}}, `waited for 1, ""`},
-	} {
-		scenario := scenarioOf(1, nil)
-		scenario.ReusesPIDs, scenario.Phases = test.reusesPIDs, nil
-		for _, names := range test.phases {
-			scenario.Phases = append(scenario.Phases, Phase{Processes: names})
-		}
-		scenario.Phases[0].Stage = &Stage{Kind: test.kind, Before: "log"}
-		referee := judge{atEnd: func(v view) string { return fmt.Sprintf("waited for %d, %q", v.get("waited for"), v.file("log")) }}
+	referee := judge{atEnd: func(v view) string { return fmt.Sprintf("waited for %d, %q", v.get("waited for"), v.file("log")) }}
+	for kind, want := range map[Kind]string{Kill: `waited for 0, "line\n"`, Hold: `waited for 1, "line\n"`, LongHold: `waited for 1, "line\n"`} {
+		scenario := scenarioOf(2, nil)
+		scenario.Phases[0].Stage = &Stage{Kind: kind, Before: "log"}
 		h := mustSearch(t, scenario, referee, takeOver, Options{}).Histories[0]
-		if got := h.Broken()[0]; got != test.want {
-			t.Errorf("%+v: got %s", test, got)
+		if got := h.Broken()[0]; got != want {
+			t.Errorf("%s: got %s", kind, got)
 		}
 		if played, _, err := Play(&scenario, nil, referee, program(takeOver)); err != nil || !h.Agrees(played) {
-			t.Errorf("%+v: played again, it gives %+v, %v", test, played, err)
+			t.Errorf("%s: played again, it gives %+v, %v", kind, played, err)
+		}
+	}
+}
+
+func TestAPidIsReusedOnlyAfterAPowerCutAndIfThePacketSaysSo(t *testing.T) {
+	referee := judge{atEnd: func(v view) string { return unless(v.get("waited for") == 0) }}
+	for _, kind := range []Kind{Kill, PowerCut} {
+		for _, reuses := range []bool{false, true} {
+			scenario := scenarioOf(1, allowed{AnyCall: {kind}})
+			scenario.ReusesPIDs = reuses
+			if h := firstBreach(mustSearch(t, scenario, referee, takeOver, Options{Depth: 1})); (h != nil) != (reuses && kind == PowerCut) {
+				t.Errorf("%s, reuses %t: got %+v", kind, reuses, h)
+			}
 		}
 	}
 }

@@ -9,7 +9,7 @@ const LOSSES = ['request-lost', 'reply-lost', 'lands-late'];
 const OF_A_PROCESS = ['kill', 'signal', 'power-cut'];
 const DISK_CALLS = ['open', 'read', 'write', 'sync', 'rename', 'name', 'look', 'meta'].map((name) => `disk.${name}`);
 const KINDS = [...OF_A_PROCESS, ...HOLDS, ...LOSSES, 'disk-fault', 'torn-write'];
-const STAGED = ['kill', 'power-cut', ...HOLDS];
+const STAGED = ['kill', ...HOLDS];
 const BOUNDS = ['maxDepartures', 'maxDiskStates'];
 const TIMES = ['holdMs', 'downMs', 'graceMs', 'lateMs', 'patienceMs'];
 const MAX_PROCESSES = 6;
