@@ -1,0 +1,29 @@
+// The lock is a folder that holds its owner's name. A rename replaces a folder only if that is empty,
+// and removing a dead owner's name cannot touch a later owner's.
+import { mkdir, readdir, rename, rmdir } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isAlive, nameOfOwner } from './owner.js';
+
+const unless = (...codes) => (error) => {
+  if (!codes.includes(error.code)) throw error;
+};
+
+export function createLock(path, bootId) {
+  const me = nameOfOwner(bootId);
+  const mine = `${path}.${me}`;
+
+  return async (work) => {
+    await mkdir(`${mine}/${me}`, { recursive: true });
+    while (!(await rename(mine, path).then(() => true, unless('ENOTEMPTY', 'EEXIST')))) {
+      for (const owner of await readdir(path)) {
+        if (!isAlive(owner, bootId)) await rmdir(`${path}/${owner}`).catch(unless('ENOENT'));
+        else do await sleep(25); while ((await readdir(path)).includes(owner));
+      }
+    }
+    try {
+      await work();
+    } finally {
+      await rmdir(`${path}/${me}`);
+    }
+  };
+}

@@ -1,0 +1,28 @@
+import { open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+const idsOf = {};
+
+async function using(path, flags, work) {
+  const handle = await open(path, flags);
+  try {
+    await work(handle);
+  } finally {
+    await handle.close();
+  }
+}
+
+/** Makes the job's line durable. The caller holds the lock. */
+export async function record(ledgerPath, { deliveryId, payload }) {
+  await using(ledgerPath, 'a+', async (ledger) => {
+    const bytes = await ledger.readFile();
+    const end = bytes.lastIndexOf('\n') + 1;
+    if (end < bytes.length) await ledger.truncate(end);
+    const ids = (idsOf[ledgerPath] ??= new Set(String(bytes.subarray(0, end)).split('\n').map((line) => line.split('\t')[0])));
+    if (!ids.has(deliveryId)) await ledger.appendFile(`${deliveryId}\t${payload.action}\t${payload.targetId}\n`);
+    ids.add(deliveryId);
+    // Whoever wrote a line that was found may have died before its sync.
+    await ledger.sync();
+  });
+  await using(dirname(ledgerPath), 'r', (folder) => folder.sync());
+}
