@@ -69,7 +69,7 @@ func mayOpen(n *node, f flags) error {
 		return enotdir
 	case n.kind == symlink:
 		return eloop
-	case n.kind == folder && (writes || f.has(flagCreate)):
+	case n.kind == folder && (writes || f.has(flagCreate|flagFile)):
 		return eisdir
 	case writes && !n.allows(mayWrite), f.has(flagRead) && !n.allows(mayRead):
 		return eacces

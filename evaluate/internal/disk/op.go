@@ -53,9 +53,9 @@ var primitives = map[string]primitive{
 }
 
 // flags are those of open, one bit for each of flagLetters.
-type flags uint8
+type flags uint16
 
-const flagLetters = "rwcxtadn"
+const flagLetters = "rwcxtadnf"
 
 const (
 	flagRead flags = 1 << iota
@@ -66,6 +66,7 @@ const (
 	flagAppend
 	flagDirectory
 	flagNoFollow
+	flagFile
 )
 
 func (f flags) has(oneOf flags) bool { return f&oneOf != 0 }

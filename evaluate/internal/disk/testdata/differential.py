@@ -53,7 +53,7 @@ def plain():
 
 def path():
     name = plain()
-    return pick(name, name, name, name, Path(name), name.encode(), f"./{name}", f"d/../{name}", f"{name}/", "")
+    return pick(name, name, name, name, Path(name), name.encode(), f"./{name}", f"d/../{name}", f"{name}/")
 
 
 def text():
@@ -70,10 +70,8 @@ def open_stream():
     options = pick({}, {}, {"buffering": pick(0, 16)})
     if "b" not in mode:
         options = pick({}, {}, {"buffering": 1}, {"encoding": pick("latin-1", "utf-16")}, {"newline": ""})
-    # Python refuses to open a folder at once, and the shim when it is read.
-    if not os.path.isdir(name := path()):
-        streams.append(open(name, mode, **options))  # noqa: SIM115
-        return streams[-1].name, streams[-1].mode
+    streams.append(open(path(), mode, **options))  # noqa: SIM115
+    return streams[-1].name, streams[-1].mode
 
 
 def use_stream():
@@ -150,7 +148,7 @@ USES = [
     lambda: os.symlink(plain(), path()),
     lambda: os.readlink(path()),
     lambda: os.chmod(plain(), pick(0o755, 0o700, 0o500)),
-    lambda: os.access(path(), pick(os.F_OK, os.W_OK)),
+    lambda: os.access(pick("", path()), pick(os.F_OK, os.W_OK)),
     lambda: os.utime(path(), (1000, 2000.5)),
     lambda: os.truncate(plain(), pick(0, 3)),
     lambda: described(pick(os.stat, os.lstat)(path())),
@@ -167,9 +165,7 @@ def outcome(use):
     try:
         return ascii(use())
     except OSError as error:
-        # With a folder, the shim's error comes from the read, which has no name for it.
-        named = "" if error.errno == 21 else (error.filename, error.filename2)
-        return f"{type(error).__name__} {error.errno} {named!a}".replace(os.getcwd(), "")
+        return f"{type(error).__name__} {error.errno} {error.filename!a} {error.filename2!a}".replace(os.getcwd(), "")
     except ValueError as error:
         return type(error).__name__
 

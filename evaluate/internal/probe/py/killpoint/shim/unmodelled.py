@@ -16,7 +16,6 @@ WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 EVENTS = {
     event: what
     for what, events in {
-        "threads": "_thread.start_new_thread _thread.start_joinable_thread",
         "subprocesses": "subprocess.Popen os.system os.fork os.forkpty os.exec os.posix_spawn os.spawn",
         "sockets": "socket.__new__ socket.getaddrinfo socket.gethostbyname socket.gethostbyaddr socket.getnameinfo",
         "ctypes": "ctypes.dlopen ctypes.dlsym ctypes.call_function",
@@ -42,7 +41,12 @@ FUNCTIONS = {
     "signal": "alarm setitimer sigwait sigwaitinfo sigtimedwait sigpending set_wakeup_fd",
     "_posixsubprocess": "fork_exec",
 }
-C_MODULES = {"_dbm": "dbm", "_gdbm": "dbm", "_interpreters": "subinterpreters", "_xxsubinterpreters": "subinterpreters"}
+# Python 3.11 has no event for a thread. Later ones have other names for these.
+THREAD_STARTERS = {
+    "_thread": "start_new start_new_thread start_joinable_thread",
+    "threading": "_start_new_thread _start_joinable_thread",
+}
+C_MODULES = {"_dbm", "_gdbm", "_multiprocessing", "_posixshmem", "_interpreters", "_xxsubinterpreters"}
 # A library is a better name than the pipe or the socket that it begins with.
 LIBRARIES = ("asyncio", "multiprocessing", "subprocess", "shelve", "dbm")
 
@@ -80,16 +84,19 @@ def audit(event: str, args: tuple[Any, ...]) -> None:
     elif event == "sqlite3.connect" and args[0] != ":memory:":
         refuse("sqlite3 on a file")
     elif event == "import" and args[0] in C_MODULES:
-        refuse(C_MODULES[args[0]])
+        refuse(args[0])
 
 
-def _refuse_calls(module: str, name: str) -> None:
+def _refuse_calls(module: str, name: str, what: str = "") -> None:
     owner = importlib.import_module(module)
     if hasattr(owner, name):
-        patch(owner, name, lambda *_args, **_kwargs: refuse(f"{module}.{name}"))
+        patch(owner, name, lambda *_args, **_kwargs: refuse(what or f"{module}.{name}"))
 
 
 def install() -> None:
     for module, names in FUNCTIONS.items():
         for name in names.split():
             _refuse_calls(module, name)
+    for module, names in THREAD_STARTERS.items():
+        for name in names.split():
+            _refuse_calls(module, name, "threads")

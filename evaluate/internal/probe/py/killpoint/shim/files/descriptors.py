@@ -16,7 +16,7 @@ ACCESS = {os.O_RDONLY: "r", os.O_WRONLY: "w", os.O_RDWR: "rw"}
 LETTERS = {os.O_CREAT: "c", os.O_EXCL: "x", os.O_TRUNC: "t", os.O_APPEND: "a", os.O_DIRECTORY: "d", os.O_NOFOLLOW: "n"}
 
 
-def open_descriptor(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None) -> int:
+def open_descriptor(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | None = None, letters: str = "") -> int:
     at = locate(os.fspath(path), dir_fd)
     if not isinstance(at, str):
         name = absolute(path, dir_fd)
@@ -29,7 +29,7 @@ def open_descriptor(path: Any, flags: int, mode: int = 0o777, *, dir_fd: int | N
         raise failure("EOPNOTSUPP", path)
     held = files()
     fd = next(fd for fd in itertools.count(FIRST_FD) if fd not in held.descriptors)
-    letters = ACCESS.get(flags & os.O_ACCMODE, "") + "".join(letter for bit, letter in LETTERS.items() if flags & bit)
+    letters += ACCESS.get(flags & os.O_ACCMODE, "") + "".join(letter for bit, letter in LETTERS.items() if flags & bit)
     disk("open", [fd, at, letters, mode & 0o7777 & ~held.umask], path)
     held.descriptors[fd] = Descriptor(at, flags)
     return fd

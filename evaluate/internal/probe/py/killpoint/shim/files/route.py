@@ -118,6 +118,8 @@ def route(name: str, model: Callable[..., object], changes: bool = False) -> Non
     def routed(path: object = None, *args: object, dir_fd: int | None = None, **kwargs: object) -> object:
         if path is None and name in ("listdir", "scandir"):
             path = "."
+        if path == "":
+            return real(path, *args, **kwargs)
         if (at := locate(path, dir_fd)) is not None:
             return model(at, path, *args, **kwargs)
         if changes:

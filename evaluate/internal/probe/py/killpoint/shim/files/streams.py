@@ -119,7 +119,10 @@ def _open(
         return _real_open(os.devnull, mode, buffering, encoding, errors, newline, closefd)
     access = os.O_RDWR if updating else os.O_RDONLY if kinds == ["r"] else os.O_WRONLY
     flags = FLAGS[kinds[0]] | access | os.O_CLOEXEC
-    fd = name if isinstance(name, int) else opener(name, flags) if opener else os.open(name, flags, 0o666)
+    if isinstance(name, int):
+        fd = name
+    else:
+        fd = opener(name, flags) if opener else descriptors.open_descriptor(name, flags, 0o666, letters="f")
     if not is_modelled(fd):
         return _real_open(name, mode, buffering, encoding, errors, newline, closefd, lambda *_: fd)
     descriptor(fd)
