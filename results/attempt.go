@@ -124,6 +124,9 @@ func runtimeOf(v evaluate.Verdict) string {
 	if major, _, _ := strings.Cut(strings.TrimPrefix(v.NodeVersion, "v"), "."); major != "" {
 		return "Node " + major
 	}
+	if parts := strings.Split(v.PythonVersion, "."); len(parts) > 1 {
+		return "Python " + parts[0] + "." + parts[1]
+	}
 	return ""
 }
 

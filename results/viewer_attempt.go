@@ -84,13 +84,14 @@ type attemptFacts struct {
 	Parameters    string     `json:"parameters,omitempty"`
 	Usage         Usage      `json:"usage"`
 	// Seed is a string because JavaScript's numbers cannot hold every int64.
-	Seed        int64        `json:"seed,string"`
-	Sandbox     string       `json:"sandbox,omitempty"`
-	Image       string       `json:"image,omitempty"`
-	NodeVersion string       `json:"node_version,omitempty"`
-	GradingMS   int64        `json:"grading_ms"`
-	Harness     string       `json:"harness,omitempty"`
-	Gradings    []gradingRow `json:"gradings"`
+	Seed          int64        `json:"seed,string"`
+	Sandbox       string       `json:"sandbox,omitempty"`
+	Image         string       `json:"image,omitempty"`
+	NodeVersion   string       `json:"node_version,omitempty"`
+	PythonVersion string       `json:"python_version,omitempty"`
+	GradingMS     int64        `json:"grading_ms"`
+	Harness       string       `json:"harness,omitempty"`
+	Gradings      []gradingRow `json:"gradings"`
 }
 
 // gradingRow is one of an attempt's verdicts, in short.
@@ -151,7 +152,7 @@ func (p *attemptPage) addVerdicts(gradings []Grading) {
 
 	v := counted.Verdict
 	p.About.Harness, p.About.Detail, p.About.Seed, p.About.GradingMS = counted.Harness, v.Detail, v.Seed, v.GradingMS
-	p.About.Sandbox, p.About.Image, p.About.NodeVersion = v.Sandbox, v.Image, v.NodeVersion
+	p.About.Sandbox, p.About.Image, p.About.NodeVersion, p.About.PythonVersion = v.Sandbox, v.Image, v.NodeVersion, v.PythonVersion
 	p.Criteria, p.Findings, p.Pointers = orEmpty(v.Criteria), orEmpty(v.Findings), orEmpty(v.Pointers)
 	p.Caveats, p.Exploration, p.Output = orEmpty(v.Caveats), v.Exploration, keepBothEnds(v.Output)
 	if patch := v.Patch; patch != nil {

@@ -223,7 +223,7 @@ func (p *page) facts(s storedAttempt) {
 	fact("packet", line.PacketDigest)
 	fact("message", line.MessageHash)
 	fact("explored", describe.Explored(line.Verdict))
-	fact("sandbox", describe.Join(", ", line.Sandbox, line.Image, line.NodeVersion))
+	fact("sandbox", describe.Join(", ", line.Sandbox, line.Image, line.NodeVersion, line.PythonVersion))
 	if line.Outcome != "" {
 		took := time.Duration(line.GradingMS) * time.Millisecond
 		fact("graded", fmt.Sprintf("%s in %s, seed %d, killpoint %s", display.Time(s.Grading.Time), took, line.Seed, line.Harness))

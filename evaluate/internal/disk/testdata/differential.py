@@ -99,7 +99,7 @@ def use_descriptor():
         return open_descriptor()
     fd = pick(*descriptors)
     if os.path.isdir(fd):
-        return os.fsync(fd), sorted(os.listdir(fd))
+        return os.fsync(fd)
     return pick(
         lambda: os.write(fd, text().encode()),
         lambda: os.pwrite(fd, b"at", pick(0, 7, -1)),

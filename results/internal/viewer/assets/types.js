@@ -70,7 +70,7 @@
  * @typedef {{
  *   row: Row, detail?: string, packet_version: number, variation?: string, served_model?: string, parameters?: string,
  *   usage: { input_tokens?: number, output_tokens?: number, latency_ms?: number, cost?: number },
- *   seed: string, sandbox?: string, image?: string, node_version?: string, grading_ms: number, harness?: string,
+ *   seed: string, sandbox?: string, image?: string, node_version?: string, python_version?: string, grading_ms: number, harness?: string,
  *   gradings: {
  *     time: string, digest: string, depth?: number, outcome: Outcome, reason: string, score: number, max_score: number,
  *   }[],

@@ -97,8 +97,7 @@ def write(fd: int, data: Any) -> int:
 
 def truncate(fd: int, length: int) -> None:
     # An append's position is the end as it was before this.
-    if descriptor(fd).flags & os.O_ACCMODE == os.O_RDWR:
-        tell(fd)
+    tell(fd)
     disk("truncate", [fd, natural(length)])
 
 
