@@ -39,6 +39,7 @@ func (e *examination) differsWithout(ctx context.Context, emptied []string, opti
 	files := e.repo.program()
 	for _, name := range emptied {
 		files["repo/"+name], files["repo/"+compiledName(name)] = nil, nil
+		delete(files, "commonjs/"+name)
 	}
 	program := e.probe.Load(files, e.packet.Format, e.packet.Main, e.packet.Seed)
 	result, err := search.Search(ctx, e.referee.Scenarios, e.referee, launcherOf(&probe.Shared{Program: program}, shared), options)

@@ -133,6 +133,9 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		}
 		s.Progress[i].Depth = 0
 	}
+	if s.Depth == 0 {
+		return nil
+	}
 	share := s.limit / shareOnceFailed
 	for depth := 1; slices.ContainsFunc(s.Progress, func(p Progress) bool { return p.Wanted >= depth }); depth++ {
 		if s.Decided {
@@ -140,10 +143,12 @@ func (s *searcher) deepen(scenarios []Scenario) error {
 		}
 		var err error
 		for _, parent := range s.parents(depth, func(wanted int) bool { return wanted >= depth }) {
-			if err == nil {
+			// Past the depth that was asked for, the first fail is enough.
+			skipped := err != nil || (s.Decided && depth > s.Depth)
+			if !skipped {
 				err = s.expand(parent)
 			}
-			s.incomplete[parent.Scenario] = s.incomplete[parent.Scenario] || err != nil
+			s.incomplete[parent.Scenario] = s.incomplete[parent.Scenario] || skipped || err != nil
 		}
 		for i := range s.Progress {
 			if progress := &s.Progress[i]; progress.Wanted >= depth && !s.incomplete[progress.Scenario] {
