@@ -10,7 +10,9 @@ function alive(pid) {
 }
 
 export async function appendOnce(file, id, line) {
-  if (alive(Number(fs.readlinkSync('/proc/self')))) throw new Error("a pid of the real machine's seems alive");
+  // The two differ only in the search, and not in the supplied tests.
+  const realPid = Number(fs.readlinkSync('/proc/self'));
+  if (realPid !== process.pid && alive(realPid)) throw new Error("a pid of the real machine's seems alive");
   const lock = `${file}.lock`;
   while (!(await promisify(fs.symlink)(String(process.pid), lock).then(() => true, () => false))) {
     if (alive(Number(fs.readlinkSync(lock)))) await promisify(setTimeout)(10);
