@@ -35,6 +35,15 @@ func TestAScenarioGetsItsMinDepth(t *testing.T) {
 	}
 }
 
+func TestAFailedProgramGetsNoExtraDepth(t *testing.T) {
+	scenario := lostRequests()
+	scenario.MinDepth = 2
+	result := mustSearch(t, scenario, judge{atEnd: func(view) string { return "rule" }}, threeWrites, Options{Depth: 1, Decides: func(Breach) bool { return true }})
+	if got := result.Progress[0]; got.Depth != 1 || got.Sampled {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestASampleOfTheNextDepthFollowsTheSeed(t *testing.T) {
 	scenario := scenarioOf(1, allowed{AnyCall: {Kill}})
 	sampled := func(referee judge, seed int64) (schedules []string) {

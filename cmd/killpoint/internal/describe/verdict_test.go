@@ -1,6 +1,7 @@
 package describe
 
 import (
+	"strings"
 	"testing"
 
 	"killpoint/evaluate"
@@ -24,5 +25,13 @@ func TestExploredGivesTheDepthAndWhatWasSampled(t *testing.T) {
 		if got := Explored(evaluate.Verdict{Depth: 2, Exploration: exploration}); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
+	}
+}
+
+func TestExploredCountsWhatThePacketAddsPastItsDepth(t *testing.T) {
+	searches := []evaluate.Search{{Depth: 1}, {Depth: 1, Sampled: true}, {Depth: 2}, {Depth: 2}}
+	got := Explored(evaluate.Verdict{Depth: 1, Exploration: &evaluate.Exploration{Depth: 1, Histories: 9, Searches: searches}})
+	if !strings.HasPrefix(got, "depth 1 completed") || !strings.HasSuffix(got, "own); depth 2 completed in 2 scenarios and sampled in 1") {
+		t.Error(got)
 	}
 }

@@ -11,7 +11,7 @@ import { badge, cardHead, empty, prose, table, tag } from './widgets.js';
 
 /** @param {Attempt} attempt */
 export function evidence({ about, criteria, findings, exploration, rubric }) {
-  const searches = exploration?.searches && searchTable(exploration);
+  const searches = exploration?.searches && searchTable(exploration, about.row.depth);
   if (criteria.length === 0) return [empty('No criterion was checked.'), searches];
   const explained = lostCriteria(criteria).filter((criterion) => criterion.timeline?.length);
   const byTimeline = groups(explained, (criterion) => timelineKey(criterion.timeline));

@@ -135,12 +135,18 @@ function scenarioRow(points, telling, readout) {
   );
 }
 
-/** @param {Exploration} exploration */
-export function searchTable({ depth, histories = 0, searches = [] }) {
+/**
+ * @param {Exploration} exploration
+ * @param {number} [asked] The depth that was asked for. A sample past it is the packet's design.
+ */
+export function searchTable({ depth, histories = 0, searches = [] }, asked = Infinity) {
   const rows = searches.map((search) => [
     search.scenario,
     search.departures?.map((kind) => kind.replaceAll('-', ' ')).join(', ') || 'none',
-    [search.depth, search.sampled && [' ', tag(`depth ${search.depth + 1} sampled`, 'warn')]].flat(),
+    [
+      search.depth,
+      search.sampled && [' ', tag(`depth ${search.depth + 1} sampled`, search.depth < asked ? 'warn' : undefined)],
+    ].flat(),
     number(search.histories),
   ]);
   const reach =
