@@ -73,7 +73,7 @@ func (p *player) rest() {
 	case held != nil && (held.due <= p.Now || p.heldEnough()):
 		p.release(holder, held)
 	case held == nil && p.settled():
-		if len(p.late) > 0 {
+		if next := p.Scenario.Phases[p.Phase+1:]; len(p.late) > 0 && (len(next) == 0 || !next[0].Overtakes) {
 			p.land(0)
 		} else {
 			p.nextPhase()

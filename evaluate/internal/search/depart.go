@@ -115,7 +115,9 @@ func (p *player) kill(c Choice, m move) {
 }
 
 func (p *player) restart(process int, later bool) {
-	p.remove(process)
+	if p.remove(process); p.Scenario.StaysDead {
+		return
+	}
 	p.Processes[process].startsAt = p.Now
 	if later {
 		p.Processes[process].startsAt += p.Scenario.DownMS
@@ -163,7 +165,7 @@ func (p *player) reject(m move, kind Kind, form int, words Words) {
 
 // sendLate leaves a call to land later. Its sender gets a rejection, or is killed.
 func (p *player) sendLate(c Choice, m move) {
-	p.late = append(p.late, lateCall{p.requestAt(m), m.process})
+	p.late = append(p.late, lateCall{p.requestAt(m), p.Processes[m.process].Name})
 	p.record(c, m, "at "+p.callAt(m))
 	if c.Variant&afterEffect == 0 {
 		p.reject(m, LandsLate, c.Variant/killVariants, Words{"rejects", p.callAt(m) + ", which is still on its way"})
@@ -178,7 +180,7 @@ func (p *player) sendLate(c Choice, m move) {
 func (p *player) land(i int) {
 	call := p.late[i]
 	p.late = slices.Delete(p.late, i, i+1)
-	detail := "the " + call.request.Method + " of " + p.Processes[call.process].Name
+	detail := "the " + call.request.Method + " of " + call.sender
 	p.log(-1, Step{Lane: laneOf(call.request), Action: "lands late", Detail: detail, Departure: string(LandsLate)})
 	p.serve(Event{Kind: Called, Process: -1, Call: call.request, Unheard: true})
 }

@@ -244,6 +244,7 @@ func (p *player) ended(process int, how *End) {
 	signalled, crashes := slot.SignalledAt != 0, slot.crashes
 	p.remove(process)
 	switch {
+	case p.Scenario.StaysDead:
 	case signalled:
 		slot.startsAt = p.Now
 	case p.Scenario.Format1 == nil && (how.How == "crashed" || how.How == "exited" || how.How == "signalled") && crashes < maxCrashes:

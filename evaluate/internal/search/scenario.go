@@ -61,6 +61,8 @@ type Scenario struct {
 
 	// HoldMS is the length of a long hold, and DownMS how long a killed process may stay down.
 	HoldMS, DownMS int64
+	// StaysDead means that no process is started again after a kill, a power cut or its own end.
+	StaysDead bool
 	// FullHolds keeps a long hold from ending early because the others only poll.
 	FullHolds bool
 	// GraceMS is the time that a process has to shut down in, and LateMS how late its timers may fire.
@@ -81,6 +83,8 @@ type Phase struct {
 	Processes []string
 	// Calm means that no departure comes in this phase.
 	Calm bool
+	// Overtakes means that it begins before the late calls of the phase before have landed.
+	Overtakes bool
 	// Spared names the processes at whose calls none comes.
 	Spared []string
 	Stage  *Stage

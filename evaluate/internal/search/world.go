@@ -84,7 +84,7 @@ func (it *item) isTimer() bool { return it.request != nil && it.request.Sleep !=
 // lateCall is a call that its sender has given up, and that is still to take effect.
 type lateCall struct {
 	request *Request
-	process int
+	sender  string
 }
 
 // Departure records one departure of a history, for the referee and the verdict.
@@ -158,7 +158,8 @@ func (w *World) hash() uint64 {
 	w.pace.addTo(&h)
 	w.streak.addTo(&h)
 	for _, call := range w.late {
-		h.add(int64(call.request.hash), int64(call.process))
+		h.add(int64(call.request.hash))
+		h.addText(call.sender)
 	}
 	oldest, _ := w.oldestHeld(Hold)
 	oldestLong, _ := w.oldestHeld(LongHold)
