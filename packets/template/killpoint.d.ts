@@ -87,6 +87,8 @@ declare module 'killpoint' {
     processes?: Record<string, unknown>;
     /** No departure comes in this phase, and a streak ends as it begins. */
     calm?: boolean;
+    /** It begins while late calls of the phase before are still on their way. Otherwise those land first. */
+    overtakes?: boolean;
     /** The processes at whose calls no departure comes in this phase. */
     spared?: string[];
     /**
@@ -119,6 +121,8 @@ declare module 'killpoint' {
     fullHolds?: boolean;
     /** How long a killed process stays down, when it is not restarted at once. A day by default; 0 for always at once. */
     downMs?: number;
+    /** No process is ever started again, so that others must cope with what it left. */
+    staysDead?: boolean;
     /** How long a process may take to end after SIGTERM. 10 s by default. Its timers are punctual meanwhile. */
     graceMs?: number;
     /** How late the program's timers may fire once waiting brings no change. Unlimited by default, which outlasts any lease. */
@@ -354,6 +358,31 @@ declare module 'killpoint' {
     nestedIds(id: string): string[];
     /** The least whole value over a limit. */
     justPast(limit: number): number;
+  };
+
+  /** An object as it behaves when operations come one at a time. All its values are plain JSON. */
+  export interface Model<Value, Operation> {
+    /** What an operation leaves and returns. It must not change `value`. */
+    step(value: Value, operation: Operation): { value: Value; result: unknown };
+    /** Whether the operation can never change this value or any later one, as a read cannot. It lets an abandoned one be forgotten. */
+    inert?(value: Value, operation: Operation): boolean;
+  }
+
+  /** What a history of calls and returns still leaves possible. Keep it in `world.state`: histories that leave the same then merge. */
+  export interface Possible<Value, Operation> {
+    open: Record<string, { operation: Operation; abandoned?: true }>;
+    /** Each value that the object may have, with the results of the open operations that have taken effect in it. Empty once the history is not linearizable. */
+    ways: { value: Value; results: Record<string, unknown> }[];
+  }
+
+  /** Judges, return by return, whether every operation appears to happen at one instant. Each open operation needs an `id` of its own. */
+  export function linearizability<Value, Operation>(model: Model<Value, Operation>): {
+    begin(value: Value): Possible<Value, Operation>;
+    call(possible: Possible<Value, Operation>, id: string, operation: Operation): void;
+    /** At the first return that no order explains, it gives the results that one would. Otherwise it gives null. */
+    returned(possible: Possible<Value, Operation>, id: string, result: unknown): unknown[] | null;
+    /** The operation raised, or its caller died. It stays open, and may take effect at any later time, or never. */
+    abandon(possible: Possible<Value, Operation>, id: string): void;
   };
 
   /** A submission, as far as the checks look at it. */

@@ -1,6 +1,7 @@
 // require('killpoint'): what referees have in common. killpoint.d.ts documents it.
 const host = require('host');
 const { draw } = require('./draw.js');
+const { linearizability } = require('./linearizability.js');
 const { sha256, textOf, toBytes } = require('./values.js');
 
 /** @type {typeof import('killpoint').inputs} They show flaws which no schedule can. */
@@ -14,7 +15,7 @@ const inputs = {
 
 module.exports = {
   checks: require('./checks.js'),
-  ...(host.format === 1 ? { queue: require('./format1-queue.js'), store: require('./format1-store.js') } : { inputs }),
+  ...(host.format === 1 ? { queue: require('./format1-queue.js'), store: require('./format1-store.js') } : { inputs, linearizability }),
   epoch: host.epoch,
   draw,
   sha256,
