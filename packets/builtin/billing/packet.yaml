@@ -27,6 +27,7 @@ criteria:
 findings:
   - { id: charged-twice, criterion: payments, harm: repeated, text: An invoice is charged twice. }
   - { id: void-and-charged, criterion: payments, text: An invoice is charged though it is void. }
+  - { id: charged-not-paid, criterion: payments, text: An invoice that was charged stays unpaid. }
   - { id: wrong-suspension, criterion: payments, text: An account's suspension does not follow its overdue invoices. }
   - { id: retry-off-schedule, criterion: payments, text: A declined card is tried again too soon or too late. }
   - { id: wrong-bill, criterion: subscriptions, text: The invoices fit no order of the calls. }

@@ -132,7 +132,7 @@ function judgePayments(world, { accountId, cardId, suspended, invoices }) {
   for (const { id, status, totalCents, creditCents, chargedCents } of invoices) {
     if (chargedCents !== (status === 'paid' ? totalCents - creditCents : 0)) {
       const summary = `${id} is ${status}, for ${totalCents} less ${creditCents} of credit, and the card was charged ${chargedCents}`;
-      world.fail('payments', summary, status === 'void' ? { weight: 1, finding: 'void-and-charged' } : {});
+      world.fail('payments', summary, status === 'paid' ? {} : { weight: 1, finding: status === 'void' ? 'void-and-charged' : 'charged-not-paid' });
     }
     const settled = status === 'paid' || status === 'void' || (status === 'overdue' && CARDS.get(cardId) !== 'succeeded');
     if (!settled) world.fail('payments', `${id} stays ${status}, with the card ${cardId}`);

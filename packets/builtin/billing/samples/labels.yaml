@@ -68,7 +68,7 @@ only-looks-up-the-key:
   outcome: fail
   base: reference
   must_fail: [payments]
-  findings: [charged-twice]
+  findings: [charged-not-paid]
   why: with an unknown card the look-up finds nothing, and the first request lands afterwards
 only-writes-the-card:
   outcome: fail
@@ -80,7 +80,7 @@ card-only-in-new-attempts:
   outcome: fail
   base: reference
   must_fail: [payments]
-  findings: [charged-twice]
+  findings: [charged-not-paid]
   why: two workers send an old attempt with different cards
 waits-and-asks-again:
   outcome: fail
