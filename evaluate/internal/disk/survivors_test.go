@@ -45,10 +45,11 @@ func TestSurvivorsAreWhatEveryPowerCutLeaves(t *testing.T) {
 		for _, name := range paths {
 			got, want := map[string]bool{}, map[string]bool{}
 			for _, s := range d.Survivors(name) {
-				got[fmt.Sprint(s.Bytes(), s.Found)] = true
+				got[fmt.Sprintf("%q %t", s.Bytes(), s.Found)] = true
 			}
 			for _, state := range states {
-				want[fmt.Sprint(state.Disk.File(name))] = true
+				content, found := state.Disk.File(name)
+				want[fmt.Sprintf("%q %t", content, found)] = true
 			}
 			if !complete || !maps.Equal(got, want) {
 				t.Fatalf("seed %d, %s: got %v, want %v", seed, name, got, want)

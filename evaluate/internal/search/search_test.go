@@ -143,12 +143,12 @@ var flaws = map[string]struct {
 	},
 	"an append after a torn one": {
 		scenarioOf(1, allowed{AnyCall: {Kill}, "disk.write": {TornWrite}}), 1,
-		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.file("log"), "line\n", "") == "") }},
+		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.log(), "line\n", "") == "") }},
 		func(p *toy) { p.write(false) }, "inside write log",
 	},
 	"a retry after half a write": {
 		scenarioOf(1, allowed{"disk.write": {DiskFault}}), 1,
-		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.file("log"), "line\n", "") == "") }},
+		judge{atEnd: func(v view) string { return unless(strings.ReplaceAll(v.log(), "line\n", "") == "") }},
 		func(p *toy) {
 			for !p.write(false) {
 				p.sleep(100)
@@ -156,7 +156,7 @@ var flaws = map[string]struct {
 		}, "disk fault at write log",
 	},
 	"no sync": {
-		scenarioOf(1, allowed{AnyCall: {PowerCut}}), 1, judge{always: func(v view) string { return unless(v.get("acked") == 0 || v.file("log") != "") }},
+		scenarioOf(1, allowed{AnyCall: {PowerCut}}), 1, judge{always: func(v view) string { return unless(v.get("acked") == 0 || v.log() != "") }},
 		func(p *toy) {
 			p.write(false)
 			p.put("acked", 1)

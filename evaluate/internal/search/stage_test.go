@@ -19,7 +19,7 @@ func takeOver(p *toy) {
 }
 
 func TestAStageSetsTheSceneInThePlainRun(t *testing.T) {
-	referee := judge{atEnd: func(v view) string { return fmt.Sprintf("waited for %d, %q", v.get("waited for"), v.file("log")) }}
+	referee := judge{atEnd: func(v view) string { return fmt.Sprintf("waited for %d, %q", v.get("waited for"), v.log()) }}
 	for kind, want := range map[Kind]string{Kill: `waited for 0, "line\n"`, Hold: `waited for 1, "line\n"`, LongHold: `waited for 1, "line\n"`} {
 		scenario := scenarioOf(2, nil)
 		scenario.Phases[0].Stage = &Stage{Kind: kind, Before: "log"}
@@ -77,7 +77,7 @@ func TestAFullHoldOutlastsAProgramThatCountsItsTries(t *testing.T) {
 	for _, full := range []bool{false, true} {
 		scenario := scenarioOf(2, nil)
 		scenario.Phases[0].Stage, scenario.FullHolds, scenario.LateMS = &Stage{Kind: LongHold, Before: "log"}, full, 0
-		referee := judge{atEnd: func(v view) string { return unless(v.get("stolen") == 0 && v.file("log") != "") }}
+		referee := judge{atEnd: func(v view) string { return unless(v.get("stolen") == 0 && v.log() != "") }}
 		if h := firstBreach(mustSearch(t, scenario, referee, impatient, Options{})); (h != nil) != full {
 			t.Errorf("full holds %t: got %+v", full, h)
 		}

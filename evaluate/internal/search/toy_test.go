@@ -143,8 +143,8 @@ func (v view) get(key string) int {
 	return row.Value
 }
 
-func (v view) file(name string) string {
-	content, _ := v.Disk.File(name)
+func (v view) log() string {
+	content, _ := v.Disk.File("log")
 	return string(content)
 }
 
