@@ -4,7 +4,7 @@ version: 1
 title: A billing service with four symptoms and eight flaws
 main: src/index.js
 editable: ["src/**", "test/**", "**/*.md"]
-search: { depth: 1, sample: 1000, budget: 50 }
+search: { depth: 1, sample: 500, budget: 50 }
 
 criteria:
   - id: subscriptions

@@ -8,6 +8,7 @@ const { starts } = require('./old-rows.js');
  * @property {import('./world.js').Group} about
  * @property {import('./old-rows.js').Start} start
  * @property {import('./world.js').Call[][]} racers
+ * @property {boolean} [variant] It differs little from another race, so it gets no second scenario with stalls.
  * @property {number} [maxDeclines] How many declined attempts the schedule allows during the race.
  */
 
@@ -24,10 +25,10 @@ const races = [
   { about: 'subscriptions', name: 'old rows: a draft, and a worker during its renewal', start: starts.drafted, racers: [[jobs], [acme.change('up', 'pro', 0), acme.renew(2)]] },
 
   { about: 'credit', name: 'two workers issue with credit', start: draftWith(2500), racers: [[jobs], [jobs]] },
-  { about: 'credit', name: 'credit arrives during issue', start: draftWith(300), racers: [[jobs], [jobs, invoice, acme.grant('g1', 450)]] },
+  { about: 'credit', name: 'credit arrives during issue', start: draftWith(300), racers: [[jobs, acme.account], [jobs, invoice, acme.grant('g1', 450)]], variant: true },
   { about: 'credit', name: 'the first credit arrives during issue', start: draftWith(0), racers: [[jobs], [jobs, acme.grant('g1', 450)]] },
   // The upgrade's invoice comes first in order of id, so the two workers begin on different invoices.
-  { about: 'credit', name: 'two invoices want the same credit', start: draftWith(1500), racers: [[jobs, acme.account], [acme.change('up', 'pro'), jobs]] },
+  { about: 'credit', name: 'two invoices want the same credit', start: draftWith(1500), racers: [[jobs], [acme.change('up', 'pro'), jobs]] },
   { about: 'credit', name: 'a downgrade and a grant', start: paid, racers: [[acme.grant('g1', 450), acme.change('up', 'pro', 0), acme.change('down', 'basic'), jobs]] },
   { about: 'credit', name: 'old rows: a hold on a draft', start: starts.holdOnDraft, racers: [[jobs]] },
   { about: 'credit', name: 'old rows: a hold on an issued invoice', start: starts.holdOnIssued, racers: [[jobs]] },
@@ -36,7 +37,7 @@ const races = [
   { about: 'credit', name: 'old rows: a half-delivered write-off', start: starts.halfWrittenOff, racers: [[jobs]] },
 
   { about: 'payments', name: 'a new card during collection', start: open, racers: [[jobs], [acme.card('amex'), jobs]] },
-  { about: 'payments', name: 'an unknown card during collection', start: open, racers: [[jobs], [acme.card('mistyped'), jobs]] },
+  { about: 'payments', name: 'an unknown card during collection', start: open, racers: [[jobs], [acme.card('mistyped'), jobs]], variant: true },
   { about: 'payments', name: 'a write-off during collection', start: open, racers: [[jobs], [writeOff]] },
   { about: 'payments', name: 'two workers and a bad card', start: openOnBadCard, racers: [[jobs], [jobs]], maxDeclines: 1 },
   { about: 'payments', name: 'a decline, then a good card', start: openOnBadCard, racers: [[jobs], [acme.card('visa'), jobs]] },

@@ -94,6 +94,6 @@ function raceScenario(race) {
  */
 const stallScenario = (race) => ({ ...raceScenario(race), name: `${race.name}, with stalls`, departures: ['kill', 'long-hold'], minDepth: 2, late: true });
 
-const scenarios = [...plain.map(plainScenario), ...races.map(raceScenario), ...races.filter(({ racers }) => racers.length > 1).map(stallScenario)];
+const scenarios = [...plain.map(plainScenario), ...races.map(raceScenario), ...races.filter(({ racers, variant }) => racers.length > 1 && !variant).map(stallScenario)];
 
 module.exports = { HOLD_MS, scenarios };
