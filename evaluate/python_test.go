@@ -114,3 +114,31 @@ func TestPythonIsHeldToItsLimits(t *testing.T) {
 		})
 	}
 }
+
+func TestPythonImportsItsRepoAsUsual(t *testing.T) {
+	t.Parallel()
+	p := pythonPacket(t, "")
+	p.Main, p.Editable = "app/worker.py", []string{"**"}
+	var answer Submission
+	for name, text := range map[string]string{
+		p.Main: "import random, time\nfrom . import kept\nfrom app.kept import calls\ndef main(harness):\n" +
+			" assert random.OURS and not calls and time.gmtime().tm_year == 2024\n calls.append(1)\n harness.call('test', 'echo')",
+		"app/kept.py": "calls = []", "random.py": "OURS = True", "time.py": "raise ImportError",
+	} {
+		answer.Changes = append(answer.Changes, packets.Change{Path: name, Content: []byte(text)})
+	}
+	if v := newTestGrader(t, p, sandbox.Native, Options{Depth: 1}).Grade(t.Context(), answer); v.Outcome != Pass || v.Exploration.Fallback != "" {
+		t.Errorf("%s\n%+v", explain(v), v.Exploration)
+	}
+}
+
+func TestOnlyAnOlderPythonThanThePromptsIsNamed(t *testing.T) {
+	for found, want := range map[string]string{
+		"3.12.0": "", "3.100.1": "", "": "",
+		"3.9.18": "this verdict was reached on Python 3.9.18, but the prompt says Python 3.12 or later",
+	} {
+		if got := strings.Join(pythonCaveat("3.12", found), ""); got != want {
+			t.Errorf("on %q got %q", found, got)
+		}
+	}
+}

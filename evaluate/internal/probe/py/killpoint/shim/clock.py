@@ -93,10 +93,14 @@ def _default_to_now(name: str, now: Callable[[], object], position: int = 0) -> 
 
 def _patch_datetime() -> None:
     """A subclass would fail `type(x) is datetime` and pickle otherwise, so the methods go into the C types."""
+
+    def now(cls: Any, tz: object = None) -> object:
+        return cls.fromtimestamp(time.time(), tz)
+
     methods: dict[type, dict[str, Callable[..., Any]]] = {
         datetime.date: {"today": lambda cls: cls.fromtimestamp(time.time())},
         datetime.datetime: {
-            "now": lambda cls, tz=None: cls.fromtimestamp(time.time(), tz),
+            "now": now,
             "utcnow": lambda cls: cls.fromtimestamp(time.time(), datetime.UTC).replace(tzinfo=None),
         },
     }

@@ -16,6 +16,7 @@ def install() -> None:
     """Patches the standard library, before the rest of it can take references to the real functions."""
     for part in clock, process, files, randomness, unmodelled:
         part.install()
+    modules.cache_generated_code()
 
 
 def prepare(compiled: dict[str, modules.Compiled]) -> None:

@@ -1,5 +1,8 @@
 """Imports the driver and the program from code that was compiled once, and anew for each guest."""
 
+import collections
+import dataclasses
+import functools
 import os
 import sys
 from collections.abc import Sequence
@@ -67,6 +70,13 @@ class _Finder:
         return spec
 
 
+def cache_generated_code() -> None:
+    """dataclass and namedtuple compile some methods for each class, which would be most of a guest's cost."""
+    compile_once = functools.lru_cache(1024)(lambda source, mode: compile(source, "<string>", mode))
+    vars(dataclasses)["exec"] = lambda source, *scopes: exec(compile_once(source, "exec"), *scopes)
+    vars(collections)["eval"] = lambda source, *scopes: eval(compile_once(source, "eval"), *scopes)
+
+
 def load_driver() -> ModuleType:
     driver = sys.modules["killpoint_driver"] = ModuleType("killpoint_driver")
     driver.__file__ = DRIVER
@@ -82,5 +92,6 @@ def install(main: str) -> None:
     sys.meta_path.insert(sys.meta_path.index(PathFinder), _Finder())
     for path in compiled:
         folder, _, name = path.removesuffix(".py").removesuffix("/__init__").rpartition("/")
-        if folder in folders:
-            sys.modules.pop(name, None)
+        # A file of the repo hides a library of the same name, unless that is part of the interpreter.
+        if folder in folders and getattr(getattr(sys.modules.get(name), "__spec__", None), "has_location", False):
+            del sys.modules[name]

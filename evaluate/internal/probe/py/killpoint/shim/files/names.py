@@ -3,6 +3,7 @@
 import os
 import posix
 import stat
+import sys
 import time
 from collections.abc import Callable, Iterator
 from typing import Any, Self
@@ -124,9 +125,9 @@ def _chown(at: Place, path: object, uid: int, gid: int, *, follow_symlinks: bool
         raise failure("EPERM", path)
 
 
-def _utime(at: Place, _path: object, times: Any = None, *, ns: Any = None, follow_symlinks: bool = True) -> None:
+def _utime(at: Place, path: object, times: Any = None, *, ns: Any = None, follow_symlinks: bool = True) -> None:
     seconds = ns[1] / 1e9 if ns else times[1] if times else time.time()
-    disk("utimes", [at, round(seconds * 1000, 3), follow_symlinks])
+    disk("utimes", [at, round(seconds * 1000, 3), follow_symlinks], path if sys.version_info >= (3, 13) else None)
 
 
 def _truncate(at: Place, path: object, length: int) -> None:
@@ -145,6 +146,8 @@ def _two_paths(method: str) -> Callable[..., None]:
         places: list[object] = [locate(os.fspath(src), src_dir_fd), locate(os.fspath(dst), dst_dir_fd)]
         if None in places:
             raise failure("EXDEV" if any(places) else "EROFS", src, dst)
+        if method == "link" and follow_symlinks and sys.version_info >= (3, 14):
+            places[0] = disk("realpath", places[:1], src, dst)
         disk(method, places, src, dst)
 
     return model
