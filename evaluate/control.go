@@ -47,7 +47,11 @@ func (e *examination) differsWithout(ctx context.Context, emptied []string, opti
 		return false, errors.Join(err, ctx.Err())
 	}
 	same := func(a, b *search.History) bool { return a.Lines == b.Lines && a.State == b.State && a.Agrees(b) }
-	searched := e.result.Histories[:min(len(e.result.Histories), len(result.Histories))]
+	searched := e.result.Histories
+	if options.Depth == 0 {
+		searched = searched[:min(len(searched), len(result.Histories))] // the plain runs come first
+	}
 	// Any other error is a difference too, as the real search had none.
-	return err != nil || !slices.EqualFunc(searched, result.Histories, same), nil
+	alike := err == nil && result.Calls == e.result.Calls && slices.EqualFunc(searched, result.Histories, same)
+	return !alike, nil
 }

@@ -82,7 +82,7 @@ func (r *patchedRepo) parse(ctx context.Context) (err error) {
 		}
 	}
 	for _, change := range r.changes {
-		if change.Deleted || !(source.IsScript(change.Path) || isPython(change.Path)) {
+		if change.Deleted || (!source.IsScript(change.Path) && !isPython(change.Path)) {
 			continue
 		}
 		files[change.Path] = r.whole[change.Path]
