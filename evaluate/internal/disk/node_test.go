@@ -82,6 +82,8 @@ func TestNodeGetsWhatARealFolderGivesIt(t *testing.T) {
 	folder, err := os.MkdirTemp("", "killpoint-disk-")
 	check(t, err)
 	t.Cleanup(func() { os.RemoveAll(folder) })
+	folder, err = filepath.EvalSymlinks(folder) // or realpath would leave it
+	check(t, err)
 
 	script := []string{"testdata/differential.cjs", strconv.Itoa(*firstSeed), strconv.Itoa(*seeds)}
 	want := runNode(t, append(script, folder)...)

@@ -59,7 +59,7 @@ func remedy() string {
 	case readKernelFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns") == "1":
 		return "AppArmor restricts user namespaces: allow them with `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`, or use Docker"
 	}
-	return "the native sandbox needs user namespaces and a /proc of its own, which most containers forbid: run killpoint on the host, or set DOCKER_HOST to an engine"
+	return "the native sandbox needs user namespaces and a /proc of its own, which most containers and some security policies forbid: run killpoint on a host that allows them, or use Docker"
 }
 
 func kernelAtLeast(major, minor int) bool {
