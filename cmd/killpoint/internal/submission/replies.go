@@ -36,12 +36,18 @@ var predictionKey = regexp.MustCompile(`(?i)"(?:model_patch|git_patch|instance_i
 type record map[string]json.RawMessage
 
 // holdsReplies tells JSON Lines of replies from a single reply that gives its files as JSON objects, each with a path.
-func holdsReplies(data []byte) bool {
-	data = bytes.TrimLeft(data, " \t\r\n[")
+// A file that is named as JSON, but is empty or damaged, is no reply to be scored.
+func holdsReplies(data []byte, isNamedJSON bool) bool {
+	if data = bytes.TrimLeft(data, " \t\r\n["); isNamedJSON {
+		data = data[len(between.Find(data)):]
+	}
 	if !bytes.HasPrefix(data, []byte("{")) {
-		return false // a reply in prose may well start with a quotation
+		return isNamedJSON && len(data) == 0 // a reply in prose may well start with a quotation
 	}
 	first, _, err := nextRecord(data)
+	if isNamedJSON && len(first) == 0 {
+		return true
+	}
 	_, isFile := first.find("path", "file", "filename", "file_path", "filepath")
 	reply, hasReply := first.find(replyFields...)
 	return err == nil && hasReply && (reply == "reply" || !isFile) || !isFile && predictionKey.Match(data)

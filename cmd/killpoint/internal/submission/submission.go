@@ -85,7 +85,7 @@ func readStream(p *packets.Packet, name string, r io.Reader) ([]Submission, erro
 		return nil, fmt.Errorf("%s is over %d MiB; split it, or grade the files in it", name, maxFile>>20)
 	case isArchive(data):
 		return nil, fmt.Errorf("%s is an archive or a document, not text; unpack it and grade the folder", name)
-	case extension == ".jsonl" || extension == ".ndjson" || holdsReplies(data):
+	case extension == ".jsonl" || extension == ".ndjson" || holdsReplies(data, extension == ".json" || extension == ".pred"):
 		return readReplies(p, name, data)
 	case isSource(p, name, data):
 		main := packets.Change{Path: p.Main, Content: asInRepo(p, p.Main, data[:min(len(data), maxKept)])}

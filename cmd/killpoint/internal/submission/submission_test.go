@@ -65,6 +65,9 @@ func TestReadFile(t *testing.T) {
 		{"list.json", `[{"instance_id":"a","model_name_or_path":"m","model_patch":null},{"model_patch":"d"}]`, `reply 1 m ""; reply 1  "d"`},
 		{"preds.json", "{\n\"b\": {\"model_name_or_path\":\"m\",\n\"model_patch\":\"d\"},\n\"B\": {\"model_patch\":null}\n}", `reply 2 m "d"; reply 4  ""`},
 		{"preds.json", `{"a": {"model_patch":"d"}, "b": {"model_pa`, "preds.json, line 1: not valid JSON"},
+		{"preds.json", "// run 1\n```json\n" + `{"a": {"model_patch":"d"}}` + "\n```\n", `reply 3  "d"`},
+		{"preds.json", "[]", "preds.json holds no replies"},
+		{"a.json", `[{"reply":"a",}]`, "a.json, line 1: not valid JSON"},
 		{"a.pred", `{"model_name_or_path":"m","instance_id":"a","model_patch":"d"}`, `reply 1 m "d"`},
 		{"output.jsonl", `{"instance":{"instance_id":"a","patch":"gold"},"test_result":{"git_patch":"d"},"metadata":{"llm_config":{"model":"m"}}}` + "\n" +
 			`{"instance_id":"b","test_result":{},"metadata":null}`, `reply 1 m "d"; reply 2  ""`},
