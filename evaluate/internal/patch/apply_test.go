@@ -18,6 +18,7 @@ func TestFileBytesAreKept(t *testing.T) {
 		{"a whole file keeps CRLF", labelled("dos.txt", "a\nc\nd\n"), files{"dos.txt": "a\r\nc\r\nd\r\n"}},
 		{"no last newline", header("bare.txt") + "@@ -1,2 +1,2 @@\n-a\n+c\n b\n", files{"bare.txt": "c\nb"}},
 		{"last newline supplied", header("bare.txt") + "@@ -2 +2 @@\n-b\n\\ No newline at end of file\n+b\n", files{"bare.txt": "a\nb\n"}},
+		{"a tag after the last newline", header("bare.txt") + "@@ -2 +2 @@\n-b\n\\ No newline at end of file\n+</think>\n", files{"bare.txt": "a\n</think>\n"}},
 		{"lines that look like headers", header("q.sql") + "@@ -1,2 +1,2 @@\n--- old\n+++ new\n select 1;\n", files{"q.sql": "++ new\nselect 1;\n"}},
 		{"fences as context", fenced("diff", header("doc.md")+"@@ -2,4 +2,4 @@\n ```\n-b\n+d\n ```\n c\n"), files{"doc.md": "a\n```\nd\n```\nc\n"}},
 	})

@@ -143,11 +143,13 @@ func inGitOrder(edits []*edit) []*edit {
 		for _, e := range diff {
 			rewritten[e.path] = rewritten[e.path] || e.dissimilar
 		}
-		rank := map[*edit]int{}
+		// A file that the diff makes can be copied only if this is really several diffs, joined.
+		rank, made := map[*edit]int{}, map[string]bool{}
 		for _, e := range diff {
-			if e.copied = e.copied || e.from != "" && rewritten[e.from]; e.copied {
+			if e.copied = e.copied || e.from != "" && rewritten[e.from]; e.copied && !made[e.from] {
 				rank[e] = -1
 			}
+			made[e.path] = e.action == create || e.from != ""
 		}
 		slices.SortStableFunc(diff, func(a, b *edit) int { return cmp.Compare(rank[a], rank[b]) })
 		rest = rest[size:]

@@ -154,6 +154,7 @@ func TestWhatGitCannotSayAsTextIsNamed(t *testing.T) {
 		{fix + "mkdir node_modules; ln -s ../src node_modules/a; git add -A; git diff --cached", "binary", ""},
 		{fix + "ln -s src link; git add -A; git diff --cached", "", UnsafePath},
 		{fix + "git add -A; git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),lib; git diff --cached --submodule=log", "", UnsafePath},
+		{fix + "git mv b.txt c.txt; echo z >> c.txt; git commit -qam b; cp c.txt b.txt; git add -A; git commit -qm c; git log -p -2 -C -C --reverse --format=", "", ""},
 		{fix + "git -C src diff --relative", "path", ""},
 		{"printf 'b = 2\\r\\n' > src/a.txt; git -c core.autocrlf=true diff", "", ""},
 		{fix + "printf 'x \\nz\\n' > b.txt; git diff -w -U0", "index-line", ""},

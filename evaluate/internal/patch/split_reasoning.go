@@ -58,7 +58,7 @@ func (c *codeTracker) Read(line string) {
 		c.inDiff = true
 	case c.fence != nil:
 		c.readFenced(line)
-	case c.inDiff && (line == "" || c.Holds(line)):
+	case c.inDiff && (line == "" || line[0] == '\\' || c.Holds(line)):
 	default:
 		*c = codeTracker{}
 		if opened, ok := openingFence(line); ok {
