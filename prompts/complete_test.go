@@ -14,10 +14,10 @@ const wholeFile = "main.js\n```js\nfinal()\n```\n"
 // deliveries send a reply of 3 tokens in each way that there is. An empty finish reason is left out.
 var deliveries = map[string]func(text, finishReason string) (Parameters, http.HandlerFunc){
 	"chat": func(text, reason string) (Parameters, http.HandlerFunc) {
-		return Parameters{}, completion(text, reason)
+		return Parameters{API: "chat"}, completion(text, reason)
 	},
 	"chat stream": func(text, reason string) (Parameters, http.HandlerFunc) {
-		return Parameters{}, stream(delta(text), finish(reason), data(`{"usage":{"prompt_tokens":7,"completion_tokens":3}}`), done)
+		return Parameters{API: "chat"}, stream(delta(text), finish(reason), data(`{"usage":{"prompt_tokens":7,"completion_tokens":3}}`), done)
 	},
 	"responses": func(text, reason string) (Parameters, http.HandlerFunc) {
 		return Parameters{API: responsesAPI}, respond(200, response(text, reason))
