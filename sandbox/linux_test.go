@@ -93,6 +93,9 @@ func processesWith(argument string) (pids []int) {
 func TestJobKilledFromTheHostRunsAgain(t *testing.T) {
 	t.Parallel()
 	forBothKinds(t, func(t *testing.T, kind string) {
+		if kind == sandbox.Docker && os.Geteuid() != 0 {
+			testenv.Missing(t, "root, to signal a process in a container")
+		}
 		image, tag := nodeImage(t, kind), rand.Text()
 		var result sandbox.Result
 		ran := make(chan error, 1)
