@@ -174,7 +174,7 @@ function listing(rows, tickBox, labels) {
       h('span', 'muted', ` #${row.number}`),
       row.source && row.source !== row.candidate && h('p', 'muted small', row.source),
     ],
-    [h('span', 'nowrap', row.packet), labels.map((label) => label(row) && h('p', 'muted small', label(row)))],
+    [h('span', 'nowrap', row.packet), ...labels.map((label) => label(row) && h('p', 'muted small', label(row)))],
     badge(row.outcome),
     isScored(row) && `${row.score}/${row.max_score}`,
     row.reason && row.reason !== 'criteria' ? words(row.reason) : shortList(row.lost ?? []),
