@@ -37,6 +37,8 @@ func TestTheReadmeShowsItsFirstCommandsRealOutput(t *testing.T) {
 	t.Parallel()
 	readme := manualPage("README.md")
 	got := newReader(t).run("killpoint "+readme.commands(t, "sh")[0], 0)
+	// The README shows the output on the Node that the prompt names.
+	got = regexp.MustCompile(`Notes:\n.* the prompt says Node .*\n\n`).ReplaceAllString(got, "")
 	want := readme.blocks(t, "")[0]
 	if printedID.ReplaceAllString(got, "$1") != printedID.ReplaceAllString(want, "$1") {
 		t.Errorf("the README shows\n%s\nbut the command prints\n%s", want, got)
