@@ -8,8 +8,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    # Go itself records the commit, which --version prints.
-    ldflags: ["-s -w -X main.release=v{{ .Version }}"]
+    ldflags: ["-s -w -X main.release=v{{ .Version }} -X main.releaseCommit={{ .FullCommit }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 )
 
-// release is set by a release build: -ldflags "-X main.release=v1.2.3".
-var release string
+// A release build sets these: -ldflags "-X main.release=v1.2.3 -X main.releaseCommit=HASH".
+var release, releaseCommit string
 
 // version is the harness's version, which is also stored with every run.
 func version() string {
@@ -18,13 +18,13 @@ func version() string {
 	return cmp.Or(release, built, "devel")
 }
 
-// withCommit adds to a version the commit that Go records in a build from a checkout.
+// withCommit adds to a version the release's commit, or the one that Go records in a build from a checkout.
 func withCommit(version string, info *debug.BuildInfo) string {
 	settings := map[string]string{}
 	for _, setting := range cmp.Or(info, &debug.BuildInfo{}).Settings {
 		settings[setting.Key] = setting.Value
 	}
-	switch commit := settings["vcs.revision"]; {
+	switch commit := cmp.Or(releaseCommit, settings["vcs.revision"]); {
 	case commit == "":
 		return version
 	case settings["vcs.modified"] == "true":
