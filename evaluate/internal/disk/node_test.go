@@ -94,6 +94,8 @@ func compareWithAFolder(t *testing.T, program string, script ...string) {
 	folder, err := os.MkdirTemp("", "killpoint-disk-")
 	check(t, err)
 	t.Cleanup(func() { os.RemoveAll(folder) })
+	folder, err = filepath.EvalSymlinks(folder) // or realpath would leave it
+	check(t, err)
 
 	script = append(script, strconv.Itoa(*firstSeed), strconv.Itoa(*seeds))
 	want := runScript(t, program, append(script, folder)...)
