@@ -43,10 +43,13 @@ func offeredName(text string, isScript bool, hasFolder func(string) bool) (file 
 	said := strings.Replace(text, file, "it", 1)
 	hasShape := fileLike().MatchString(file) || fileLike().MatchString(path.Base(file)) ||
 		strings.Contains(file, "/") && (isScript || hasFolder(path.Dir(file))) || strings.Count(file, "/") > 1 && hasFolder(path.Dir(path.Dir(file)))
+	// A word in backticks may be a command, and one with a slash may be "before/after".
+	mayBeFile := hasShape || cue.SaysFile(said) || cue.SaysNewFile(said) || strings.HasSuffix(file, "file") ||
+		strings.Contains(file, "/") && strings.Contains(text, "`"+file+"`")
 	switch {
 	case isLabel && (hasShape || cue.SaysFile(said) && (len(marked) > 0 || cue.SaysFileIs(said))):
 		return file, true
-	case len(marked) == 0 && !isScript, cue.SaysExample(said):
+	case !isScript && (len(marked) == 0 || !mayBeFile), cue.SaysExample(said):
 		return "", false
 	}
 	isTold := len(marked) == 1 && (cue.SaysNewFile(said) || cue.SaysHereIsAll(said))

@@ -208,6 +208,10 @@ func TestANewFileWithNoExtensionIsAppliedOrNamed(t *testing.T) {
 		{"Add this to `.ci/run`:\n" + fenced("sh", "npm test\n"), "", "", "unused-block"},
 		{fenced("sh", script), "", "", "unused-block"},
 		{"Then run `.ci/run`:\n" + fenced("sh", ".ci/run\n"), "", "", ""},
+		{"`grade` shows why:\n" + fenced("", "ok\n"), "", "", ""},
+		{"The read/write order is now:\n" + fenced("text", "ok\n"), "", "", ""},
+		{"Before/after:\n" + fenced("", "ok\n"), "", "", ""},
+		{"Create `launch`:\n" + fenced("", settings), "", "", "unused-block"},
 		{"### Output\n" + fenced("", "ok\n"), "", "", ""},
 		{"Profile:\n" + fenced("", "ok\n"), "", "", ""},
 	} {
