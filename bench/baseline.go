@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 
 	"killpoint/packets"
 )
@@ -23,7 +22,7 @@ func (l *lab) baseline(ctx context.Context) error {
 	figures := newTable("Packet", "Sandbox", "Answers", baselineCommit, "This binary", "Ratio", "Peak memory")
 	for _, sandbox := range l.sandboxes {
 		all := comparison{before: make([]float64, l.rounds), after: make([]float64, l.rounds)}
-		for _, id := range l.chosenPackets() {
+		for _, id := range l.chosenPackets(packets.Default()) {
 			one, err := l.compare(ctx, released, sandbox, id)
 			if err != nil {
 				return err
@@ -67,12 +66,7 @@ func (l *lab) compare(ctx context.Context, released, sandbox, id string) (compar
 	}
 	gradingWith := func(binary string) *series {
 		return &series{once: func(count int) (trial, error) {
-			command := l.command(ctx, binary, sandbox, slices.Concat([]string{"grade", id}, answers[:count]))
-			// Any verdict but a pass is an error here, since failing can be quicker.
-			return measure(func() error {
-				_, err := readVerdicts(command)
-				return err
-			})
+			return l.measurePasses(ctx, binary, sandbox, append([]string{id}, answers[:count]...))
 		}}
 	}
 	before, after := gradingWith(released), gradingWith(l.binary)

@@ -97,9 +97,9 @@ func (l *lab) packetName() string {
 	return fmt.Sprintf("%s in format %d", l.packet.ID, l.packet.Format)
 }
 
-func (l *lab) chosenPackets() []string {
+func (l *lab) chosenPackets(otherwise []string) []string {
 	if len(l.packets) == 0 {
-		return packets.Builtin()
+		return otherwise
 	}
 	return l.packets
 }

@@ -30,6 +30,7 @@ var parts = []part{
 	{"scale", "ten times the attempts", (*lab).scale, false},
 	{"overlap", "a run against a slow endpoint", (*lab).overlap, false},
 	{"median", "the time of a verdict, for each built-in packet", (*lab).verdictTimes, false},
+	{"reference", "time and memory for each packet's reference, against that of " + usualPacket, (*lab).references, false},
 	{"soak", "many verdicts in one process: flips and leaks", (*lab).soak, false},
 }
 
@@ -86,12 +87,12 @@ func parseArguments() (options, []part, error) {
 	flag.StringVar(&o.binary, "killpoint", "", "measure this `binary` instead of building the checkout's")
 	flag.StringVar(&o.peers, "peers", "", "add Inspect AI and promptfoo, installed in this `folder`, to speed and accuracy; needs root")
 	flag.IntVar(&o.attempts, "n", 20, "submissions in speed, scale and overlap")
-	flag.IntVar(&o.rounds, "rounds", 3, "rounds of speed and baseline")
+	flag.IntVar(&o.rounds, "rounds", 3, "rounds of speed, reference and baseline")
 	flag.IntVar(&o.jobs, "jobs", 2, "containers at a time")
 	flag.IntVar(&o.verdicts, "verdicts", 1000, "verdicts in the soak")
 	flag.DurationVar(&o.delay, "delay", 5*time.Second, "the endpoint's time for a reply in overlap")
 	flag.BoolVar(&o.realProcesses, "real-processes", false, "add killpoint's flag of that name to speed and accuracy, as rows of its own")
-	flag.Func("packet", "limit median and baseline to this packet; repeatable", func(id string) error {
+	flag.Func("packet", "limit median, reference and baseline to this packet; repeatable", func(id string) error {
 		o.packets = append(o.packets, id)
 		return nil
 	})

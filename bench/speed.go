@@ -121,7 +121,7 @@ func timeOfRequests(count, atATime int, each time.Duration) time.Duration {
 
 func (l *lab) verdictTimes(ctx context.Context) error {
 	figures := newTable("Packet", "Sandbox", "Samples", "Median", "Slowest")
-	for _, id := range l.chosenPackets() {
+	for _, id := range l.chosenPackets(packets.Builtin()) {
 		packet, err := packets.Load(id)
 		if err != nil {
 			return err
