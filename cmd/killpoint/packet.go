@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,6 +78,8 @@ type packetSummary struct {
 	ID          string              `json:"id"`
 	Version     int                 `json:"version"`
 	Title       string              `json:"title"`
+	Language    string              `json:"language,omitempty"`
+	Default     bool                `json:"default"`
 	Digest      string              `json:"digest"`
 	Variation   string              `json:"variation,omitempty"`
 	Referee     bool                `json:"referee"`
@@ -91,9 +94,14 @@ type packetSummary struct {
 	Message     string              `json:"message,omitempty"`
 }
 
+var languages = map[string]string{
+	".js": "JavaScript", ".mjs": "JavaScript", ".cjs": "JavaScript", ".ts": "TypeScript", ".mts": "TypeScript", ".cts": "TypeScript", ".py": "Python",
+}
+
 func summarizePacket(p *packets.Packet) packetSummary {
 	s := packetSummary{
 		ID: p.ID, Version: p.Version, Title: p.Title, Digest: p.Digest, Variation: p.Variation, Referee: p.HasReferee(),
+		Language: languages[path.Ext(p.Main)], Default: slices.Contains(packets.Default(), p.Source),
 		Main: p.Main, Editable: p.Editable, MinScore: p.Pass.MinScore, Criteria: p.Criteria,
 		Findings: append([]packets.Finding{}, p.Findings...), MessageHash: prompts.Hash(prompts.Message(p)),
 	}
@@ -107,14 +115,18 @@ func summarizePacket(p *packets.Packet) packetSummary {
 }
 
 func listPackets(c *cli.Context) error {
-	table := text.Table{Header: []string{"packet", "version", "points", "samples", "title"}, Right: []int{1, 2, 3}}
+	table := text.Table{Header: []string{"packet", "version", "points", "samples", "language", "default", "title"}, Right: []int{1, 2, 3}}
 	for _, source := range packets.All() {
 		p, err := packets.Load(source)
 		if err != nil {
 			return err
 		}
 		s := summarizePacket(p)
-		table.Add(s.ID, strconv.Itoa(s.Version), strconv.Itoa(s.MaxScore), strconv.Itoa(len(s.Samples)), s.Title)
+		isDefault := "no"
+		if s.Default {
+			isDefault = "yes"
+		}
+		table.Add(s.ID, strconv.Itoa(s.Version), strconv.Itoa(s.MaxScore), strconv.Itoa(len(s.Samples)), s.Language, isDefault, s.Title)
 		if c.Bool("json") {
 			if err := printJSON(c, s); err != nil {
 				return err

@@ -85,7 +85,7 @@ func Explored(verdict evaluate.Verdict) string {
 	counts := Join(", ", depth, text.Count(e.Scenarios, "scenario"), text.Count(e.KillPoints, "kill point"),
 		text.Count(e.States, "distinct state"), processes)
 	if e.ServiceCalls > 0 {
-		counts += ", " + text.Count(e.ServiceCalls, "service call") + " in the plain runs"
+		counts += ", " + text.Count(e.ServiceCalls, "call") + " to services and the disk in the plain runs"
 	}
 	return Join("; ", counts, sampled, beyondDepth(verdict), e.Fallback)
 }
