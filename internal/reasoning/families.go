@@ -26,6 +26,18 @@ func pair(opener, closer string) family {
 
 func tag(name string) family { return pair("<"+name+">", "</"+name+">") }
 
+// spacedHarmony is gpt-oss from a server that leaves a gap for each special token.
+func spacedHarmony(gap string) family {
+	const role = "assistant"
+	return family{
+		leads:   []string{"analysis", role + gap + "analysis"},
+		closes:  []string{role + gap + "final" + gap, role + gap + "commentary " + recipient},
+		answers: startsNoSentence, needsOpener: true,
+	}
+}
+
+func startsNoSentence(text string) bool { return !sentenceStart().MatchString(strings.TrimSpace(text)) }
+
 var families = []family{
 	tag("think"),                // DeepSeek, Qwen, GLM, Kimi K2, MiniMax M2, ERNIE, Hunyuan, Phi, Nemotron, OLMo and most others
 	tag("thinking"),             // any model that is asked to
@@ -54,8 +66,9 @@ var families = []family{
 	{ // gpt-oss, from a server that removes special tokens
 		leads: []string{"analysis"}, opens: []string{"assistantanalysis"},
 		closes:  []string{"assistantfinal", "assistantcommentary " + recipient, ".assistant " + recipient},
-		answers: func(text string) bool { return !sentenceStart().MatchString(text) },
+		answers: startsNoSentence,
 	},
+	spacedHarmony(" "), spacedHarmony("  "), spacedHarmony("\n"), spacedHarmony("\n\n"),
 	{ // Gemma. With its special tokens removed only the label is left, and nothing shows where a draft ends.
 		leads: []string{"thought\n"}, opens: []string{"<|channel>"}, closes: []string{"<channel|>"},
 		answers: func(text string) bool {

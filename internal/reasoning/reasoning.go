@@ -95,11 +95,13 @@ func (r *reader) dropLead() {
 		}
 		_, after, _ := strings.Cut(r.rest, lead)
 		if at, closer := firstUnquoted(r.rest, f.closes); at >= 0 {
+			r.unclosed = ""
 			r.drop(at, closer)
-		} else if f.answers == nil || !f.answers(after) {
-			r.unclosed = lead
+			return
 		}
-		return
+		if f.answers == nil || !f.answers(after) {
+			r.unclosed = lead // unless a later family with this lead closes it
+		}
 	}
 }
 

@@ -59,15 +59,19 @@ func TestWholeReplies(t *testing.T) {
 		draft + " So assistantfinal" + answer:                                                             answer,
 		"Sure.<think>" + draft + "</think>" + answer:                                                      "Sure.\n" + answer,
 		answer + "Why: <reasoning>it is\nshorter\n</reasoning>":                                           answer + "Why: ",
-		"analysis" + draft:                                       "",
-		"thought\n" + draft + answer:                             "",
+		" analysis " + draft + "  assistant final " + answer:                                              answer,
+		"\nanalysis\n" + draft + "\n\nassistant\nfinal\n" + answer:                                        answer,
+		"analysis" + draft + " assistant final " + answer:                                                 answer,
+		" analysis " + draft:         "",
+		"analysis" + draft:           "",
+		"thought\n" + draft + answer: "",
 		strings.Repeat("<think></think>", 10*maxBlocks) + answer: "",
 	} {
 		if got := Drop(reply, NoCode{}); got.Answer != want {
 			t.Errorf("%.200q gave %+v", reply, got)
 		}
 	}
-	for _, reply := range []string{"<think> tags stay.\n" + answer, "It drops <think>...</think>\n" + answer, "analysis/" + answer, "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
+	for _, reply := range []string{"<think> tags stay.\n" + answer, "It drops <think>...</think>\n" + answer, "analysis/" + answer, answer + "The assistant final step stays.\n", "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
 		if got := Drop(reply, NoCode{}); got != (Split{Answer: reply}) {
 			t.Errorf("%q gave %+v", reply, got)
 		}
