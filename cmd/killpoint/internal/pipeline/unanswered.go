@@ -11,9 +11,13 @@ import (
 	"killpoint/results"
 )
 
-// whyNoAnswer says why a model's stored reply is nothing to fail it for, or is empty. An endpoint keeps such
-// replies from being graded, so they come from the stores of earlier versions, which scored them.
+// whyNoAnswer says why a stored reply is nothing to fail a model for, or is empty. An endpoint keeps such
+// replies from being graded, so they were submitted, or come from the stores of earlier versions.
 func whyNoAnswer(p *packets.Packet, c *results.Candidate, answer *results.Answer) string {
+	// An empty submission is an empty patch, which fails.
+	if c.Kind == results.KindSubmission && reasoning.IsAllOf(answer.Reply) && !evaluate.HoldsWholePatch(p, answer.Reply) {
+		return "the reply is only reasoning, which is never graded"
+	}
 	if c.Kind != results.KindModel || answer.Changes != nil {
 		return ""
 	}

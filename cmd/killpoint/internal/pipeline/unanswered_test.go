@@ -30,7 +30,12 @@ func TestStoredRepliesThatAreNoAnswer(t *testing.T) {
 			t.Errorf("%+v: got %q, want %q", c.answer, got, c.want)
 		}
 	}
-	if got := whyNoAnswer(p, &results.Candidate{Kind: results.KindSubmission}, &results.Answer{}); got != "" {
-		t.Errorf("an empty submission was excused: %s", got)
+	for reply, excused := range map[string]bool{
+		"": false, "It is fine.": false, "<think>Hm.</think>It is fine.": false, "a.js\n```js\n<think>\n```\n": false,
+		"<think>" + whole: true, whole + "</think>\n": true,
+	} {
+		if got := whyNoAnswer(p, &results.Candidate{Kind: results.KindSubmission}, &results.Answer{Reply: reply}); (got != "") != excused {
+			t.Errorf("the submission %q: got %q", reply, got)
+		}
 	}
 }
