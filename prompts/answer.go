@@ -31,6 +31,8 @@ type Answer struct {
 	// FinishReason is the endpoint's own word, or how an agent ended: "exit 0" or "deadline".
 	FinishReason string
 	Usage        Usage
+	// Discarded is the usage of the attempt's other requests, whose replies were empty or cut but may be billed.
+	Discarded []Usage
 	// Latency is the time of the request that gave the answer, without retries or waits.
 	Latency time.Duration
 	// Requests counts the requests sent, retries included.

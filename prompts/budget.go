@@ -161,6 +161,8 @@ type retries struct {
 	backOff *backoff.ExponentialBackOff
 	// paid counts the requests that failed after the model had written something, or had counted tokens.
 	requests, paid, timeouts int
+	// usages has an entry for each request.
+	usages []Usage
 }
 
 // newRetries waits from half a second up to 15 s under the default budget.

@@ -72,6 +72,9 @@ func TestRepliesThatAreNotTheModelsFailure(t *testing.T) {
 			case failure != nil || len(answer.Warnings) > 0:
 				got = doubted
 			}
+			if isCounted := name != "responses stream" || c.finishReason != ""; isCounted && len(answer.Discarded) != answer.Requests-1 {
+				t.Errorf("%s, %+v: %d requests, but %d discarded usages", name, c, answer.Requests, len(answer.Discarded))
+			}
 			if got != c.want {
 				t.Errorf("%s, %+v: %s (%v)", name, c, got, err)
 			}

@@ -98,6 +98,8 @@ func (e *Endpoint) ask(ctx context.Context, q question) (Answer, error) {
 	reply, failure := e.retry(ctx, q, retries)
 	answer := e.answerFrom(reply, q.message, failure == nil)
 	answer.Requests = retries.requests
+	// Counts are pointers, so only the kept reply's own usage equals it.
+	answer.Discarded = slices.DeleteFunc(retries.usages, func(u Usage) bool { return u == answer.Usage || u == Usage{} })
 	if failure != nil {
 		return answer, failure
 	}
@@ -118,6 +120,7 @@ func (e *Endpoint) retry(ctx context.Context, q question, retries *retries) (api
 		requested := time.Now()
 		retries.requests++
 		reply, fault := e.request(ctx, q, requested)
+		retries.usages = append(retries.usages, Usage(reply.Usage))
 		if fault == nil {
 			e.replied.Store(true)
 			e.health.answered()

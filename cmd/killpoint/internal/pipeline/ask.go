@@ -75,11 +75,8 @@ func (w *work) ask(ctx context.Context, attempt results.Attempt) {
 
 // request makes one attempt and settles its cost. It asks nothing if the batch has halted meanwhile.
 func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidate) (answer results.Answer, failure *prompts.Failure, asked bool) {
-	defer func() {
-		billed := asked && c.IsModel() && (failure == nil || answer.Unscored != "" && answer.Unscored != prompts.ReasonFiltered)
-		w.wallet.settle(c.Name, answer.Usage.Cost, billed)
-	}()
 	if w.halted(ctx) {
+		w.wallet.settle(c.Name, nil, false)
 		return answer, nil, false
 	}
 	given, err := w.answerers[c.Name].Answer(ctx, w.Packet(attempt))
@@ -91,7 +88,24 @@ func (w *work) request(ctx context.Context, attempt results.Attempt, c *candidat
 	if failure != nil && isFinal(failure.Reason) {
 		answer.Unscored, answer.Detail = failure.Reason, failure.Error()
 	}
+	billed := c.IsModel() && (failure == nil || answer.Unscored != "" && answer.Unscored != prompts.ReasonFiltered)
+	answer.Usage.Cost = c.cost(given, billed)
+	w.wallet.settle(c.Name, answer.Usage.Cost, billed)
 	return answer, failure, true
+}
+
+// cost adds up all of an attempt's requests. It is unknown if the kept reply was billed and has no counts.
+func (c *candidate) cost(given prompts.Answer, billed bool) *float64 {
+	total := c.Prices.Cost(given.Usage)
+	if total == nil && billed {
+		return nil
+	}
+	for _, usage := range given.Discarded {
+		if cost := c.Prices.Cost(usage); cost != nil {
+			total = new(*cmp.Or(total, new(0.0)) + *cost)
+		}
+	}
+	return total
 }
 
 // isFinal reports whether an unconfirmed attempt did get its reply: cut off, filtered or only reasoning. It is never
@@ -106,7 +120,6 @@ func toRecord(given prompts.Answer, c *candidate) results.Answer {
 		ServedModel: given.ServedModel, FinishReason: given.FinishReason, Warnings: given.Warnings,
 		Usage: results.Usage{
 			InputTokens: given.Usage.Input, OutputTokens: given.Usage.Output, ReasoningTokens: given.Usage.Reasoning,
-			Cost: c.Prices.Cost(given.Usage),
 		},
 		Extra: Extra{Requests: given.Requests, CachedTokens: given.Usage.Cached, CacheWriteTokens: given.Usage.CacheWrite}.encode(),
 	}

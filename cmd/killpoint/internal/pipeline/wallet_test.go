@@ -4,6 +4,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"killpoint/prompts"
 )
 
 func TestWalletOvershootsByLessThanOneReply(t *testing.T) {
@@ -31,5 +33,22 @@ func TestExemptCandidatesDoNotQueue(t *testing.T) {
 		if !w.reserve("agent") {
 			t.Fatal("an agent was refused with nothing spent")
 		}
+	}
+}
+
+func TestRetriedRequestsCostToo(t *testing.T) {
+	var c candidate
+	c.Prices.Input, c.Prices.Output = new(1e6), new(1e6)
+	usage := prompts.Usage{Input: new(int64(2)), Output: new(int64(1))}
+	given := prompts.Answer{Discarded: []prompts.Usage{usage, usage}}
+	if got := c.cost(given, true); got != nil {
+		t.Errorf("a reply with no counts cost %g", *got)
+	}
+	if got := *c.cost(given, false); got != 6 {
+		t.Errorf("two empty replies and an outage cost %g", got)
+	}
+	given.Usage = usage
+	if got := *c.cost(given, true); got != 9 {
+		t.Errorf("two empty replies and an answer cost %g", got)
 	}
 }
