@@ -38,23 +38,27 @@ const (
 	// namedKey starts an argument in a call that is written as XML.
 	namedKey = `<parameter=` + toolName + `>|<(?:\w+:|｜DSML｜)?param(?:eter)? name=["']?` + toolName + `[^<>]*>` +
 		`|<arg_key>` + toolName + `</arg_key>\s*<arg_value>`
-	valueCloser = `</(?:\w+:|｜DSML｜)?(?:param|parameter|arg_value)>`
-	gemmaQuote  = `<|"|>`
+	valueCloser    = `</(?:\w+:|｜DSML｜)?(?:param|parameter|arg_value)>`
+	closedValueEnd = `(` + valueCloser + `)\s*(?:` + namedKey + `|` + callEnd + `|$)`
+	gemmaQuote     = `<|"|>`
 )
 
 var (
 	anyCall = pattern(namedCall + `|` + callWrapper)
 	// leadingCall matches nothing but wrappers if no name follows them.
-	leadingCall      = pattern(`^(?:(?:` + callWrapper + `)\s*)*?(?:` + namedCall + `)|^(?:\s*(?:` + callWrapper + `))+`)
-	leadingEnd       = pattern(`^(?:\s*(?:` + callEnd + `))+`)
-	leadingKey       = pattern(`^\s*(?:` + namedKey + `)`)
-	valueEnd         = pattern(`(` + valueCloser + `)\s*(?:` + namedKey + `|` + callEnd + `|$)`)
-	valueMark        = pattern(namedKey + `|<arg_value>|<\|tool_call>call:|(` + valueCloser + `|<tool_call\|>)`)
+	leadingCall = pattern(`^(?:(?:` + callWrapper + `)\s*)*?(?:` + namedCall + `)|^(?:\s*(?:` + callWrapper + `))+`)
+	leadingEnd  = pattern(`^(?:\s*(?:` + callEnd + `))+`)
+	leadingKey  = pattern(`^\s*(?:` + namedKey + `)`)
+	valueEnd    = pattern(closedValueEnd)
+	// qwenValueEnd also takes the line of the next argument, or of the call's end, since Qwen drops closers.
+	qwenValueEnd     = pattern(closedValueEnd + `|\n(?:<parameter=` + toolName + `>|</function>\s*(?:` + callEnd + `|<function=|$))`)
+	valueMark        = pattern(namedKey + `|<arg_value>|<\|tool_call>call:|(` + valueCloser + `|<tool_call\|>|^</function>$)`)
 	leadingArguments = pattern(`^\[?\{"name": ?"|^<function=|^(?:` + namedKey + `)`)
 	// leadingFileTags are for readTag.
 	leadingFileTags = pattern(`^(?:<\w+>\s*)*<path>[^<]*</path>\s*<(?:content|diff)>`)
 	leadingField    = pattern(`^\s*<(\w+)>`)
 	leadingJSON     = pattern("^\\s*(```(?:json)?\\s*)?[{[]")
+	jsonToken       = pattern(`^(?s:"(?:[^"\\]|\\.)*"|[][{}]|[^][{}"]+)`)
 	gemmaStart      = pattern(`^\{\w+:`)
 	gemmaKey        = pattern(`([{,]\s*)(\w+):`)
 )
@@ -143,6 +147,9 @@ func (s *scanner) unreadText() string {
 	return s.unread[strings.IndexByte(s.unread, '\n')-len(s.lines[s.at]):]
 }
 
+// mended holds arguments that could be read only by mending their syntax.
+type mended struct{ arguments any }
+
 var errCallCut = refuse(Truncated, "the reply stops inside a tool call")
 
 // readArguments reads the arguments at the start of text. They are nil if they are in no known syntax.
@@ -162,12 +169,18 @@ func readArguments(tool, text string) (arguments any, rest string, err error) {
 		switch err := decoder.Decode(&arguments); {
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return nil, "", errCallCut
+		case isRawBreak(text, err):
+			if arguments, rest, err = decodeWithBreaks(text); err != nil {
+				return nil, "", unreadableJSON(err)
+			}
 		case err != nil && tool != "":
 			return nil, text, nil
 		case err != nil:
-			return nil, "", refuse(Ambiguous, "the JSON of a tool call cannot be read: %v", err)
+			return nil, "", unreadableJSON(err)
+		default:
+			rest = text[decoder.InputOffset():]
 		}
-		if rest = text[decoder.InputOffset():]; start[1] != "" {
+		if start[1] != "" {
 			rest = strings.TrimPrefix(strings.TrimLeft(rest, " \n"), "```")
 		}
 		return arguments, rest, nil
@@ -179,18 +192,62 @@ func readArguments(tool, text string) (arguments any, rest string, err error) {
 	return nil, text, nil
 }
 
+func unreadableJSON(err error) error {
+	return refuse(Ambiguous, "the JSON of a tool call cannot be read: %v", err)
+}
+
+// isRawBreak reports whether the JSON in text failed at a line break or a tab.
+func isRawBreak(text string, err error) bool {
+	syntax, ok := errors.AsType[*json.SyntaxError](err)
+	return ok && endsWithAny(text[:min(int(syntax.Offset), len(text))], "\n\t")
+}
+
+var rawBreaks = strings.NewReplacer("\n", `\n`, "\t", `\t`)
+
+// decodeWithBreaks reads the object or array at the start of text, whose strings may hold raw line breaks and tabs.
+func decodeWithBreaks(text string) (arguments mended, rest string, err error) {
+	var escaped strings.Builder
+	for depth := 0; depth > 0 || escaped.Len() == 0; {
+		token := jsonToken().FindString(text)
+		if token == "" {
+			break
+		}
+		switch text = text[len(token):]; token[0] {
+		case '"':
+			token = rawBreaks.Replace(token)
+		case '{', '[':
+			depth++
+		case '}', ']':
+			depth--
+		}
+		escaped.WriteString(token)
+	}
+	err = json.Unmarshal([]byte(escaped.String()), &arguments.arguments)
+	return arguments, text, err
+}
+
 // readParameters reads <parameter> and <arg_value> elements. Models do not escape their text, so a closer
 // counts only if the call goes on or ends after it.
 func readParameters(text string) (any, string, error) {
-	arguments := map[string]any{}
+	arguments, lacksCloser := map[string]any{}, false
 	for key := leadingKey().FindStringSubmatch(text); key != nil; key = leadingKey().FindStringSubmatch(text) {
 		text = text[len(key[0]):]
-		end := valueEnd().FindStringSubmatchIndex(text)
+		ending := valueEnd
+		if key[1] != "" {
+			ending = qwenValueEnd
+		}
+		end := ending().FindStringSubmatchIndex(text)
 		if end == nil {
 			return nil, "", errCallCut
 		}
+		if end[3] < 0 {
+			end[0], end[3], lacksCloser = end[0]+1, end[0]+1, true
+		}
 		name := cmp.Or(key[1:]...)
 		arguments[name], text = elementText(name, text[:end[0]]), text[end[3]:]
+	}
+	if lacksCloser {
+		return mended{arguments}, text, nil
 	}
 	return arguments, text, nil
 }

@@ -35,7 +35,17 @@ func (s *scanner) collectCall(tool string, arguments any, depth int) {
 	if text, ok := arguments.(string); ok {
 		if values := decodeAll(text); len(values) == 1 {
 			arguments = values[0]
+		} else if value, rest, err := decodeWithBreaks(trim(text)); err == nil && rest == "" {
+			arguments = value
 		}
+	}
+	if inner, ok := arguments.(mended); ok {
+		arguments = inner.arguments
+		defer func(known int) {
+			for _, e := range s.edits[known:] {
+				e.repairs.add(repairCall)
+			}
+		}(len(s.edits))
 	}
 	fields, _ := arguments.(map[string]any)
 	purpose := tool

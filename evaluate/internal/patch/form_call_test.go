@@ -101,3 +101,30 @@ func TestToolCallMeanings(t *testing.T) {
 		{"mentions", fenced("diff", limitDiff) + "It reads `<tool_call>`.\nAlso <function=write_file>\n<tool_call> tags stay.\n", files{worker: limitRaised}},
 	})
 }
+
+func TestToolCallsWithSlips(t *testing.T) {
+	const content = "if (a) {\n\tb(\"]\");\n}\n"
+	raw := strings.NewReplacer(`\n`, "\n", `\t`, "\t").Replace
+	unclosed := strings.NewReplacer("</parameter>\n", "").Replace
+	lastUnclosed := strings.NewReplacer("</parameter>\n</function>", "</function>").Replace
+	inString := jsonCall("<tool_call>\n{\"name\": %q, \"arguments\": %q}\n</tool_call>")
+	for name, c := range map[string]struct {
+		call func(string, ...string) string
+		slip func(string) string
+	}{
+		"raw breaks":             {callForms["Hermes"], raw},
+		"raw breaks, no closer":  {callForms["Mistral"], raw},
+		"raw breaks, fenced":     {callForms["DeepSeek R1"], raw},
+		"raw breaks in a string": {inString, strings.NewReplacer(`\\n`, `\n`).Replace},
+		"no closers":             {callForms["Qwen3-Coder"], unclosed},
+		"no last closer":         {callForms["Qwen3-Coder"], lastUnclosed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			first := c.slip(c.call("write_file", "path", "a.js", "content", content))
+			result, err := FromReply(readFolder(t, "testdata/base"), worker, first+"\n"+c.call("write_file", "path", backoff, "content", helper))
+			if expect(t, result, err, "", files{"a.js": content, backoff: helper}); err == nil && repairIDs(result) != "call-syntax" {
+				t.Errorf("repairs are %q", result.Repairs)
+			}
+		})
+	}
+}

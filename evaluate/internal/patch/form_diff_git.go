@@ -11,17 +11,22 @@ var (
 	colouredDiff = pattern(`(?m)^(?:\x1b\[[\d;]*m)+diff --`)
 	colour       = pattern(`\x1b\[[\d;]*m`)
 	crlfHeader   = pattern(`(?m)^@@ -.*\r\n`)
+	// crOnly matches a whole reply, or a diff in one, that has no LF.
+	crOnly = pattern(`\A.*\r.+\n?\z|(?m:^(?:diff --|--- ).*\r@@ -.*)`)
 	// hunkAfterLF matches a hunk whose header ends in a bare LF, and so was not saved with CRLF.
 	hunkAfterLF = pattern(`(?m)^[ \t>]*@@ -[^\r\n]*\n(?:[ \t+>\\-].*\n|\n)*`)
 )
 
 // transport is what befell a reply's diffs between git and the reply.
-type transport struct{ coloured, savedWithCRLF bool }
+type transport struct{ coloured, savedWithCRLF, savedWithCR bool }
 
-// undoTransport takes the colours out of a diff. It doubles each CR that belongs to a line of a file,
+// undoTransport takes the colours out of a diff, and reads lines that end in CR alone. It doubles each CR that belongs to a line of a file,
 // so that one is left once the reply's CRLF has been read as LF.
 func undoTransport(reply string) (string, transport) {
 	var t transport
+	if t.savedWithCR = strings.Count(reply, "\r") > strings.Count(reply, "\r\n") && crOnly().MatchString(reply); t.savedWithCR {
+		reply = crOnly().ReplaceAllStringFunc(reply, strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace)
+	}
 	if t.coloured = strings.Contains(reply, "\x1b[") && colouredDiff().MatchString(reply); t.coloured {
 		reply = colour().ReplaceAllString(reply, "")
 	}

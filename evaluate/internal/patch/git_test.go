@@ -176,11 +176,14 @@ func TestWhatGitCannotSayAsTextIsNamed(t *testing.T) {
 func TestLineEndingsThatADiffLostAreNamed(t *testing.T) {
 	base := map[string][]byte{"dos.txt": []byte("a\r\nb\r\n"), "unix.txt": []byte("a\nb\n")}
 	const change, added = "@@ -1,2 +1,2 @@\n a\n-b\n+c\n", "--- /dev/null\n+++ b/new.txt\n@@ -0,0 +1 @@\n+a\n"
-	dos := strings.NewReplacer("\n", "\r\n").Replace
+	dos, mac := strings.NewReplacer("\n", "\r\n").Replace, strings.NewReplacer("\n", "\r").Replace
 	for diff, want := range map[string]files{
 		header("dos.txt") + change:                          {"dos.txt": "a\r\nc\r\n"},
 		header("unix.txt") + change[:16] + dos(change[16:]): {"unix.txt": "a\nc\n"},
-		dos(added): {"new.txt": "a\n"},
+		mac(header("unix.txt") + change):                    {"unix.txt": "a\nc\n"},
+		"Here:\n" + mac(added):                              {"new.txt": "a\n"},
+		mac(fenced("diff", added)) + "\n":                   {"new.txt": "a\n"},
+		dos(added):                                          {"new.txt": "a\n"},
 	} {
 		result, err := FromReply(base, "", diff)
 		if expect(t, result, err, "", want); err == nil && repairIDs(result) != "line-endings" {

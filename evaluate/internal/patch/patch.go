@@ -110,6 +110,9 @@ func runStages(base tree, main string, lines []string, endsMidLine bool, came tr
 	for _, tool := range *answer.otherCalls {
 		work.repairs.add(tool, repairOtherCall)
 	}
+	if came.savedWithCR {
+		work.repairs.add(result.Changes[0].Path, repairEndings)
+	}
 	if came.coloured {
 		work.repairs.add(result.Changes[0].Path, repairColour)
 	}

@@ -30,6 +30,7 @@ var (
 	repairColour      = repair{"colour", "a terminal's colours were removed"}
 	repairInexact     = repair{"index-line", "the result is not the file that the diff's index line names"}
 	repairUnused      = repair{"unused-block", "a block of code was left out"}
+	repairCall        = repair{"call-syntax", "a tool call had raw line breaks in its JSON, or an argument with no closing tag"}
 	repairOtherCall   = repair{"tool-call", "a tool call was no edit, and was not run"}
 )
 
