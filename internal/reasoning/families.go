@@ -36,7 +36,9 @@ func spacedHarmony(gap string) family {
 	}
 }
 
-func startsNoSentence(text string) bool { return !sentenceStart().MatchString(strings.TrimSpace(text)) }
+func startsNoSentence(text string) bool {
+	return !sentenceStart().MatchString(strings.TrimLeft(text, " "))
+}
 
 var families = []family{
 	tag("think"),                // DeepSeek, Qwen, GLM, Kimi K2, MiniMax M2, ERNIE, Hunyuan, Phi, Nemotron, OLMo and most others

@@ -71,7 +71,7 @@ func TestWholeReplies(t *testing.T) {
 			t.Errorf("%.200q gave %+v", reply, got)
 		}
 	}
-	for _, reply := range []string{"<think> tags stay.\n" + answer, "It drops <think>...</think>\n" + answer, "analysis/" + answer, answer + "The assistant final step stays.\n", "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
+	for _, reply := range []string{"<think> tags stay.\n" + answer, "It drops <think>...</think>\n" + answer, "analysis/" + answer, "analysis\n\nIt is so.\n" + answer, answer + "The assistant final step stays.\n", "analysis of it:\n" + answer, "thought\n" + answer, "Here is my thought process:\n" + answer} {
 		if got := Drop(reply, NoCode{}); got != (Split{Answer: reply}) {
 			t.Errorf("%q gave %+v", reply, got)
 		}

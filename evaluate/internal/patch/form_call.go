@@ -85,7 +85,9 @@ func (s *scanner) readCall() (bool, error) {
 		if err != nil {
 			return true, err
 		}
+		s.inCall = true
 		s.collectCall(tool, arguments, 0)
+		s.inCall = false
 		rest = after[len(leadingEnd().FindString(after)):]
 	}
 	if lead := trim(line[:found[0]]); len(s.edits) > known && !strings.HasPrefix(lead, "<|") {

@@ -29,6 +29,16 @@ func asCall(object map[string]any) (tool string, arguments any, ok bool) {
 	return "", nil, false
 }
 
+// touchesFiles tells the arguments of a call with no markup around it from an example of some data, such as a job.
+func touchesFiles(arguments any) bool {
+	if text, ok := arguments.(string); ok {
+		return strings.ContainsAny(text, "{\n")
+	}
+	fields, _ := arguments.(map[string]any)
+	keys := slices.Concat(pathKeys, patchKeys, encodedKeys, []string{"input", "command", "cmd"})
+	return slices.ContainsFunc(keys, func(key string) bool { return fields[key] != nil })
+}
+
 // collectCall adds a call's edits. A call that should have some is refused without them, and any other is noted.
 // With no tool, the arguments are calls that name their own.
 func (s *scanner) collectCall(tool string, arguments any, depth int) {

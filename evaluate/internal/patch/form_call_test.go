@@ -98,6 +98,8 @@ func TestToolCallMeanings(t *testing.T) {
 		{"a bare patch", "to=functions.apply_patch<|message|>*** Begin Patch\n*** Update File: " + worker + "\n@@\n" + orderBody + "*** End Patch<|call|>", files{worker: orderFixed}},
 		{"unknown syntax", fenced("diff", limitDiff) + "<tool_call>\nwrite_file(path='a.js')\n</tool_call>\n", Ambiguous},
 		{"broken JSON", fenced("diff", limitDiff) + "<tool_call>\n{\"name\": 'write_file'}\n</tool_call>\n", Ambiguous},
+		{"data like a call", fenced("diff", limitDiff) + fenced("json", `{"name": "credit", "args": {"id": 1}}`+"\n"), files{worker: limitRaised}},
+		{"with no markup", `{"name": "append_file", "parameters": {"path": "` + worker + `", "content": "// end\n"}}` + "\n", files{worker: oldWorker + "// end\n"}},
 		{"mentions", fenced("diff", limitDiff) + "It reads `<tool_call>`.\nAlso <function=write_file>\n<tool_call> tags stay.\n", files{worker: limitRaised}},
 	})
 }

@@ -127,7 +127,7 @@ func (s *scanner) collectJSON(value any, file string, depth int) {
 		if file = firstPath(own, file); s.collectObject(value, file, own != "") {
 			return
 		}
-		if tool, arguments, ok := asCall(value); ok && file == "" {
+		if tool, arguments, ok := asCall(value); ok && file == "" && (s.inCall || touchesFiles(arguments)) {
 			s.collectCall(tool, arguments, depth)
 			return
 		}

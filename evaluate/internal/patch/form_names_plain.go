@@ -53,6 +53,9 @@ func offeredName(text string, isScript bool, hasFolder func(string) bool) (file 
 		return "", false
 	}
 	isTold := len(marked) == 1 && (cue.SaysNewFile(said) || cue.SaysHereIsAll(said))
+	if ends := strings.Trim(text, "`*: "); !isTold && !isLabel && !isScript && !strings.HasPrefix(ends, file) && !strings.HasSuffix(ends, file) {
+		return "", false // it is named in passing
+	}
 	return file, isTold && (hasShape || isScript || cue.SaysFile(said))
 }
 

@@ -213,6 +213,8 @@ func TestANewFileWithNoExtensionIsAppliedOrNamed(t *testing.T) {
 		{"Then run `.ci/run`:\n" + fenced("sh", ".ci/run\n"), "", "", ""},
 		{"`grade` shows why:\n" + fenced("", "ok\n"), "", "", ""},
 		{"The read/write order is now:\n" + fenced("text", "ok\n"), "", "", ""},
+		{"As the README says:\n" + fenced("", "ok\n"), "", "", ""},
+		{"In this file, `ship` now prints:\n" + fenced("", "ok\n"), "", "", ""},
 		{"Before/after:\n" + fenced("", "ok\n"), "", "", ""},
 		{"Create `launch`:\n" + fenced("", settings), "", "", "unused-block"},
 		{"### Output\n" + fenced("", "ok\n"), "", "", ""},

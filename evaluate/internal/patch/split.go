@@ -41,6 +41,8 @@ type scanner struct {
 	unread   string
 	unreadAt int
 	calls    int
+	// inCall is set while the JSON inside a call's markup is read.
+	inCall bool
 	// otherCalls names the tools that were called for something else than an edit. Inner scanners share it.
 	otherCalls *[]string
 	markup     []int
