@@ -74,7 +74,7 @@ func Sandbox(ctx context.Context, options sandbox.Options, file config.Config, r
 		for _, warning := range warnings {
 			if !slices.Contains(warned, warning) {
 				warned = append(warned, warning)
-				report(Check{"limits", Warning, warning, "verdicts will carry this as a caveat; the other --sandbox may enforce it"})
+				report(Check{"limits", Warning, warning, "verdicts will carry this as a caveat, which the other --sandbox may avoid"})
 			}
 		}
 	}
