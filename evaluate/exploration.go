@@ -33,6 +33,12 @@ func (e *examination) exploration() *Exploration {
 		if format1 := progress.Scenario.Format1; format1 != nil && len(progress.Scenario.Departures) > 0 {
 			depth = min(depth, max(format1.Kills, 1))
 		}
+		// A history that was ended with no judgement leaves its depth incomplete.
+		for _, h := range e.result.Histories {
+			if h.Unmodelled != "" && h.Scenario == progress.Scenario {
+				depth = min(depth, max(len(h.Departures)-1, 0))
+			}
+		}
 		if i == 0 || depth < x.Depth {
 			x.Depth = depth
 		}

@@ -87,6 +87,9 @@ func TestWhatPythonCannotModelIsNamedEvenIfCaught(t *testing.T) {
 			t.Parallel()
 			v := grader.Grade(t.Context(), pythonWorker("def main(harness):\n try: "+use+"\n except BaseException: pass\n"))
 			wantUnconfirmed(t, v, reasons.Unmodelled, "uses "+name+`.* \(worker.py:2\)`)
+			if v.Exploration != nil && v.Exploration.Depth != 0 {
+				t.Errorf("depth %d counts as completed", v.Exploration.Depth)
+			}
 		})
 	}
 }
