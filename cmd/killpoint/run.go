@@ -20,7 +20,7 @@ func runCommand() *cli.Command {
 		Name:      "run",
 		Usage:     "ask models or agents, grade their answers, and record both",
 		ArgsUsage: "[PACKET...]",
-		Description: `A PACKET is a built-in id or a folder. With none, it runs those that "packet list" marks as default.
+		Description: `A PACKET is a built-in id or a folder. With none, the five default packets are run.
 
 Examples:
   killpoint run ack-before-write --model sample:starter --model sample:reference
