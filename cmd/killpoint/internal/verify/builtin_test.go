@@ -51,16 +51,8 @@ func TestBuiltinPacketsJudgeTheirSamples(t *testing.T) {
 				}
 				verifyOn(t, p, sandbox.Native, starterAndReference...)
 			case full:
-				// The packet's own samples go to Docker and the further cases to the native sandbox.
-				// Only the starter and the reference go to both.
 				whole := withFurtherCases(t, p)
-				native := slices.Clone(starterAndReference)
-				for _, sample := range whole.Samples {
-					if _, err := p.Sample(sample.Name); err != nil {
-						native = append(native, sample.Name)
-					}
-				}
-				expectSameMarks(t, verifyOn(t, whole, sandbox.Native, native...), verifyOn(t, p, sandbox.Docker))
+				expectSameMarks(t, verifyOn(t, whole, sandbox.Native), verifyOn(t, whole, sandbox.Docker, starterAndReference...))
 			case both:
 				whole := withFurtherCases(t, p)
 				expectSameMarks(t, verifyOn(t, whole, sandbox.Native), verifyOn(t, whole, sandbox.Docker))

@@ -16,7 +16,7 @@ import (
 const (
 	// quick grades each packet's starter and reference, on the native sandbox or else on Docker.
 	quick = "quick"
-	// full is for CI. It shares out the samples between the two sandboxes.
+	// full is for CI. It grades every sample on the native sandbox, which is faster, and each starter and reference on Docker too.
 	full = "full"
 	// both is for a release. It grades every sample on both sandboxes.
 	both = "both"
